@@ -1,0 +1,77 @@
+"""Random numbers, by SplitMix64. A random state is one 64-bit number inside a record."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.engine.compiler import inlined, unsigned
+from war_env.engine.intrinsics import multiply_wide
+from war_env.engine.record import Game
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def scramble(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def nth_bits(stream: np.uint64, index: int) -> np.uint64:
+    """64 random bits from any place in a stream. They also serve as the start of a new stream."""
+    return scramble(stream + np.uint64(index) * _STRIDE)
+
+
+@inlined
+def next_bits(game: Game) -> np.uint64:
+    game.rng += _STRIDE
+    return scramble(game.rng)
+
+
+@inlined
+def below(bits: np.uint64, limit: int) -> tuple[int, np.uint64]:
+    """A random number below `limit`, and the bits that are left for further numbers.
+
+    While the limits taken from one draw multiply to less than 2**29, the chance of any outcome
+    is off by less than one part in 2**35.
+    """
+    number, rest = multiply_wide(bits, np.uint64(limit))
+    return number, rest
+
+
+@inlined
+def shuffle(
+    game: Game, source: NDArray[Any], first: int, target: NDArray[Any], start: int, count: int
+) -> None:
+    """Copy `count` cards from `source[first:]` to `target[start:]`, in a uniformly random order.
+
+    This is the inside-out form of Fisher and Yates's shuffle. It also works in place.
+    """
+    bits = next_bits(game)
+    target[unsigned(start)] = source[unsigned(first)]
+    for place in range(1, count):
+        if place >= 12 and place % 4 == 0:  # Both 12! and 128**4 are less than 2**29.
+            bits = next_bits(game)
+        other, bits = below(bits, place + 1)
+        card = source[unsigned(first + place)]
+        target[unsigned(start + place)] = target[unsigned(start + other)]
+        target[unsigned(start + other)] = card
+
+
+@inlined
+def refill_coins(game: Game) -> None:
+    game.coins = next_bits(game)
+    game.coins_left = 64
+
+
+@inlined
+def toss_coin(game: Game) -> bool:
+    if game.coins_left == 0:
+        refill_coins(game)
+    heads = game.coins & np.uint64(1)
+    game.coins >>= np.uint64(1)
+    game.coins_left -= 1
+    return bool(heads)

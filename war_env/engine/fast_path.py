@@ -1,0 +1,105 @@
+"""Runs of plain battles between two players, settled eight at a time.
+
+This gives the same game as `battle.flip`, random state included. It always leaves a battle for
+`flip` to play, so ties, face-up cards and the end of the game are handled in one place.
+"""
+
+import numpy as np
+
+from war_env.engine.compiler import inlined, signed
+from war_env.engine.intrinsics import (
+    LANES,
+    blend,
+    count_bits,
+    load_lanes,
+    outranks,
+    store_pairs,
+    trailing_zeros,
+)
+from war_env.engine.piles import cards_held, make_room
+from war_env.engine.record import MAX_RUN, NOBODY, Game, Pickup, rank_of
+
+# For each mask, the numbers of its set lanes, one to a byte.
+_SET_LANES = np.array(
+    [
+        int.from_bytes(bytes(lane for lane in range(LANES) if mask >> lane & 1), "little")
+        for mask in range(2**LANES)
+    ],
+    np.uint64,
+)
+
+
+@inlined
+def last_two_seats(game: Game, players: int) -> tuple[int, int]:
+    """The two seats that hold cards, or NOBODY twice while there are more."""
+    if players == 2:
+        return 0, 1
+    holders = 0
+    for seat in range(players):
+        holders |= (cards_held(game, seat) > 0) << seat
+    if count_bits(holders) > 2:
+        return NOBODY, NOBODY
+    return trailing_zeros(holders), trailing_zeros(holders & (holders - 1))
+
+
+@inlined
+def plain_battles(game: Game, left: int, right: int) -> int:
+    """Play on between two seats, `left < right`, and return the number of battles.
+
+    The cards that were played still lie in each row, just before the pile's new top.
+    """
+    make_room(game, left)
+    make_room(game, right)
+    left_pile, right_pile = game.pile[left], game.pile[right]
+    left_top, right_top = signed(game.top[left]), signed(game.top[right])
+    left_end, right_end = signed(game.end[left]), signed(game.end[right])
+
+    # Which pots go under the pile with the right card first.
+    pickup = game.pickup
+    coins = game.coins if pickup == Pickup.SHUFFLED else np.uint64(0)
+    if_left_wins = -(pickup == Pickup.WINNER_LAST)
+    if_right_wins = -((pickup == Pickup.WINNER_FIRST) | (pickup == Pickup.HIGH_FIRST))
+
+    limit = min(MAX_RUN, game.max_battles - game.battles - 1)
+    if pickup == Pickup.SHUFFLED:
+        limit = min(limit, game.coins_left)
+    elif pickup == Pickup.RESHUFFLE:
+        limit = min(limit, left_end - left_top - game.side[left])
+        limit = min(limit, right_end - right_top - game.side[right])
+
+    played = 0
+    while True:
+        room = min(LANES, limit - played, left_end - left_top - 1, right_end - right_top - 1)
+        left_cards, right_cards = load_lanes(left_pile, left_top), load_lanes(right_pile, right_top)
+        left_wins, right_wins = outranks(left_cards, right_cards), outranks(right_cards, left_cards)
+        before_tie = trailing_zeros(~(left_wins | right_wins))
+        count = min(before_tie, room)
+        left_wins &= (1 << count) - 1
+        right_wins &= (1 << count) - 1
+
+        swap = signed(coins) | (left_wins & if_left_wins) | (right_wins & if_right_wins)
+        first, second = blend(swap, right_cards, left_cards), blend(swap, left_cards, right_cards)
+        store_pairs(left_pile, left_end, first, second, _SET_LANES[left_wins])
+        store_pairs(right_pile, right_end, first, second, _SET_LANES[right_wins])
+        left_end += 2 * count_bits(left_wins)
+        right_end += 2 * count_bits(right_wins)
+        left_top += count
+        right_top += count
+        coins >>= np.uint64(count)
+        played += count
+        if before_tie < room or room == 0:
+            break
+
+    if pickup == Pickup.SHUFFLED:
+        game.coins = coins
+        game.coins_left -= played
+    elif pickup == Pickup.RESHUFFLE:
+        game.side[left] += left_end - signed(game.end[left])
+        game.side[right] += right_end - signed(game.end[right])
+    game.top[left], game.top[right] = left_top, right_top
+    game.end[left], game.end[right] = left_end, right_end
+    game.battles += played
+    if played:
+        left_won = rank_of(left_pile[left_top - 1]) > rank_of(right_pile[right_top - 1])
+        game.taker = left if left_won else right
+    return played

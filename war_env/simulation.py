@@ -1,0 +1,125 @@
+"""Whole games with random choices: one in detail, or millions as arrays."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.checks import fits_in_memory, whole_number, worker_count
+from war_env.engine.playout import play_games
+from war_env.engine.record import new_games
+from war_env.hands import NO_HANDS, Hands, check_hands, pack_hands
+from war_env.rules import Rules, as_rules
+from war_env.seeds import as_seed, deal_stream
+from war_env.snapshot import take_snapshot
+from war_env.threads import Heartbeat, carry_on, map_on_threads
+
+_GAMES_PER_JOB = 8192
+
+
+@dataclass(frozen=True)
+class GameResult:
+    """How one game ended."""
+
+    result: Literal["win", "draw", "unfinished"]
+    winner: int | None
+    battles: int
+    wars: int
+    piles: list[list[int]]
+    """The ranks in each seat's pile, top card first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """How many games ended, as arrays with an entry for each game."""
+
+    winner: NDArray[np.int8]
+    """A seat, or -1 where nobody won."""
+    unfinished: NDArray[np.bool_]
+    battles: NDArray[np.int32]
+    wars: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.winner)
+
+
+def play_game(
+    rules: Rules | str = "choose", seed: int | None = None, hands: Hands | None = None
+) -> GameResult:
+    """Play one game with random choices, from a deal or from `hands` (ranks, top card first)."""
+    rules = as_rules(rules)
+    table = new_games(rules, 1)
+    _play(table, deal_stream(as_seed(seed)), 0, _packed(hands, rules), _blank(1), carry_on)
+    end = take_snapshot(table[0])
+    result = cast(Literal["win", "draw", "unfinished"], end.result)
+    return GameResult(result, end.winner, end.battles, end.wars, end.piles)
+
+
+def simulate(
+    rules: Rules | str = "choose",
+    games: int = 100_000,
+    seed: int | None = None,
+    workers: int | None = None,
+    hands: Hands | None = None,
+) -> Simulation:
+    """Play many games with random choices, on `workers` threads (by default, one for each core).
+
+    The result does not depend on `workers`, and game 0 is `play_game`'s with the same seed.
+    """
+    games = whole_number("games", games, 1)
+    fits_in_memory("games", games, sum(array.itemsize for array in _arrays(_blank(0))))
+    whole, done = _blank(games), 0
+    for part in simulate_in_parts(rules, games, seed, workers, hands):
+        for array, piece in zip(_arrays(whole), _arrays(part), strict=True):
+            array[done : done + len(part)] = piece
+        done += len(part)
+    return whole
+
+
+def simulate_in_parts(
+    rules: Rules | str, games: int, seed: int | None, workers: int | None, hands: Hands | None
+) -> Generator[Simulation, None, None]:
+    """The games of `simulate`, a few thousand at a time."""
+    checked = as_rules(rules)
+    games = whole_number("games", games, 1, 10**15)
+    stream, packed = deal_stream(as_seed(seed)), _packed(hands, checked)
+
+    def play_part(first: int, heartbeat: Heartbeat) -> Simulation:
+        part = _blank(min(_GAMES_PER_JOB, games - first))
+        _play(new_games(checked, 1), stream, first, packed, part, heartbeat)
+        return part
+
+    # Compile here, where Ctrl-C can interrupt it.
+    _play(new_games(checked, 1), stream, 0, packed, _blank(0), carry_on)
+    return map_on_threads(play_part, range(0, games, _GAMES_PER_JOB), worker_count(workers))
+
+
+def _packed(hands: Hands | None, rules: Rules) -> NDArray[np.uint16]:
+    return NO_HANDS if hands is None else pack_hands(check_hands(hands, rules.players))
+
+
+def _blank(games: int) -> Simulation:
+    return Simulation(*(np.empty(games, kind) for kind in (np.int8, bool, np.int32, np.int32)))
+
+
+def _arrays(games: Simulation) -> tuple[NDArray[np.generic], ...]:
+    return games.winner, games.unfinished, games.battles, games.wars
+
+
+def _play(
+    table: NDArray[np.void],
+    stream: np.uint64,
+    first: int,
+    hands: NDArray[np.uint16],
+    out: Simulation,
+    heartbeat: Heartbeat,
+) -> None:
+    done = 0
+    while True:
+        rest = (out.winner[done:], out.unfinished[done:], out.battles[done:], out.wars[done:])
+        done += play_games(table, stream, first + done, hands, *rest)
+        if done == len(out):
+            return
+        heartbeat()
