@@ -1,0 +1,89 @@
+"""What many tests share."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from war_env import Rules
+from war_env.rules import CHOICES
+
+DATA = Path(__file__).parent.parent / "data"
+REFERENCE = json.loads((DATA / "reference.json").read_text())
+WAR = [sys.executable, "-m", "war_experiments"]
+
+
+def random_rules(rng, **fixed):
+    """Any rules. Small decks, with their ties and short piles, come up most."""
+    while True:
+        fields = {name: rng.choice(values) for name, values in CHOICES.items()}
+        fields |= {
+            "players": rng.choice([2, 2, 2, 3, 3, 4, 5, 8]),
+            "ranks": rng.choice([2, 3, 4, 6, 13, 16, 32, 52]),
+            "suits": rng.randint(1, 8),
+            "jokers": rng.choice([0, 0, 1, 2, 4]),
+            "war_cards": rng.randint(1, 8),
+            "max_battles": rng.choice([1, 7, 64, 65, 300, 300]),
+        }
+        fields |= fixed
+        if fields["players"] <= fields["ranks"] * fields["suits"] + fields["jokers"] <= 128:
+            return Rules(**fields)
+
+
+def random_hands(rng, players, top_rank):
+    """Uneven hands of up to 128 cards, or None for a deal."""
+    if rng.random() < 0.4:
+        return None
+    total = rng.choice([players, players + 3, 20, 52, 128])
+    cuts = [0, *sorted(rng.sample(range(1, total), players - 1)), total]
+    ranks = rng.sample(range(1, top_rank + 1), min(top_rank, rng.choice([1, 2, 3, 10, 63])))
+    return [rng.choices(ranks, k=cuts[seat + 1] - cuts[seat]) for seat in range(players)]
+
+
+def same(left, right):
+    """Whether two nests of dicts, tuples and arrays are equal throughout."""
+    if isinstance(left, dict):
+        return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
+    if isinstance(left, list | tuple):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(np.array_equal(left, right))
+
+
+def named(env, observation):
+    return dict(zip(env.unwrapped.observation_names, observation.tolist(), strict=True))
+
+
+def run_python(*arguments, **environment):
+    """Run Python in a new process, and return what it printed."""
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+class Recorder:
+    """An agent that keeps every call, and picks its slot from the observation alone."""
+
+    def __init__(self, observation_level="table", step_unit="war"):
+        self.observation_level, self.step_unit = observation_level, step_unit
+        self.calls = []
+
+    def start(self, rules, num_games, rng):
+        def act(observations, game_ids, first):
+            self.calls.append((observations, game_ids, first))
+            return slot_from(observations, rules)
+
+        return act
+
+
+def slot_from(observations, rules):
+    """A choice that depends on one's share of the cards, at any level."""
+    return np.rint(observations[..., 0] * rules.cards_dealt).astype(int) % rules.war_cards

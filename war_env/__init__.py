@@ -1,0 +1,42 @@
+"""The card game War as a reinforcement-learning environment. Importing it registers the ids."""
+
+import gymnasium
+import pettingzoo
+
+from war_env import war_v0
+from war_env._version import __version__
+from war_env.agent import Act, Agent, AgentError, Strategy, as_agent
+from war_env.batch import BatchEnv
+from war_env.observations import ObservationLevel, View, observation_names
+from war_env.rules import Rules
+from war_env.settings import StepUnit
+from war_env.simulation import GameResult, Simulation, play_game, simulate
+
+__all__ = [
+    "Act",
+    "Agent",
+    "AgentError",
+    "BatchEnv",
+    "GameResult",
+    "ObservationLevel",
+    "Rules",
+    "Simulation",
+    "StepUnit",
+    "Strategy",
+    "View",
+    "__version__",
+    "as_agent",
+    "observation_names",
+    "play_game",
+    "simulate",
+    "war_v0",
+]
+
+gymnasium.register(
+    "war_env/War-v0",
+    entry_point="war_env.gym_env:WarEnv",
+    vector_entry_point="war_env.vector_env:WarVectorEnv",
+)
+if hasattr(pettingzoo, "register"):  # From PettingZoo 1.27 on.
+    pettingzoo.register("parallel", "war_env/war-v0", entry_point="war_env.war_v0:parallel_env")
+    pettingzoo.register("aec", "war_env/war-v0", entry_point="war_env.war_v0:env")

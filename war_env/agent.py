@@ -1,0 +1,164 @@
+"""The agent protocol, plain functions as agents, and the checks around every call of an agent."""
+
+import inspect
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.actions import check_action, check_actions
+from war_env.checks import one_of
+from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
+from war_env.rules import Rules
+from war_env.settings import STEP_UNITS, StepUnit
+
+Act: TypeAlias = Callable[
+    [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
+]
+"""`act(observations, game_ids, first)`: [k, size], [k] and [k] arrays in, [k] slots out."""
+
+Strategy: TypeAlias = Callable[[View], int]
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A way to play. All its state lives in what `start` returns, once for each seat it fills."""
+
+    @property
+    def observation_level(self) -> ObservationLevel: ...
+
+    @property
+    def step_unit(self) -> StepUnit: ...
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        """Get ready for games with ids below `num_games`. All chance must come from `rng`."""
+        ...
+
+
+class AgentError(ValueError):
+    """An agent raised, exited or returned something other than slots."""
+
+
+def as_agent(player: Agent | Strategy) -> Agent:
+    """Check an agent, or make one of a function that takes a `View`."""
+    if isinstance(player, str):
+        raise TypeError(f"an agent is needed, not a name: use war_agents.make_agent({player!r})")
+    if inspect.isclass(player):
+        raise TypeError(f"an agent is needed, not a class: use {player.__name__}()")
+    if hasattr(player, "start"):
+        agent: Any = player
+    elif callable(player):
+        agent = _FunctionAgent(player, getattr(player, "observation_level", "table"))
+    else:
+        raise TypeError(
+            f"{player!r} is not an agent: it is neither a function nor an object with `start`"
+        )
+    for name, choices in (("observation_level", OBSERVATION_LEVELS), ("step_unit", STEP_UNITS)):
+        one_of(f"{name} of agent {agent_name(agent)}", getattr(agent, name, None), choices)
+    checked: Agent = agent
+    return checked
+
+
+def agent_name(agent: object) -> str:
+    """What messages call an agent: its `name`, or that of its function or class."""
+    name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+    return str(name)
+
+
+def describe_failure(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the place where it was raised."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
+
+
+class Player:
+    """An agent that has been started for one seat. Whatever goes wrong becomes an `AgentError`."""
+
+    def __init__(
+        self, agent: Agent, rules: Rules, num_games: int, rng: np.random.Generator
+    ) -> None:
+        self.name = agent_name(agent)
+        self.level = OBSERVATION_LEVELS.index(agent.observation_level)
+        self.by_flip = agent.step_unit == "flip"
+        self.size = len(observation_names(rules, agent.observation_level))
+        self._war_cards = rules.war_cards
+        self._act: Act = self._call(agent.start, rules, num_games, rng)
+        if not callable(self._act):
+            raise AgentError(f"agent {self.name}: start must return a function, not {self._act!r}")
+
+    def act(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> NDArray[np.int64]:
+        actions = self._call(self._act, observations, game_ids.copy(), first)
+        try:
+            return check_actions(actions, game_ids.shape, self._war_cards)
+        except (TypeError, ValueError) as error:
+            raise AgentError(f"agent {self.name}: {error}") from None
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except AgentError as error:
+            raise AgentError(f"agent {self.name}: {error}") from error.__cause__
+        except (Exception, SystemExit) as error:
+            raise AgentError(f"agent {self.name} raised {describe_failure(error)}") from error
+
+
+@dataclass(frozen=True)
+class _FunctionAgent:
+    function: Strategy
+    observation_level: ObservationLevel
+    step_unit: StepUnit = "war"
+
+    @property
+    def name(self) -> str:
+        return agent_name(self.function)
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        return _FunctionAct(self.function, rules, self.observation_level)
+
+
+class _FunctionAct:
+    """Calls the function for each game in which its seat has cards laid."""
+
+    # Decoding takes longer than most strategies, and `table` observations often repeat.
+    _VIEWS_KEPT = 20_000
+
+    def __init__(self, function: Strategy, rules: Rules, level: ObservationLevel) -> None:
+        self._function, self._rules, self._level = function, rules, level
+        self._laid = observation_names(rules).index("laid")
+        self._views: dict[bytes, View] = {}
+
+    def __call__(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> NDArray[np.int64]:
+        if len(self._views) > self._VIEWS_KEPT:
+            self._views.clear()
+        rows = np.flatnonzero(observations[:, self._laid])
+        fighting = np.ascontiguousarray(observations[rows], np.float32)
+        encoded = fighting.view(f"V{4 * observations.shape[1]}").ravel().tolist()
+        actions = np.zeros(len(observations), np.int64)
+        actions[rows] = [self._choose(observation) for observation in encoded]
+        return actions
+
+    def _choose(self, encoded: bytes) -> int:
+        view = self._views.get(encoded)
+        if view is None:
+            view = View.decode(np.frombuffer(encoded, np.float32), self._rules, self._level)
+            self._views[encoded] = view
+        action = self._function(view)
+        try:
+            return check_action(action, self._rules.war_cards, "what it returns")
+        except (TypeError, ValueError) as error:
+            raise AgentError(str(error)) from None

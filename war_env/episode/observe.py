@@ -1,0 +1,65 @@
+"""Writing one seat's observation. `observations.observation_names` gives the same order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.engine.chance import nth_bits
+from war_env.engine.compiler import inlined, signed, unsigned
+from war_env.engine.record import number_of, rank_of
+from war_env.episode.memory import ONE_RANK
+from war_env.episode.record import Episode, LastWar, Level
+from war_env.rules import MAX_PLAYERS
+
+_PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
+
+
+@inlined
+def observe(episode: Episode, seat: int, level: int, out: NDArray[np.float32]) -> None:
+    """Fill the start of `out`. Counts are clipped, since given hands may outnumber the deck."""
+    game = episode.game
+    players, pot, other = signed(game.players), signed(game.pot_size), seat
+    for turn in range(players):
+        place = unsigned(other)
+        out[4 * turn] = min(game.owned[place] * episode.card_scale, 1.0)
+        out[4 * turn + 1] = game.fighting[place]
+        out[4 * turn + 2] = rank_of(game.face_up[place]) * episode.rank_scale
+        out[4 * turn + 3] = game.taker == other
+        pot += signed(game.laid_count[place])
+        other = 0 if other + 1 == players else other + 1
+
+    at = 4 * players
+    laid = signed(game.laid_count[seat])
+    out[unsigned(at)] = min(pot * (game.depth > 0) * episode.card_scale, 1.0)
+    out[unsigned(at + 1)] = min(game.depth * episode.depth_scale, 1.0)
+    out[unsigned(at + 2)] = laid * episode.slot_scale
+    out[unsigned(at + 3)] = episode.last_war[seat] == LastWar.WON
+    out[unsigned(at + 4)] = episode.last_war[seat] == LastWar.LOST
+    if level == Level.TABLE:
+        return
+
+    if level == Level.PEEK and not may_peek(episode, seat):
+        laid = 0
+    for slot in range(signed(game.war_cards)):
+        card = game.laid[seat, slot]
+        rank = episode.estimate[number_of(card)] / ONE_RANK
+        if level == Level.PEEK:
+            rank = rank_of(card)
+        out[unsigned(at + 5 + slot)] = rank * episode.rank_scale if slot < laid else 0.0
+
+
+@inlined
+def may_peek(episode: Episode, seat: int) -> bool:
+    """Drawn anew for each war and seat, and apart from the game's own chance."""
+    bits = nth_bits(episode.key ^ _PEEK_STREAM, episode.game.wars * MAX_PLAYERS + seat)
+    return bool(signed(bits >> np.uint64(11)) < episode.peek_rate * 2.0**53)
+
+
+@inlined
+def has_step(episode: Episode, by_flip: bool) -> bool:
+    """Whether an agent with this step unit is to act now."""
+    return bool(by_flip or episode.game.depth > 0 or not episode.by_flip)
+
+
+@inlined
+def is_first_step(episode: Episode, by_flip: bool) -> bool:
+    return bool(episode.game.battles == 0 if by_flip else episode.game.wars <= 1)

@@ -1,0 +1,149 @@
+"""A batch of episodes, and the calls that every environment makes on it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.agent import Player
+from war_env.checks import fits_in_memory
+from war_env.engine.record import Result, write_rules
+from war_env.episode.env_kernels import BATTLES, RESULT, SEAT, WARS, WINNER, advance, observe_role
+from war_env.episode.record import AT_RANDOM, EPISODE
+from war_env.hands import NO_HANDS, check_hands, pack_hands
+from war_env.observations import OBSERVATION_LEVELS, full_depth
+from war_env.settings import Settings
+from war_env.snapshot import Snapshot, take_snapshot
+
+# The most that a game of a batch takes: its record, and the arrays of two steps.
+BYTES_PER_GAME = 8192
+
+
+def new_episodes(settings: Settings, count: int) -> NDArray[np.void]:
+    """Episodes that are ready to be dealt."""
+    rules = settings.rules
+    episodes = np.zeros(count, EPISODE)
+    write_rules(episodes["game"], rules)
+    episodes["rank_scale"] = 1 / rules.top_rank
+    episodes["card_scale"] = 1 / rules.cards_dealt
+    episodes["depth_scale"] = 1 / full_depth(rules)
+    episodes["slot_scale"] = 1 / rules.war_cards
+    episodes["peek_rate"] = settings.peek_rate
+    episodes["by_flip"] = settings.step_unit == "flip"
+    episodes["counting"] = settings.observation_level == "memory"
+    episodes["cards_reward"] = settings.reward_type == "cards"
+    return episodes
+
+
+class Step(NamedTuple):
+    """What a step or a deal gives. The first four are [games, roles, ...]."""
+
+    observations: NDArray[np.float32]
+    masks: NDArray[np.int8]
+    in_war: NDArray[np.bool_]
+    rewards: NDArray[np.float64]
+    facts: NDArray[np.int64]
+
+    def copy(self) -> "Step":
+        return Step._make(array.copy() for array in self)
+
+    def endings(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which games are terminated, and which truncated."""
+        result = self.facts[RESULT]
+        truncated = result == Result.UNFINISHED.value
+        return (result != Result.PLAYING.value) ^ truncated, truncated
+
+    def game_info(self) -> dict[str, NDArray[Any]]:
+        facts = self.facts
+        return {"battles": facts[BATTLES], "wars": facts[WARS], "winner": facts[WINNER]}
+
+    def first_role_info(self) -> dict[str, NDArray[Any]]:
+        own = {"action_mask": self.masks[:, 0], "in_war": self.in_war[:, 0]}
+        return {**own, "seat": self.facts[SEAT], **self.game_info()}
+
+
+class Episodes:
+    """`count` episodes, shown to the first `roles` roles. Role 0 sits at `seat`, or at random."""
+
+    def __init__(
+        self, settings: Settings, count: int, roles: int, seat: int | None = 0, name: str = "games"
+    ) -> None:
+        fits_in_memory(name, count, BYTES_PER_GAME)
+        self.settings = settings
+        self.records = new_episodes(settings, count)
+        self.records["wanted_seat"] = AT_RANDOM if seat is None else seat
+        self.all_rows = np.arange(count, dtype=np.int64)
+        self.seeded = False
+        self._shape = (count, roles)
+        self._size = len(settings.observation_names)
+        self._level = OBSERVATION_LEVELS.index(settings.observation_level)
+        self._no_actions = np.zeros((count, 0), np.int64)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        # Numba recognises the very dtype far faster than an equal one.
+        self.records = self.records.astype(EPISODE).view(EPISODE)
+
+    def require_reset(self, call: str) -> None:
+        if not self.seeded:
+            raise RuntimeError(f"call reset() before {call}()")
+
+    def read_hands(self, options: Mapping[str, Any] | None) -> NDArray[np.uint16]:
+        """Check the hands in `reset`'s options, if there are any."""
+        if options is not None and not isinstance(options, Mapping):
+            raise TypeError(f"options must be a dict such as {{'hands': ...}}, not {options!r}")
+        if options is None or options.get("hands") is None:
+            return NO_HANDS
+        rules = self.settings.rules
+        return pack_hands(check_hands(options["hands"], rules.players, rules.top_rank))
+
+    def seed(self, rows: NDArray[np.int64], streams: Iterable[np.uint64]) -> None:
+        self.records["stream"][rows] = list(streams)
+        self.records["deals"][rows] = 0
+        self.seeded = True
+
+    def new_step(self) -> Step:
+        """Arrays for `deal` and `advance` to fill."""
+        shape = self._shape
+        return Step(
+            np.empty((*shape, self._size), np.float32),
+            np.empty((*shape, self.settings.rules.war_cards), np.int8),
+            np.empty(shape, np.bool_),
+            np.empty(shape, np.float64),
+            np.empty((RESULT + 1, shape[0]), np.int64),
+        )
+
+    def deal(
+        self, rows: NDArray[np.int64], out: Step, hands: NDArray[np.uint16] = NO_HANDS
+    ) -> None:
+        """Begin the next game in these rows."""
+        self.records["live"][rows] = False
+        self.advance(rows, self._no_actions, out, hands)
+
+    def advance(
+        self,
+        rows: NDArray[np.int64],
+        actions: NDArray[np.int64],
+        out: Step,
+        hands: NDArray[np.uint16] = NO_HANDS,
+    ) -> None:
+        """Step these rows with checked `actions`, [games, roles]; deal those that had ended."""
+        while (done := advance(self.records, rows, actions, hands, self._level, *out)) < len(rows):
+            rows = rows[done:]
+
+    def ask(
+        self, player: Player, role: int, rows: NDArray[np.int64], actions: NDArray[np.int64]
+    ) -> None:
+        """Fill `actions[rows, role]` with the player's choices, wherever it is to act."""
+        observations = np.empty((len(rows), player.size), np.float32)
+        game_ids, first = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
+        count = observe_role(
+            self.records, rows, role, player.level, player.by_flip, observations, game_ids, first
+        )
+        if count:
+            game_ids = game_ids[:count]
+            actions[game_ids, role] = player.act(observations[:count], game_ids, first[:count])
+
+    def snapshot(self, row: int = 0) -> Snapshot:
+        return take_snapshot(self.records["game"][row])

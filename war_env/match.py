@@ -1,0 +1,68 @@
+"""Playing deals between two agents. The statistics on top of this are in `war_experiments`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.agent import Agent, Player
+from war_env.episode.match_kernel import ENDED, UNFINISHED, step_match
+from war_env.episodes import new_episodes
+from war_env.hands import NO_HANDS
+from war_env.rules import Rules
+from war_env.seeds import derive
+from war_env.settings import Settings
+from war_env.threads import Heartbeat, carry_on
+
+# Games in play at once. More would spill out of the processor's cache; with fewer, the calls of
+# the agents would take most of the time. Agents draw their chance in this order, so it is fixed.
+_ROWS = 2048
+
+
+def play_deals(
+    agent: Agent,
+    opponent: Agent,
+    rules: Rules,
+    seed: int,
+    deals: range,
+    peek_rate: float = 1.0,
+    heartbeat: Heartbeat = carry_on,
+) -> tuple[NDArray[np.uint8], int]:
+    """Play each of the seed's `deals` once with `agent` in every seat, against copies of `opponent`.
+
+    Return the agent's points in each deal, and the number of unfinished games. A win is worth
+    `rules.players` points, and a game that nobody won, one.
+    """
+    games = len(deals) * rules.players
+    rows = min(_ROWS, games)
+    sides = (agent, opponent)
+    settings = Settings(
+        rules,
+        "memory" if any(side.observation_level == "memory" for side in sides) else "table",
+        "flip" if any(side.step_unit == "flip" for side in sides) else "war",
+        peek_rate=peek_rate,
+    )
+    episodes = new_episodes(settings, rows)
+    episodes["stream"] = derive(seed, "match")
+    rngs = np.random.default_rng(derive(seed, "agents", deals.start)).spawn(rules.players)
+    players = [Player(sides[role > 0], rules, rows, rng) for role, rng in enumerate(rngs)]
+    roles = np.array([(player.level, player.by_flip, player.size) for player in players], np.int64)
+    width = rows * max(player.size for player in players)
+
+    actions = np.zeros((rules.players, rows), np.int64)
+    game_ids = np.empty((rules.players, rows), np.int64)
+    points, progress = np.zeros(len(deals), np.uint8), np.zeros(UNFINISHED + 1, np.int64)
+    while progress[ENDED] < games:
+        # New arrays for each step, since an agent may keep what it was given.
+        observations = np.empty((rules.players, width), np.float32)
+        first = np.empty((rules.players, rows), np.bool_)
+        counts = np.zeros(rules.players, np.int64)
+        arguments = (roles, actions, points, progress, observations, game_ids, first, counts)
+        row = 0
+        while row < rows:
+            heartbeat()
+            row = step_match(episodes, row, deals.start, NO_HANDS, *arguments)
+        for role, (player, count) in enumerate(zip(players, counts.tolist(), strict=True)):
+            if count:
+                seen = observations[role, : count * player.size].reshape(count, player.size)
+                ids = game_ids[role, :count]
+                actions[role][ids] = player.act(seen, ids, first[role, :count])
+    return points, int(progress[UNFINISHED])

@@ -1,0 +1,158 @@
+"""The native Gymnasium vector environment: one seat of many games."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from war_env.actions import check_actions
+from war_env.agent import Agent, Strategy
+from war_env.checks import one_of, whole_number
+from war_env.episodes import Step
+from war_env.gym_env import WarEnv
+from war_env.one_seat import OneSeat
+from war_env.rendering import render_all
+from war_env.rules import Rules
+from war_env.seeds import as_seed
+from war_env.settings import Settings
+
+Info = dict[str, Any]
+
+
+class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
+    """Plays the games of `num_envs` separate `WarEnv`s, in one compiled call for each step."""
+
+    metadata = {**WarEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: Rules | str = "choose",
+        *,
+        opponent: Agent | Strategy | None = None,
+        seat: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **keywords: Any,
+    ) -> None:
+        settings = Settings.from_keywords(rules, keywords, "opponent", "seat", "autoreset_mode")
+        if not isinstance(autoreset_mode, AutoresetMode):
+            names = [mode.value for mode in AutoresetMode]
+            autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, names))
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self._seat = OneSeat(settings, self.num_envs, opponent, seat)
+        self.autoreset_mode = autoreset_mode
+        self.metadata = {**self.metadata, "autoreset_mode": autoreset_mode}
+        self.rules = settings.rules
+        self.render_mode = settings.render_mode
+        self.observation_names = settings.observation_names
+        self.single_observation_space = settings.observation_space()
+        self.single_action_space = settings.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._latest = self._seat.episodes.new_step()
+
+    def set_opponent(self, opponent: Agent | Strategy | None) -> None:
+        """Play against this agent in each game from its next deal on."""
+        self._seat.set_opponent(opponent)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[NDArray[np.float32], Info]:
+        """Deal every game, or those in `options["reset_mask"]`. Env `i` gets `seed + i`."""
+        episodes = self._seat.episodes
+        hands = episodes.read_hands(options)
+        chosen = self._read_reset_mask(options)
+        rows = np.flatnonzero(chosen)
+        seeds = self._read_seeds(seed)
+        seeded = [(row, own) for row in rows.tolist() if (own := seeds[row]) is not None]
+        if seeded:
+            self._seat.seed(np.array([row for row, _ in seeded]), [own for _, own in seeded])
+        step = self._latest.copy()
+        self._seat.deal(rows, step, hands)
+        return self._hand_out(step, chosen)
+
+    def step(
+        self, actions: Any
+    ) -> tuple[
+        NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info
+    ]:
+        episodes = self._seat.episodes
+        episodes.require_reset("step")
+        slots = check_actions(actions, (self.num_envs,), self.rules.war_cards)
+        if self.autoreset_mode == AutoresetMode.DISABLED and not episodes.records["live"].all():
+            raise RuntimeError(
+                "a game is over and autoreset is disabled: "
+                "call reset(options={'reset_mask': terminated | truncated}) before step()"
+            )
+        played = episodes.new_step()
+        self._seat.step(slots.reshape(-1, 1), played)
+        terminated, truncated = played.endings()
+
+        now, final = played, {}
+        if (
+            self.autoreset_mode == AutoresetMode.SAME_STEP
+            and (over := terminated | truncated).any()
+        ):
+            now, final = played.copy(), _final_info(played, over)
+            self._seat.deal(np.flatnonzero(over), now)
+        observations, info = self._hand_out(now, np.ones(self.num_envs, np.bool_))
+        return observations, played.rewards[:, 0], terminated, truncated, info | final
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The distinct choices, [num_envs, war_cards]."""
+        self._seat.episodes.require_reset("action_masks")
+        return self._latest.masks[:, 0].astype(np.bool_)
+
+    def render(self) -> tuple[Any, ...] | None:
+        return render_all(self._seat.episodes)
+
+    def _hand_out(self, step: Step, valid: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Info]:
+        self._latest = step
+        if self.render_mode == "human":
+            self.render()
+        return step.observations[:, 0], _masked(step.first_role_info(), valid)
+
+    def _read_reset_mask(self, options: Info | None) -> NDArray[np.bool_]:
+        if options is None or options.get("reset_mask") is None:
+            return np.ones(self.num_envs, np.bool_)
+        mask = np.array(options["reset_mask"])
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise ValueError(
+                f"reset_mask must be a bool array of shape ({self.num_envs},), "
+                f"not {mask.dtype} of shape {mask.shape}"
+            )
+        if not mask.all() and not self._seat.episodes.seeded:
+            raise RuntimeError("the first reset() must deal every game, without a reset_mask")
+        return mask
+
+    def _read_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        """A seed for each env; None where it carries on with its deals."""
+        if isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != self.num_envs:
+                raise ValueError(f"seed lists {len(seed)} seeds for {self.num_envs} envs")
+            seeds = [None if own is None else as_seed(own) for own in seed]
+        elif seed is None:
+            seeds = [None] * self.num_envs
+        else:
+            seed = as_seed(seed)
+            super().reset(seed=seed)
+            seeds = list(range(seed, seed + self.num_envs))
+        if self._seat.episodes.seeded:
+            return seeds
+        return [int(self.np_random.integers(2**48)) if own is None else own for own in seeds]
+
+
+def _masked(info: Info, valid: NDArray[np.bool_]) -> Info:
+    """Add Gymnasium's `_key` arrays, which say for which envs a key holds."""
+    return info | {f"_{key}": valid for key in info}
+
+
+def _final_info(played: Step, over: NDArray[np.bool_]) -> Info:
+    final_obs = np.full(len(over), None, object)
+    for row in np.flatnonzero(over).tolist():
+        final_obs[row] = played.observations[row, 0]
+    final_info = _masked(played.first_role_info(), over)
+    return _masked({"final_obs": final_obs, "final_info": final_info}, over)
