@@ -1,0 +1,156 @@
+"""From a name to an agent: a baseline, a user's file or module, or a saved model."""
+
+import contextlib
+import hashlib
+import importlib
+import os
+import sys
+import threading
+import types
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from war_agents.baselines import BASELINES
+from war_agents.models import load_model
+from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
+from war_env.agent import describe_failure
+from war_env.checks import suggestion
+
+_LOCK = threading.RLock()
+# The agents that this process has unpickled, so that each file is run once and not for each job.
+_UNPICKLED: dict[tuple[str, str], "StoredAgent"] = {}
+
+
+def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
+    """The agent for a baseline's name, `file.py`, `file.py:name`, `module:name` or `model.zip`.
+
+    An agent or a plain function is taken as it is. Files and models run as code.
+    """
+    agent = find_agent(name)
+    if isinstance(agent, StoredAgent):
+        agent.load()
+    return agent
+
+
+def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
+    """Like `make_agent`, but none of the user's code runs until the agent is used."""
+    if isinstance(name, StoredAgent):
+        return name
+    if not isinstance(name, str | os.PathLike):
+        return as_agent(name)
+    name = os.fspath(name)
+    if name in BASELINES:
+        return BASELINES[name]
+    place, attribute = name, "strategy"
+    if ":" in name and not name.lower().endswith((".py", ".zip")):
+        place, attribute = name.rsplit(":", 1)
+    if place.lower().endswith((".py", ".zip")):
+        try:
+            return StoredAgent(
+                name, str(Path(place).absolute()), attribute, Path(place).read_bytes()
+            )
+        except OSError as error:
+            raise AgentError(f"agent {name}: cannot read {place}: {error.strerror}") from None
+    if place != name and all(part.isidentifier() for part in place.split(".")):
+        return StoredAgent(name, place, attribute, None)
+    listed = [known for known in BASELINES if not known.startswith("slot") or known < "slot4"]
+    raise ValueError(
+        f"no agent is named {name!r}{suggestion(name, BASELINES)}; the agents are "
+        f"{', '.join(listed)}, or your own as file.py, file.py:name, module:name or model.zip"
+    )
+
+
+@dataclass(eq=False)
+class StoredAgent:
+    """A user's agent. It carries its file's bytes, so it works where that file is not."""
+
+    name: str
+    place: str
+    """A file's path, or a module's name."""
+    attribute: str
+    content: bytes | None = field(repr=False)
+    _agent: Agent | None = field(default=None, repr=False)
+
+    @property
+    def observation_level(self) -> ObservationLevel:
+        return self.load().observation_level
+
+    @property
+    def step_unit(self) -> StepUnit:
+        return self.load().step_unit
+
+    @property
+    def is_model(self) -> bool:
+        return self.content is not None and self.place.lower().endswith(".zip")
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever the file does."""
+        return hashlib.sha256(self.content or b"").hexdigest()[:16]
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        return self.load().start(rules, num_games, rng)
+
+    def load(self) -> Agent:
+        """Run the file, once, and return the agent in it."""
+        with _LOCK:
+            if self._agent is None:
+                try:
+                    self._agent = self._build()
+                except (TypeError, ValueError) as error:
+                    raise AgentError(f"agent {self.name}: {error}") from error.__cause__
+            return self._agent
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.name, self.place, self.attribute, self.content)
+
+    def _build(self) -> Agent:
+        if self.content is not None and self.is_model:
+            return load_model(self.content)
+        try:
+            module = self._import()
+        except (Exception, SystemExit) as error:
+            raise AgentError(f"loading it raised {describe_failure(error)}") from error
+        if not hasattr(module, self.attribute):
+            hint = suggestion(self.attribute, [n for n in vars(module) if not n.startswith("_")])
+            raise AgentError(f"it defines no {self.attribute!r}{hint}")
+        found = getattr(module, self.attribute)
+        if isinstance(found, type):
+            try:
+                found = found()
+            except (Exception, SystemExit) as error:
+                raise AgentError(f"{self.attribute}() raised {describe_failure(error)}") from error
+        return as_agent(found)
+
+    def _import(self) -> types.ModuleType:
+        if self.content is None:
+            with _searching(Path.cwd()):
+                return importlib.import_module(self.place)
+        # A name of its own keeps `random.py`, or two students' `agent.py`, from hiding another.
+        module = types.ModuleType(f"_war_agent_{self.digest}_{id(self)}")
+        module.__file__ = self.place
+        sys.modules[module.__name__] = module
+        with _searching(Path(self.place).parent):
+            exec(compile(self.content, self.place, "exec"), vars(module))
+        return module
+
+
+def _unpickle(name: str, place: str, attribute: str, content: bytes | None) -> StoredAgent:
+    agent = StoredAgent(name, place, attribute, content)
+    return _UNPICKLED.setdefault((name, agent.digest), agent)
+
+
+@contextlib.contextmanager
+def _searching(folder: Path) -> Iterator[None]:
+    """Let imports find a folder's modules, after all the installed ones."""
+    sys.path.append(str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ValueError):
+            sys.path.remove(str(folder))

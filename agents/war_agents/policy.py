@@ -1,0 +1,34 @@
+"""Any batched policy as an agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env import Act, ObservationLevel, Rules, StepUnit
+
+
+@dataclass(frozen=True)
+class PolicyAgent:
+    """An agent made of a function from observations, [k, size], to slots, [k].
+
+    That suits a network without memory from any library.
+    """
+
+    policy: Callable[[NDArray[np.float32]], Any]
+    observation_level: ObservationLevel = "table"
+    step_unit: StepUnit = "war"
+    name: str = "policy"
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        return self._act
+
+    def _act(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> Any:
+        return self.policy(observations)
