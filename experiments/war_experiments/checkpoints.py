@@ -1,0 +1,106 @@
+"""The file that lets a long duel or tournament go on where it stopped."""
+
+import contextlib
+import hashlib
+import inspect
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from war_agents.loading import StoredAgent
+from war_env import Agent, __version__
+from war_env.agent import agent_name
+from war_env.files import check_format, check_writable, write_atomically
+from war_experiments.intervals import Tally
+
+CHECKPOINT_FORMAT = 1
+_SECONDS_BETWEEN_SAVES = 1.0
+
+
+def identity(agent: Agent) -> str:
+    """An agent's name, with a digest of its code where that is the user's."""
+    if isinstance(agent, StoredAgent):
+        return f"{agent.name} ({agent.digest})" if agent.content is not None else agent.name
+    with contextlib.suppress(OSError, TypeError):
+        code = getattr(agent, "function", None) or getattr(agent, "policy", type(agent))
+        if not getattr(code, "__module__", "").startswith("war_agents"):
+            digest = hashlib.sha256(inspect.getsource(code).encode()).hexdigest()[:16]
+            return f"{agent_name(agent)} ({digest})"
+    return agent_name(agent)
+
+
+class Checkpoint:
+    """The tally so far of each duel of a run. Without a path it keeps them in memory only."""
+
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        self._path = path
+        self._settings: dict[str, Any] = {}
+        self._tallies: dict[str, Tally] = {}
+        self._saved_at = 0.0
+        if path is not None:
+            check_writable(path)
+            if Path(path).exists() and Path(path).stat().st_size:
+                self._read(Path(path))
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of the run that wrote the file."""
+        return self._settings.get("seed")
+
+    def claim(self, settings: dict[str, Any]) -> None:
+        """Refuse a file that another run wrote, naming the first setting that differs."""
+        settings = json.loads(json.dumps(settings))
+        for name, value in settings.items() if self._settings else ():
+            if self._settings.get(name) != value:
+                raise ValueError(
+                    f"checkpoint {self._path} is from a run with {name}={self._settings.get(name)}, "
+                    f"and this run has {name}={value}; use the same settings, or another file"
+                )
+        self._settings = settings
+
+    def tally(self, duel: str, players: int) -> Tally:
+        return self._tallies.get(duel) or Tally.empty(players)
+
+    def update(self, duel: str, tally: Tally) -> None:
+        self._tallies[duel] = tally
+        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self.save()
+
+    def save(self) -> None:
+        if self._path is None or not self._tallies:
+            return
+        duels = {
+            duel: {
+                "unfinished": tally.unfinished,
+                "counts": tally.counts[: tally.deals.bit_length() + 1].tolist(),
+            }
+            for duel, tally in self._tallies.items()
+        }
+        header = {"format": CHECKPOINT_FORMAT, "kind": "checkpoint", "version": __version__}
+        write_atomically(
+            self._path, json.dumps({**header, "settings": self._settings, "duels": duels})
+        )
+        self._saved_at = time.monotonic()
+
+    def _read(self, path: Path) -> None:
+        fault = ValueError(f"{path} is damaged, or is not a checkpoint; it was left as it is")
+        try:
+            stored = json.loads(path.read_bytes())
+        except ValueError:
+            raise fault from None
+        check_format(stored, CHECKPOINT_FORMAT, f"checkpoint {path}")
+        try:
+            self._settings = dict(stored["settings"])
+            for duel, saved in stored["duels"].items():
+                counts = Tally.empty(self._settings["players"]).counts
+                rows = np.array(saved["counts"], np.int64)
+                if rows.shape[1:] != counts.shape[1:] or rows.min() < 0:
+                    raise fault
+                counts[: len(rows)] = rows
+                self._tallies[duel] = Tally(counts, int(saved["unfinished"]))
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+            raise fault from None
