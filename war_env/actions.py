@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def check_action(action: Any, war_cards: int, whose: str = "the action") -> int:
+def check_action(action: Any, war_cards: int, what: str = "the action") -> int:
     """Return one action as an int, or raise."""
     try:
         slot = operator.index(action)
     except TypeError:
-        raise TypeError(_not_a_slot(whose, war_cards, action)) from None
+        raise TypeError(_not_a_slot(what, war_cards, action)) from None
     if not 0 <= slot < war_cards:
-        raise ValueError(_not_a_slot(whose, war_cards, slot))
+        raise ValueError(_not_a_slot(what, war_cards, slot))
     return slot
 
 
@@ -29,7 +29,7 @@ def check_actions(actions: Any, shape: tuple[int, ...], war_cards: int) -> NDArr
         raise ValueError(f"actions must have shape {shape}, not {found}")
     if array.dtype.kind not in "iu":
         raise TypeError(f"actions must be whole numbers, not {array.dtype} like {array.flat[0]!r}")
-    slots = np.require(array, np.int64, "CAWE")
+    slots = np.array(array, np.int64, order="C")
     # Seen as unsigned, a negative action is huge, so one pass finds both faults.
     if slots.view(np.uint64).max() >= war_cards:
         place = np.argwhere((array < 0) | (array >= war_cards))[0].tolist()
@@ -37,5 +37,5 @@ def check_actions(actions: Any, shape: tuple[int, ...], war_cards: int) -> NDArr
     return slots
 
 
-def _not_a_slot(whose: str, war_cards: int, action: Any) -> str:
-    return f"{whose} must be a slot, a whole number from 0 to {war_cards - 1}, not {action!r}"
+def _not_a_slot(what: str, war_cards: int, action: Any) -> str:
+    return f"{what} must be a slot, a whole number from 0 to {war_cards - 1}, not {action!r}"

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from war_env.parallel import Observations, WarParallelEnv
 from war_env.rules import Rules
@@ -88,3 +89,24 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class OrderChecks(OrderEnforcingWrapper):  # type: ignore[misc]
+    """PettingZoo's wrapper, with a short way to what every step reads.
+
+    Its own way, through `__getattr__`, takes longer than playing the step.
+    """
+
+    def last(self, observe: bool = True) -> Any:
+        return self.env.last(observe) if self._has_reset else super().last(observe)
+
+    @property
+    def agents(self) -> Any:
+        return self.env.agents if self._has_reset else self.__getattr__("agents")
+
+    @property
+    def agent_selection(self) -> Any:
+        return self.env.agent_selection
+
+    def __str__(self) -> str:
+        return str(self.env)

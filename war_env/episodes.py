@@ -10,7 +10,7 @@ from war_env.agent import Player
 from war_env.checks import fits_in_memory
 from war_env.engine.record import Result, write_rules
 from war_env.episode.env_kernels import BATTLES, RESULT, SEAT, WARS, WINNER, advance, observe_role
-from war_env.episode.record import AT_RANDOM, EPISODE
+from war_env.episode.record import AT_RANDOM, CACHE_LINE, EPISODE
 from war_env.hands import NO_HANDS, check_hands, pack_hands
 from war_env.observations import OBSERVATION_LEVELS, full_depth
 from war_env.settings import Settings
@@ -20,15 +20,20 @@ from war_env.snapshot import Snapshot, take_snapshot
 BYTES_PER_GAME = 8192
 
 
+def _blank_episodes(count: int) -> NDArray[np.void]:
+    """Zeroed records that begin on a cache line, so that a step touches as few as can be."""
+    memory = np.zeros(count * EPISODE.itemsize + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + count * EPISODE.itemsize].view(EPISODE)
+
+
 def new_episodes(settings: Settings, count: int) -> NDArray[np.void]:
     """Episodes that are ready to be dealt."""
     rules = settings.rules
-    episodes = np.zeros(count, EPISODE)
+    episodes = _blank_episodes(count)
     write_rules(episodes["game"], rules)
-    episodes["rank_scale"] = 1 / rules.top_rank
-    episodes["card_scale"] = 1 / rules.cards_dealt
-    episodes["depth_scale"] = 1 / full_depth(rules)
-    episodes["slot_scale"] = 1 / rules.war_cards
+    episodes["full_rank"] = rules.top_rank
+    episodes["full_depth"] = full_depth(rules)
     episodes["peek_rate"] = settings.peek_rate
     episodes["by_flip"] = settings.step_unit == "flip"
     episodes["counting"] = settings.observation_level == "memory"
@@ -83,7 +88,8 @@ class Episodes:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         # Numba recognises the very dtype far faster than an equal one.
-        self.records = self.records.astype(EPISODE).view(EPISODE)
+        self.records = _blank_episodes(len(self.records))
+        self.records[:] = state["records"]
 
     def require_reset(self, call: str) -> None:
         if not self.seeded:

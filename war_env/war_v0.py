@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
-
-from war_env.aec import WarAECEnv
+from war_env.aec import OrderChecks, WarAECEnv
 from war_env.parallel import WarParallelEnv
 from war_env.rules import Rules
 
@@ -14,6 +12,6 @@ parallel_env = WarParallelEnv
 raw_env = WarAECEnv
 
 
-def env(rules: Rules | str = "choose", **keywords: Any) -> OrderEnforcingWrapper:
+def env(rules: Rules | str = "choose", **keywords: Any) -> OrderChecks:
     """The AEC environment, inside PettingZoo's check on the order of calls."""
-    return OrderEnforcingWrapper(raw_env(rules, **keywords))
+    return OrderChecks(raw_env(rules, **keywords))

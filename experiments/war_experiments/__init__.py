@@ -1,0 +1,1 @@
+from war_experiments.duels import duel

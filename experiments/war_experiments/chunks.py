@@ -10,7 +10,7 @@ from war_env.match import play_deals
 from war_env.threads import Heartbeat, carry_on
 from war_experiments.intervals import Tally
 
-_SMALLEST, _LARGEST = 64, 16_384
+_SMALLEST, _LARGEST = 64, 32_768
 
 
 @dataclass(frozen=True)

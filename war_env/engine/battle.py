@@ -6,6 +6,7 @@ which the compiler unrolls every loop over the seats.
 
 from war_env.engine.chance import refill_coins, shuffle
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
+from war_env.engine.intrinsics import from_place
 from war_env.engine.piles import (
     add_to_stake,
     cards_held,
@@ -15,6 +16,7 @@ from war_env.engine.piles import (
     return_stakes,
 )
 from war_env.engine.record import NO_CARD, NOBODY, Flip, Game, Result, ShortWar, rank_of
+from war_env.rules import MAX_WAR_CARDS
 
 
 @inlined
@@ -133,7 +135,10 @@ def draw_game(game: Game) -> int:
 @inlined
 def lay_war_cards(game: Game, seat: int) -> None:
     """Lay a fighter's face-down cards; a short pile lays what it has."""
-    laid, count = game.laid[seat], min(signed(game.war_cards), cards_held(game, seat))
+    laid, count = (
+        game.laid[seat],
+        min(signed(game.war_cards), cards_held(game, seat), MAX_WAR_CARDS),
+    )
     draw_cards(game, seat, laid, count)
     game.laid_count[seat] = count
     if game.war_flip == Flip.MIXED:
@@ -147,11 +152,14 @@ def flip_laid_card(game: Game, seat: int, action: int) -> None:
     chosen = count - 1 if game.war_flip == Flip.LAST else action
     if count < game.war_cards:
         chosen %= count
-    for place in range(count - 1):
-        game.pot[unsigned(size + place)] = game.laid[seat, unsigned(place + (place >= chosen))]
-        game.staked_by[unsigned(size + place)] = seat
+    pot, staked_by = from_place(game.pot, size), from_place(game.staked_by, size)
+    for place in range(MAX_WAR_CARDS - 1):  # With a constant bound, the loop unrolls.
+        if place >= count - 1:
+            break
+        pot[place] = game.laid[seat, place + (place >= chosen)]
+        staked_by[place] = seat
     game.pot_size = size + count - 1
-    turn_up(game, seat, game.laid[seat, chosen])
+    turn_up(game, seat, game.laid[seat, unsigned(chosen)])
     game.laid_count[seat] = 0
 
 

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.engine.compiler import inlined, unsigned
-from war_env.engine.intrinsics import multiply_wide
+from war_env.engine.compiler import compiled, inlined, unsigned
+from war_env.engine.intrinsics import from_place, multiply_wide
 from war_env.engine.record import Game
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+# The cards that one draw of 64 bits can place: both 12! and 128**4 are less than 2**29.
+_FIRST_DRAW, _LATER_DRAWS = 12, 4
 
 
 @inlined
@@ -50,15 +53,33 @@ def shuffle(
 
     This is the inside-out form of Fisher and Yates's shuffle. It also works in place.
     """
+    source, target = from_place(source, first), from_place(target, start)
     bits = next_bits(game)
-    target[unsigned(start)] = source[unsigned(first)]
-    for place in range(1, count):
-        if place >= 12 and place % 4 == 0:  # Both 12! and 128**4 are less than 2**29.
-            bits = next_bits(game)
-        other, bits = below(bits, place + 1)
-        card = source[unsigned(first + place)]
-        target[unsigned(start + place)] = target[unsigned(start + other)]
-        target[unsigned(start + other)] = card
+    target[0] = source[0]
+    for place in range(1, _FIRST_DRAW):  # With a constant bound, the loop unrolls.
+        if place >= count:
+            return
+        bits = _insert(bits, source, target, place)
+    _shuffle_the_rest(game, source, target, count)
+
+
+@compiled
+def _shuffle_the_rest(game: Game, source: NDArray[Any], target: NDArray[Any], count: int) -> None:
+    for group in range(_FIRST_DRAW, count, _LATER_DRAWS):
+        bits = next_bits(game)
+        for place in range(group, group + _LATER_DRAWS):
+            if place >= count:
+                return
+            bits = _insert(bits, source, target, place)
+
+
+@inlined
+def _insert(bits: np.uint64, source: NDArray[Any], target: NDArray[Any], place: int) -> np.uint64:
+    other, bits = below(bits, place + 1)
+    card = source[unsigned(place)]
+    target[unsigned(place)] = target[unsigned(other)]
+    target[unsigned(other)] = card
+    return bits
 
 
 @inlined

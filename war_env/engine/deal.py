@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.chance import refill_coins, shuffle
-from war_env.engine.compiler import compiled
+from war_env.engine.compiler import compiled, signed
 from war_env.engine.record import NO_CARD, NOBODY, RANK_SHIFT, SUIT_SHIFT, Game, Result
 from war_env.rules import MAX_PLAYERS
 
@@ -39,7 +39,7 @@ def _deal_deck(game: Game) -> None:
     shuffle(game, deck, 0, deck, 0, size)
     for seat in range(game.players):
         held = 0
-        for place in range(seat, game.cards_dealt, game.players):
+        for place in range(seat, signed(game.cards_dealt), game.players):
             game.pile[seat, held] = deck[place]
             held += 1
         game.end[seat] = held

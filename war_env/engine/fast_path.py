@@ -6,7 +6,7 @@ This gives the same game as `battle.flip`, random state included. It always leav
 
 import numpy as np
 
-from war_env.engine.compiler import inlined, signed
+from war_env.engine.compiler import inlined, signed, unsigned
 from war_env.engine.intrinsics import (
     LANES,
     blend,
@@ -16,8 +16,8 @@ from war_env.engine.intrinsics import (
     store_pairs,
     trailing_zeros,
 )
-from war_env.engine.piles import cards_held, make_room
-from war_env.engine.record import MAX_RUN, NOBODY, Game, Pickup, rank_of
+from war_env.engine.piles import cards_held, slide_back
+from war_env.engine.record import MAX_RUN, NOBODY, Game, Pickup
 
 # For each mask, the numbers of its set lanes, one to a byte.
 _SET_LANES = np.array(
@@ -48,14 +48,20 @@ def plain_battles(game: Game, left: int, right: int) -> int:
 
     The cards that were played still lie in each row, just before the pile's new top.
     """
-    make_room(game, left)
-    make_room(game, right)
+    if game.pickup == Pickup.SHUFFLED:  # As a constant, it leaves the loop more registers.
+        return _plain_battles(game, left, right, Pickup.SHUFFLED.value)
+    return _plain_battles(game, left, right, game.pickup)
+
+
+@inlined
+def _plain_battles(game: Game, left: int, right: int, pickup: int) -> int:
+    slide_back(game, left)
+    slide_back(game, right)
     left_pile, right_pile = game.pile[left], game.pile[right]
     left_top, right_top = signed(game.top[left]), signed(game.top[right])
     left_end, right_end = signed(game.end[left]), signed(game.end[right])
 
     # Which pots go under the pile with the right card first.
-    pickup = game.pickup
     coins = game.coins if pickup == Pickup.SHUFFLED else np.uint64(0)
     if_left_wins = -(pickup == Pickup.WINNER_LAST)
     if_right_wins = -((pickup == Pickup.WINNER_FIRST) | (pickup == Pickup.HIGH_FIRST))
@@ -64,8 +70,8 @@ def plain_battles(game: Game, left: int, right: int) -> int:
     if pickup == Pickup.SHUFFLED:
         limit = min(limit, game.coins_left)
     elif pickup == Pickup.RESHUFFLE:
-        limit = min(limit, left_end - left_top - game.side[left])
-        limit = min(limit, right_end - right_top - game.side[right])
+        limit = min(limit, left_end - left_top - signed(game.side[left]))
+        limit = min(limit, right_end - right_top - signed(game.side[right]))
 
     played = 0
     while True:
@@ -100,6 +106,9 @@ def plain_battles(game: Game, left: int, right: int) -> int:
     game.end[left], game.end[right] = left_end, right_end
     game.battles += played
     if played:
-        left_won = rank_of(left_pile[left_top - 1]) > rank_of(right_pile[right_top - 1])
-        game.taker = left if left_won else right
+        left_card, right_card = (
+            left_pile[unsigned(left_top - 1)],
+            right_pile[unsigned(right_top - 1)],
+        )
+        game.taker = left if left_card > right_card else right
     return played

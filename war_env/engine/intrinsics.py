@@ -72,6 +72,39 @@ def count_bits(typing: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def from_place(typing: Any, row: Any, start: Any) -> Any:
+    """`row[start:]` for a `start` within the row, without the cost of a general slice."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = context.make_array(row)(context, builder, args[0])
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, args[1], whole.nitems)
+        rest = context.make_array(signature.return_type)(context, builder)
+        data, length = builder.gep(whole.data, [args[1]]), builder.sub(whole.nitems, args[1])
+        size = whole.itemsize
+        context.populate_array(
+            rest, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
+        )
+        return rest._getvalue()
+
+    return types.Array(row.dtype, 1, "C")(row, types.int64), build
+
+
+@intrinsic
+def prefetch(typing: Any, row: Any, index: Any) -> Any:
+    """Start to bring `row[index]` into the cache. Any index is safe, and nothing changes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(row)(context, builder, args[0])
+        address = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, _I32(1), _I32(3), _I32(1)])  # To write, keep close, data.
+
+    return types.void(row, types.int64), build
+
+
+@intrinsic
 def load_lanes(typing: Any, row: Any, start: Any) -> Any:
     """`row[start : start + LANES]`."""
 

@@ -8,6 +8,8 @@ from war_env.engine.compiler import compiled, inlined, signed
 from war_env.engine.intrinsics import LANES, load_lanes, store_lanes
 from war_env.engine.record import MAX_DRIFT, Game, Pickup, rank_of
 
+_USUAL_PILE = 48
+
 
 @inlined
 def cards_held(game: Game, seat: int) -> int:
@@ -18,7 +20,7 @@ def cards_held(game: Game, seat: int) -> int:
 @inlined
 def draw_card(game: Game, seat: int) -> int:
     """Take the top card from a seat that holds one."""
-    if game.side[seat] and game.side[seat] == cards_held(game, seat):
+    if game.side[seat] and signed(game.side[seat]) == cards_held(game, seat):
         _shuffle_side_pile(game, seat)
     card: int = game.pile[seat, game.top[seat]]
     game.top[seat] += 1
@@ -57,16 +59,22 @@ def add_to_stake(game: Game, seat: int, card: int) -> None:
 
 
 @inlined
+def slide_back(game: Game, seat: int) -> None:
+    """Move a pile to the start of its row."""
+    pile, top, held = game.pile[seat], signed(game.top[seat]), cards_held(game, seat)
+    # Copying a whole deck's worth each time is faster than a loop whose end cannot be foreseen.
+    for place in range(0, _USUAL_PILE, LANES):
+        store_lanes(pile, place, load_lanes(pile, top + place))
+    for place in range(_USUAL_PILE, held, LANES):
+        store_lanes(pile, place, load_lanes(pile, top + place))
+    game.top[seat] = 0
+    game.end[seat] = held
+
+
+@inlined
 def make_room(game: Game, seat: int) -> None:
-    """Slide a pile that has drifted back to the start of its row."""
-    top = signed(game.top[seat])
-    if top > MAX_DRIFT:
-        held = cards_held(game, seat)
-        pile = game.pile[seat]
-        for place in range(0, held, LANES):
-            store_lanes(pile, place, load_lanes(pile, top + place))
-        game.top[seat] = 0
-        game.end[seat] = held
+    if game.top[seat] > MAX_DRIFT:
+        slide_back(game, seat)
 
 
 @inlined
@@ -121,8 +129,8 @@ def return_stakes(game: Game) -> None:
     for place in range(signed(game.pot_size)):
         seat = game.staked_by[place]
         make_room(game, seat)
-        pile, end = game.pile[seat], signed(game.end[seat])
-        for back in range(game.side[seat]):
+        pile, end, side = game.pile[seat], signed(game.end[seat]), signed(game.side[seat])
+        for back in range(side):
             pile[end - back] = pile[end - back - 1]
-        pile[end - game.side[seat]] = game.pot[place]
+        pile[end - side] = game.pot[place]
         game.end[seat] += 1

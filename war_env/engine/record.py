@@ -49,11 +49,12 @@ RANK_SHIFT = 10
 SUIT_SHIFT = 7
 NO_CARD = 0
 
-# A pile drifts along its row as cards are drawn and won, and is slid back once it has drifted
-# this far. The row has room for that, all the cards, and what `plain_battles` writes in a call.
-MAX_DRIFT = 64
+# A pile drifts along its row as cards are drawn and won. It is slid back before it gains cards if
+# it has drifted past MAX_DRIFT, and before each run of at most MAX_RUN plain battles. So it never
+# ends beyond MAX_DRIFT + MAX_CARDS, and the rest of the row is for lanes that reach past its end.
+MAX_DRIFT = 80
 MAX_RUN = 64
-PILE_ROW = MAX_DRIFT + MAX_CARDS + MAX_RUN + 16
+PILE_ROW = 256
 
 _SEATS = (MAX_PLAYERS,)
 
@@ -71,7 +72,7 @@ GAME = np.dtype(
         ("ranks", np.int8),
         ("suits", np.int8),
         ("jokers", np.int8),
-        ("cards_dealt", np.int16),
+        ("cards_dealt", np.uint8),
         ("war_cards", np.uint8),
         ("war_flip", np.int8),
         ("pickup", np.int8),
@@ -83,15 +84,16 @@ GAME = np.dtype(
         ("taker", np.int8),  # Who took the last pot.
         ("depth", np.int8),  # The wars in this battle. Above 0, laid cards await a choice.
         ("pot_size", np.uint8),  # Between battles, `pot` still holds the last one.
-        ("top", np.uint16, _SEATS),  # A seat holds pile[seat, top:end].
-        ("end", np.uint16, _SEATS),
-        ("side", np.int16, _SEATS),  # So many of those, at the end, are the side pile.
-        ("owned", np.int16, _SEATS),  # Cards held, staked and laid.
+        ("top", np.uint8, _SEATS),  # A seat holds pile[seat, top:end].
+        ("end", np.uint8, _SEATS),
+        ("side", np.uint8, _SEATS),  # So many of those, at the end, are the side pile.
+        ("owned", np.uint8, _SEATS),  # Cards held, staked and laid.
         ("fighting", np.int8, _SEATS),
         ("laid_count", np.uint8, _SEATS),
         ("choice", np.uint8, _SEATS),  # The actions for the next flip.
         ("face_up", np.uint16, _SEATS),  # The cards of the latest flip.
         ("laid", np.uint16, (MAX_PLAYERS, MAX_WAR_CARDS)),
+        ("_padding", np.uint8, (12,)),  # The rest begins on a cache line.
         ("pot", np.uint16, (MAX_CARDS,)),  # All stakes, in the order they were put down.
         ("staked_by", np.int8, (MAX_CARDS,)),
         ("pile", np.uint16, (MAX_PLAYERS, PILE_ROW)),

@@ -1,15 +1,18 @@
 """What the environments call: one step of many episodes, and what their opponents see."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.chance import below, nth_bits
-from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed
+from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
 from war_env.engine.playout import choose_at_random
 from war_env.engine.record import Flip, Result
 from war_env.episode.observe import has_step, is_first_step, observe
-from war_env.episode.record import AT_RANDOM, Episode, seat_of
+from war_env.episode.record import AHEAD, AT_RANDOM, Episode, fetch_ahead, seat_of
 from war_env.episode.step import begin, play_step
+from war_env.rules import MAX_WAR_CARDS
 
 # The rows of `facts`.
 BATTLES, WARS, WINNER, SEAT, RESULT = range(5)
@@ -33,29 +36,50 @@ def advance(
     `actions` and the outputs are [episodes, roles, ...], but `facts` is [5, episodes]. Roles
     that `actions` leaves out choose at random.
     """
+    outputs = (observations, masks, in_war, rewards, facts)
+    if episodes[0].game.players == 2:
+        return _advance(episodes, 2, rows, actions, hands, level, outputs)
+    return _advance(episodes, episodes[0].game.players, rows, actions, hands, level, outputs)
+
+
+@inlined
+def _advance(
+    episodes: Any,
+    players: int,
+    rows: NDArray[np.int64],
+    actions: NDArray[np.int64],
+    hands: NDArray[np.uint16],
+    level: int,
+    outputs: tuple[NDArray[Any], ...],
+) -> int:
+    observations, masks, in_war, rewards, facts = outputs
     work = 0
     for done in range(len(rows)):
-        row = rows[done]
+        row = unsigned(rows[done])
         episode: Episode = episodes[row]
         game = episode.game
+        if done + AHEAD < len(rows):
+            fetch_ahead(episodes[unsigned(rows[done + AHEAD])], players, episode.counting)
         stepping = episode.live
         if stepping:
-            choose_at_random(game, signed(game.players), episode.key)
+            choose_at_random(game, players, episode.key)
             for role in range(actions.shape[1]):
                 if actions[row, role] != AT_RANDOM:
-                    game.choice[seat_of(episode, role)] = actions[row, role]
-            work += play_step(episode)
+                    game.choice[seat_of(episode, role, players)] = actions[row, role]
+            work += play_step(episode, players)
             episode.live = game.result == Result.PLAYING
         else:
             work += _deal_next(episode, hands)
 
         for role in range(observations.shape[1]):
-            seat = seat_of(episode, role)
-            observe(episode, seat, level, observations[row, role])
+            seat = seat_of(episode, role, players)
+            observe(episode, players, seat, level, observations[row, role])
             rewards[row, role] = _reward(episode, seat) if stepping else 0.0
             in_war[row, role] = game.fighting[seat]
             choices = 1 if game.war_flip == Flip.LAST else max(signed(game.laid_count[seat]), 1)
-            for slot in range(masks.shape[2]):
+            for slot in range(MAX_WAR_CARDS):  # With a constant bound, the loop unrolls.
+                if slot >= masks.shape[2]:
+                    break
                 masks[row, role, slot] = slot < choices
         facts[BATTLES, row] = game.battles
         facts[WARS, row] = game.wars
@@ -81,7 +105,7 @@ def _deal_next(episode: Episode, hands: NDArray[np.uint16]) -> int:
 def _reward(episode: Episode, seat: int) -> float:
     game = episode.game
     if episode.cards_reward:
-        gained = game.owned[seat] - episode.rewarded[seat]
+        gained = signed(game.owned[seat]) - signed(episode.rewarded[seat])
         episode.rewarded[seat] = game.owned[seat]
         return float(gained / episode.total_cards)
     if game.result != Result.WIN:
@@ -105,7 +129,8 @@ def observe_role(
     for row in rows:
         episode: Episode = episodes[row]
         if episode.live and has_step(episode, by_flip):
-            observe(episode, seat_of(episode, role), level, observations[count])
+            players = signed(episode.game.players)
+            observe(episode, players, seat_of(episode, role, players), level, observations[count])
             game_ids[count] = row
             first[count] = is_first_step(episode, by_flip)
             count += 1

@@ -1,13 +1,16 @@
 """One step of a match: a run of deals, each played once with role 0 in every seat."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.chance import nth_bits
-from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed
+from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
+from war_env.engine.intrinsics import from_place
 from war_env.engine.record import Result
 from war_env.episode.observe import has_step, is_first_step, observe
-from war_env.episode.record import Episode, seat_of
+from war_env.episode.record import AHEAD, Episode, fetch_ahead, seat_of
 from war_env.episode.step import begin, play_step
 
 # The entries of `progress`: the games begun, the games ended, and the unfinished among those.
@@ -37,15 +40,27 @@ def step_match(
     `actions` is [roles, rows]. The arguments for each role's agent are appended to its row of
     `observations` (flat), `game_ids` and `first`, and counted in `counts`.
     """
-    players = len(roles)
+    arrays = (no_hands, roles, actions, points, progress, observations, game_ids, first, counts)
+    if len(roles) == 2:
+        return _step_match(episodes, 2, first_row, first_deal, arrays)
+    return _step_match(episodes, len(roles), first_row, first_deal, arrays)
+
+
+@inlined
+def _step_match(
+    episodes: Any, players: int, first_row: int, first_deal: int, arrays: tuple[NDArray[Any], ...]
+) -> int:
+    no_hands, roles, actions, points, progress, observations, game_ids, first, counts = arrays
     work = 0
-    for row in range(first_row, len(episodes)):
+    for row in range(max(first_row, 0), len(episodes)):
         episode: Episode = episodes[row]
         game = episode.game
+        if row + AHEAD < len(episodes) and episode.live:
+            fetch_ahead(episodes[row + AHEAD], players, episode.counting)
         if episode.live:
             for role in range(players):
-                game.choice[seat_of(episode, role)] = actions[role, row]
-            work += play_step(episode)
+                game.choice[seat_of(episode, role, players)] = actions[role, row]
+            work += play_step(episode, players)
             if game.result != Result.PLAYING:
                 _score(episode, first_deal, points, progress)
         if not episode.live:
@@ -59,10 +74,10 @@ def step_match(
         for role in range(players):
             by_flip, count = roles[role, BY_FLIP] != 0, counts[role]
             if has_step(episode, by_flip):
-                out = observations[role, count * roles[role, SIZE] :]
-                observe(episode, seat_of(episode, role), roles[role, LEVEL], out)
-                game_ids[role, count] = row
-                first[role, count] = is_first_step(episode, by_flip)
+                out = from_place(observations[role], count * roles[role, SIZE])
+                observe(episode, players, seat_of(episode, role, players), roles[role, LEVEL], out)
+                game_ids[role, unsigned(count)] = row
+                first[role, unsigned(count)] = is_first_step(episode, by_flip)
                 counts[role] = count + 1
         if work > BATTLES_PER_CALL:
             return row + 1

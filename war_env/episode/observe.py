@@ -14,24 +14,26 @@ _PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
 
 
 @inlined
-def observe(episode: Episode, seat: int, level: int, out: NDArray[np.float32]) -> None:
-    """Fill the start of `out`. Counts are clipped, since given hands may outnumber the deck."""
+def observe(
+    episode: Episode, players: int, seat: int, level: int, out: NDArray[np.float32]
+) -> None:
+    """Fill the start of `out`."""
     game = episode.game
-    players, pot, other = signed(game.players), signed(game.pot_size), seat
+    pot, other = signed(game.pot_size), seat
     for turn in range(players):
         place = unsigned(other)
-        out[4 * turn] = min(game.owned[place] * episode.card_scale, 1.0)
+        out[4 * turn] = _share(game.owned[place], game.cards_dealt)
         out[4 * turn + 1] = game.fighting[place]
-        out[4 * turn + 2] = rank_of(game.face_up[place]) * episode.rank_scale
+        out[4 * turn + 2] = _share(rank_of(game.face_up[place]), episode.full_rank)
         out[4 * turn + 3] = game.taker == other
         pot += signed(game.laid_count[place])
         other = 0 if other + 1 == players else other + 1
 
     at = 4 * players
     laid = signed(game.laid_count[seat])
-    out[unsigned(at)] = min(pot * (game.depth > 0) * episode.card_scale, 1.0)
-    out[unsigned(at + 1)] = min(game.depth * episode.depth_scale, 1.0)
-    out[unsigned(at + 2)] = laid * episode.slot_scale
+    out[unsigned(at)] = _share(pot * (game.depth > 0), game.cards_dealt)
+    out[unsigned(at + 1)] = _share(game.depth, episode.full_depth)
+    out[unsigned(at + 2)] = _share(laid, game.war_cards)
     out[unsigned(at + 3)] = episode.last_war[seat] == LastWar.WON
     out[unsigned(at + 4)] = episode.last_war[seat] == LastWar.LOST
     if level == Level.TABLE:
@@ -41,10 +43,15 @@ def observe(episode: Episode, seat: int, level: int, out: NDArray[np.float32]) -
         laid = 0
     for slot in range(signed(game.war_cards)):
         card = game.laid[seat, slot]
-        rank = episode.estimate[number_of(card)] / ONE_RANK
-        if level == Level.PEEK:
-            rank = rank_of(card)
-        out[unsigned(at + 5 + slot)] = rank * episode.rank_scale if slot < laid else 0.0
+        peeked = rank_of(card) * ONE_RANK
+        rank = peeked if level == Level.PEEK else episode.estimate[number_of(card)]
+        out[unsigned(at + 5 + slot)] = _share(rank * (slot < laid), episode.full_rank * ONE_RANK)
+
+
+@inlined
+def _share(count: int, full: int) -> np.float32:
+    """Clipped to 1, since given hands may outnumber the deck."""
+    return np.float32(min(count, full)) / np.float32(full)
 
 
 @inlined

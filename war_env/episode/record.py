@@ -5,7 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from war_env.engine.compiler import inlined
+from war_env.engine.compiler import inlined, signed
+from war_env.engine.intrinsics import prefetch
 from war_env.engine.record import GAME
 from war_env.rules import MAX_CARDS, MAX_PLAYERS
 
@@ -33,28 +34,49 @@ EPISODE = np.dtype(
         ("stream", np.uint64),  # Gives the key of each deal.
         ("deals", np.int64),  # The number of the next deal in the stream; in a match, of this one.
         ("key", np.uint64),
-        ("rank_scale", np.float64),
-        ("card_scale", np.float64),
-        ("depth_scale", np.float64),
-        ("slot_scale", np.float64),
         ("peek_rate", np.float64),
+        ("full_rank", np.uint8),  # What shows as 1 in an observation.
+        ("full_depth", np.uint8),
         ("live", np.bool_),  # False from the step that ends a game until the next deal.
         ("by_flip", np.bool_),
         ("counting", np.bool_),  # Whether `estimate` is kept up.
         ("cards_reward", np.bool_),
         ("wanted_seat", np.int8),
         ("seat", np.int8),
-        ("total_cards", np.int16),
+        ("total_cards", np.uint8),
         ("last_war", np.int8, (MAX_PLAYERS,)),
-        ("rewarded", np.int16, (MAX_PLAYERS,)),  # The cards owned at the last reward.
+        ("rewarded", np.uint8, (MAX_PLAYERS,)),  # The cards owned at the last reward.
         ("game", GAME),
         ("estimate", np.int32, (MAX_CARDS,)),  # By the card's number; see memory.py.
     ],
     align=True,
 )
 
+CACHE_LINE = 64
+# How many rows ahead of the one in play a batch is fetched.
+AHEAD = 3
+
 
 @inlined
-def seat_of(episode: Episode, role: int) -> int:
-    seat: int = episode.seat + role
-    return seat - episode.game.players if seat >= episode.game.players else seat
+def seat_of(episode: Episode, role: int, players: int) -> int:
+    seat = signed(episode.seat) + role
+    # The mask changes nothing, but tells the compiler that this is a safe index.
+    return (seat - players if seat >= players else seat) & (MAX_PLAYERS - 1)
+
+
+@inlined
+def fetch_ahead(episode: Episode, players: int, counting: bool) -> None:
+    """Start to load what a step of this episode will touch. A batch is too big for the cache."""
+    game = episode.game
+    prefetch(episode.last_war, 0)
+    prefetch(game.top, 0)
+    prefetch(game.face_up, 0)
+    prefetch(game.laid[1], 0)
+    prefetch(game.pot, 0)
+    prefetch(game.staked_by, 0)
+    for seat in range(players):
+        for line in range(3):
+            prefetch(game.pile[seat], line * CACHE_LINE // 2)
+    if counting:
+        for line in range(4):
+            prefetch(episode.estimate, line * CACHE_LINE // 4)

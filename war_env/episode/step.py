@@ -22,7 +22,7 @@ def begin(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint1
     _deal(episode, key, replay, hands)
     if episode.by_flip:
         return 0
-    battles = play_step(episode)
+    battles = _play_to_first_war(episode)
     if episode.game.result != Result.PLAYING:
         # A game without a war still needs a step to end on: go back, and let that step play it.
         _deal(episode, key, replay, hands)
@@ -48,10 +48,17 @@ def _deal(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint1
 
 
 @compiled
-def play_step(episode: Episode) -> int:
-    """Play one flip, or on to the next war, with the choices in `game.choice`. Return the battles."""
+def _play_to_first_war(episode: Episode) -> int:
+    if episode.game.players == 2:
+        return play_step(episode, 2)
+    return play_step(episode, episode.game.players)
+
+
+@inlined
+def play_step(episode: Episode, players: int) -> int:
+    """Play one flip, or on to the next war, with the actions in `game.choice`. Count the battles."""
     game = episode.game
-    players, before = signed(game.players), signed(game.battles)
+    before = signed(game.battles)
     # The counter follows a side pile card by card, so that case goes without the fast path.
     hurry = not (episode.by_flip or (episode.counting and game.pickup == Pickup.RESHUFFLE))
     while True:
