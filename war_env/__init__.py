@@ -1,16 +1,32 @@
 """The card game War as a reinforcement-learning environment. Importing it registers the ids."""
 
+from typing import TYPE_CHECKING
+
 import gymnasium
 import pettingzoo
 
-from war_env import war_v0
 from war_env._version import __version__
 from war_env.agent import Act, Agent, AgentError, Strategy, as_agent
-from war_env.batch import BatchEnv
+from war_env.lazy import lazy_names
 from war_env.observations import ObservationLevel, View, observation_names
+from war_env.parsing import parse_hands
+from war_env.parsing.cards import HandsError
 from war_env.rules import Rules
 from war_env.settings import StepUnit
-from war_env.simulation import GameResult, Simulation, play_game, simulate
+
+if TYPE_CHECKING:
+    from war_env import war_v0
+    from war_env.batch import BatchEnv
+    from war_env.simulation import GameResult, Simulation, play_game, simulate
+else:  # These need Numba, which takes as long to import as all the rest.
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "batch": ("BatchEnv",),
+            "simulation": ("GameResult", "Simulation", "play_game", "simulate"),
+            "war_v0": (),
+        },
+    )
 
 __all__ = [
     "Act",
@@ -18,6 +34,7 @@ __all__ = [
     "AgentError",
     "BatchEnv",
     "GameResult",
+    "HandsError",
     "ObservationLevel",
     "Rules",
     "Simulation",
@@ -27,6 +44,7 @@ __all__ = [
     "__version__",
     "as_agent",
     "observation_names",
+    "parse_hands",
     "play_game",
     "simulate",
     "war_v0",

@@ -70,6 +70,8 @@ class Baseline:
     choose: Callable[..., Ints]
     observation_level: ObservationLevel = "table"
     step_unit: StepUnit = "war"
+    repeats: bool = False
+    """Whether the same cards always get the same choice."""
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return partial(self.choose, _Seat(rules, num_games, rng))
@@ -83,14 +85,16 @@ BASELINES = {
     for baseline in (
         Baseline("random", "any slot", _Seat.random),
         *(
-            Baseline(f"slot{slot}", f"always slot {slot}", partial(_Seat.fixed, slot=slot))
+            Baseline(
+                f"slot{slot}", f"always slot {slot}", partial(_Seat.fixed, slot=slot), repeats=True
+            )
             for slot in range(MAX_WAR_CARDS)
         ),
         Baseline("cycle", "each slot in turn", _Seat.cycle),
         Baseline("lucky", "stays with a slot while it wins", _Seat.lucky),
-        Baseline("tie_rank", "goes by the tied rank", _Seat.tie_rank),
+        Baseline("tie_rank", "goes by the tied rank", _Seat.tie_rank, repeats=True),
         Baseline("counter", "counts the cards", _Seat.highest, "memory"),
-        Baseline("peek", "cheats: looks at its cards", _Seat.highest, "peek"),
+        Baseline("peek", "cheats: looks at its cards", _Seat.highest, "peek", repeats=True),
     )
 }
 

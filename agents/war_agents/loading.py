@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from war_agents.baselines import BASELINES
-from war_agents.models import load_model
+from war_agents.models import load_model, read_settings
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
 from war_env.agent import describe_failure
 from war_env.checks import suggestion
@@ -91,6 +91,13 @@ class StoredAgent:
     def digest(self) -> str:
         """Changes whenever the file does."""
         return hashlib.sha256(self.content or b"").hexdigest()[:16]
+
+    def trained_under(self) -> Rules | None:
+        """The rules that a model was trained under, where its file tells them."""
+        with contextlib.suppress(TypeError, ValueError):  # `load` says what is wrong.
+            if self.content and self.is_model and (settings := read_settings(self.content)):
+                return settings.rules
+        return None
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return self.load().start(rules, num_games, rng)

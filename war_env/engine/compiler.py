@@ -1,5 +1,6 @@
 """How the project calls Numba, and keeps its cache honest."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from war_env.engine.linking import part
 
@@ -36,6 +39,27 @@ def _fingerprint() -> str:
 _FINGERPRINT = _fingerprint()
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, without first importing all that a compilation needs: that takes 0.5 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return super().load_overload(signature, _Fresh(context))
+
+
+class _Fresh:
+    """A target context that takes itself to be up to date."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
 def compiled(function: Function) -> Function:
     """Compile a function for other compiled functions to call."""
     return cast(Function, part(function, inline=False))
@@ -51,7 +75,8 @@ def kernel(function: Function) -> Function:
     # Numba names a cache file after the function, and notices changes in that function's file
     # alone. With the fingerprint in the name, a change in any callee leads to another file.
     function.__qualname__ += f"_{_FINGERPRINT}"
-    try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(Function, numba.njit(function, **_OPTIONS))
+    dispatcher = numba.njit(function, **_OPTIONS)
+    # Where no folder is writable, each process compiles for itself.
+    with contextlib.suppress(RuntimeError):
+        dispatcher._cache = _QuickCache(function)
+    return cast(Function, dispatcher)

@@ -39,10 +39,14 @@ def seat_names(players: int) -> list[str]:
     return [f"player_{seat}" for seat in range(players)]
 
 
+def does(name: str, verb: str) -> str:
+    return f"{name} {verb}{'' if name == 'You' else 's'}"
+
+
 def headline(game: Snapshot, names: Sequence[str]) -> str:
     """What has just happened, in a few words."""
     if game.winner is not None:
-        return f"{names[game.winner]} wins the game"
+        return f"{does(names[game.winner], 'win')} the game"
     if game.result != "playing":
         return "The game is drawn" if game.result == "draw" else "The game is unfinished"
     if game.depth:
@@ -50,7 +54,7 @@ def headline(game: Snapshot, names: Sequence[str]) -> str:
         return f"{war}! {game.pot} cards at stake"
     if game.taker is None:
         return "The cards are dealt"
-    return f"{names[game.taker]} takes {game.pot} cards"
+    return f"{does(names[game.taker], 'take')} {game.pot} cards"
 
 
 def table_text(game: Snapshot, rules: Rules) -> str:
