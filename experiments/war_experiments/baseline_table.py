@@ -1,16 +1,16 @@
 """The headline experiment: every honest baseline against `random`, with controls and the proof."""
 
-import dataclasses
 from dataclasses import dataclass
 
-from war_agents import honest_baselines, make_agent
+from war_agents import honest_baselines
 from war_env import Rules
 from war_env.rules import as_rules
-from war_experiments.checkpoints import Checkpoint
-from war_experiments.duels import Plan, Progress, no_progress, part_of
+from war_experiments.defaults import DEFAULT_MARGIN
+from war_experiments.duels import Plan
+from war_experiments.progress import Progress, no_progress, part_of
 from war_experiments.proof import Proof, prove
 from war_experiments.results import DuelResult
-from war_experiments.verdicts import DEFAULT_MARGIN, points
+from war_experiments.verdicts import points
 
 _CONTROL_GAMES = 10_000
 
@@ -53,24 +53,19 @@ def no_edge(
     rules = as_rules(rules)
     names = honest_baselines(rules)
     plan = Plan.make(rules, games, seed, margin, comparisons=len(names) + 2)
-    agents = [make_agent(name) for name in names]
-    with plan.running(agents, "no-edge", Checkpoint(None), workers, scheduler) as run:
-        rows = tuple(
-            run.play(index, names.index("random"), part_of(progress, index, len(names)))
-            for index in range(len(names))
-        )
+    rows = tuple(
+        plan.play(name, "random", workers, part_of(progress, index, len(names)), scheduler)
+        for index, name in enumerate(names)
+    )
 
-        def control(name: str, under: Rules) -> DuelResult:
-            own = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
-            pair = make_agent(name), make_agent("random")
-            return dataclasses.replace(
-                run, plan=own, agents=pair, checkpoint=Checkpoint(None)
-            ).play(0, 1)
+    def control(name: str, under: Rules) -> DuelResult:
+        own = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
+        return own.play(name, "random", workers)
 
-        controls = (
-            control("peek", rules if rules.has_choice else Rules(players=rules.players)),
-            control("counter", Rules.preset("ordered", players=rules.players)),
-        )
+    controls = (
+        control("peek", rules if rules.has_choice else Rules(players=rules.players)),
+        control("counter", Rules.preset("ordered", players=rules.players)),
+    )
     return NoEdge(rules, plan.seed, plan.margin, rows, controls, prove(rules, seed=plan.seed))
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import inspect
+import itertools
 import json
 import os
 import time
@@ -55,9 +56,12 @@ class Checkpoint:
         """Refuse a file that another run wrote, naming the first setting that differs."""
         settings = json.loads(json.dumps(settings))
         for name, value in settings.items() if self._settings else ():
-            if self._settings.get(name) != value:
+            if (saved := self._settings.get(name)) != value:
+                if isinstance(saved, list):  # Of many agents, name the first that differs.
+                    pairs = itertools.zip_longest(saved, value, fillvalue="nobody")
+                    saved, value = next(pair for pair in pairs if pair[0] != pair[1])
                 raise ValueError(
-                    f"checkpoint {self._path} is from a run with {name}={self._settings.get(name)}, "
+                    f"checkpoint {self._path} is from a run with {name}={saved}, "
                     f"and this run has {name}={value}; use the same settings, or another file"
                 )
         self._settings = settings

@@ -18,28 +18,19 @@ from war_env.seeds import as_seed
 from war_env.threads import Heartbeat
 from war_experiments.checkpoints import Checkpoint, identity
 from war_experiments.chunks import Chunk, cut, play_chunk
+from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.intervals import Tally, fixed_interval, sequential_interval
+from war_experiments.progress import Progress, no_progress
 from war_experiments.results import DuelResult
-from war_experiments.verdicts import ALPHA, DEFAULT_MARGIN, check_margin, enough_deals
+from war_experiments.verdicts import ALPHA, check_margin, enough_deals
 from war_experiments.workforce import Workforce, hire
 
 AnyAgent: TypeAlias = Agent | Strategy | str | os.PathLike[str]
-Progress: TypeAlias = Callable[[float], None]
-"""Called now and then with the share of the work that is done, from 0 to 1."""
 
 _MOST_GAMES = 10**14
 # A sequential run has a verdict once its interval is narrower than the margin, well before this
 # many times the default number of deals.
 _SEQUENTIAL_ROOM = 10
-
-
-def no_progress(share: float) -> None:
-    """The `Progress` of a caller who shows none."""
-
-
-def part_of(progress: Progress, index: int, parts: int) -> Progress:
-    """The `Progress` of one among several equal parts of the work."""
-    return lambda share: progress((index + share) / parts)
 
 
 def duel(
@@ -133,6 +124,19 @@ class Plan:
             finally:
                 checkpoint.save()
 
+    def play(
+        self,
+        a: AnyAgent,
+        b: AnyAgent,
+        workers: int | None,
+        progress: Progress = no_progress,
+        scheduler: str | None = None,
+    ) -> DuelResult:
+        """One duel by this plan, without a checkpoint."""
+        agents = make_agent(a), make_agent(b)
+        with self.running(agents, "duel", Checkpoint(None), workers, scheduler) as run:
+            return run.play(0, 1, progress)
+
     def result(self, agent: str, opponent: str, tally: Tally) -> DuelResult:
         interval = sequential_interval if self.until_decided else fixed_interval
         low, high = interval(tally, ALPHA / self.comparisons)
@@ -147,6 +151,7 @@ class Plan:
             rules=self.rules,
             margin=self.margin,
             seed=self.seed,
+            comparisons=self.comparisons,
         )
 
 

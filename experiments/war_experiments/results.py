@@ -11,7 +11,8 @@ from war_experiments.verdicts import (
     ALPHA,
     Verdict,
     check_margin,
-    games_to_settle,
+    enough_deals,
+    round_up,
     verdict_of,
     verdict_words,
 )
@@ -57,13 +58,19 @@ class DuelResult(Estimate):
     agent: str
     opponent: str
     seed: int
+    comparisons: int = field(default=1, repr=False)
+    """The number of duels whose intervals hold together with this one's."""
 
     @property
     def games_to_settle(self) -> int | None:
-        """If undecided: about how many games a new duel would need."""
+        """If undecided: the games that would give a verdict, even should there be no edge.
+
+        An undecided interval holds the fair score, so a lead so far is no reason to expect fewer.
+        """
         if self.verdict != "undecided":
             return None
-        return games_to_settle(self.games, self.score, self.low, self.high, self.fair, self.margin)
+        enough = enough_deals(self.rules.players, self.margin, self.comparisons)
+        return round_up(max(enough * self.rules.players, 2 * self.games))
 
     def __str__(self) -> str:
         needed = self.games_to_settle

@@ -8,7 +8,7 @@ import numpy as np
 from war_env import Rules
 from war_env.hands import Hands
 from war_env.simulation import simulate_in_parts
-from war_experiments.duels import Progress, no_progress
+from war_experiments.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)

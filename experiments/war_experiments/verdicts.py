@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 Verdict = Literal["no_edge", "better", "worse", "undecided"]
 
-DEFAULT_MARGIN = 0.005
 ALPHA = 0.05
 # The share of default runs in which equal agents may miss `no_edge` anywhere in the table.
 _MISSES = 0.001
@@ -45,16 +44,10 @@ def enough_deals(players: int, margin: float, comparisons: int = 1) -> int:
     return math.ceil(1.03 * in_the_limit + 3 / margin)
 
 
-def games_to_settle(
-    games: int, score: float, low: float, high: float, fair: float, margin: float
-) -> int:
-    """About how many games in all would give a verdict, should the score stay where it is."""
-    edge = abs(score - fair)
-    wanted = max(edge, margin - edge)
-    # Half the wanted width leaves room for the score to move.
-    needed = games * max(2 * max(high - score, score - low) / wanted, 1.5) ** 2
-    step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    return int(math.ceil(needed / step) * step)
+def round_up(games: float) -> int:
+    """To two significant digits."""
+    step = 10 ** max(math.floor(math.log10(games)) - 1, 0)
+    return int(math.ceil(games / step) * step)
 
 
 def points(share: float) -> str:

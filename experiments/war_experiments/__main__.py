@@ -1,0 +1,3 @@
+from war_experiments.cli import main
+
+main()

@@ -1,0 +1,83 @@
+"""The `war` command. Each subcommand is a few lines around a library call."""
+
+import glob
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from war_env import __version__
+from war_env.extras import MissingExtraError
+from war_experiments.cli import compare, explore, learn, table
+from war_experiments.cli.options import with_rules
+from war_experiments.cli.terminal import complain, prepare_terminal
+
+# Typer has its own copy of Click's errors in some versions, and does not export their base.
+_UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "ClickException")
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+for _name, _command in {
+    "no-edge": compare.no_edge,
+    "duel": compare.duel,
+    "tournament": compare.tournament,
+    "simulate": explore.simulate,
+    "solve": explore.solve,
+    "study": explore.study,
+    "report": explore.report,
+    "train": learn.train,
+    "play": table.play,
+    "watch": table.watch,
+}.items():
+    app.command(_name)(with_rules(_command))
+
+
+@app.callback(invoke_without_command=True)
+def _war(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """The card game War, where the one choice has no edge. Start with: war no-edge"""
+    if version:
+        print(f"war-env {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    """Run a command. Bad input ends in one line and exit status 2."""
+    prepare_terminal()
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("war", _arguments()) as context:
+            command.invoke(context)
+        sys.stdout.flush()
+    except typer.Exit as done:
+        sys.exit(done.exit_code)
+    except KeyboardInterrupt as stop:
+        complain(f"stopped{f'; {stop}' if stop.args else ''}")
+        _leave(130)
+    except BrokenPipeError:  # The reader has seen enough, as with `| head`.
+        os._exit(141)
+    except _UsageError as error:
+        complain(f"error: {' '.join(error.format_message().split())}")
+        sys.exit(2)
+    except (ValueError, OSError, MissingExtraError) as error:
+        named_file = isinstance(error, OSError) and error.filename
+        complain(f"error: {f'{error.filename}: {error.strerror}' if named_file else error}")  # type: ignore[union-attr]
+        sys.exit(2)
+
+
+def _arguments() -> list[str]:
+    """Windows leaves `class/*.py` for the program to expand."""
+    if os.name != "nt":
+        return sys.argv[1:]
+    return [path for word in sys.argv[1:] for path in sorted(glob.glob(word)) or [word]]
+
+
+def _leave(status: int) -> None:
+    """Exit without waiting for threads, one of which may be stuck in a user's agent."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

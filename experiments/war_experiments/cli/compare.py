@@ -1,0 +1,160 @@
+"""The commands that compare agents."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import war_experiments
+from war_agents.loading import StoredAgent, find_agent
+from war_env import Rules
+from war_env.files import check_writable
+from war_env.rules import describe_rules
+from war_experiments.cli import options
+from war_experiments.cli.options import RuleFlags
+from war_experiments.cli.terminal import complain, show, working
+from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.outputs import json_text, write_csv
+
+AGENT_NAMES = (
+    "random, slot0, slot1, ..., cycle, lucky, tie_rank, counter, peek, file.py, file.py:name, "
+    "module:name or model.zip"
+)
+
+
+def no_edge(
+    flags: RuleFlags,
+    games: options.Games = None,
+    seed: options.Seed = None,
+    margin: options.Margin = DEFAULT_MARGIN,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    json: options.Json = False,
+) -> None:
+    """Test every honest baseline against random, with controls and an exhaustive check."""
+    from war_experiments.cli.tables import no_edge_lines
+
+    with working("Playing") as progress:
+        found = war_experiments.no_edge(
+            flags.rules(), games, seed, margin, workers, scheduler=scheduler, progress=progress
+        )
+    if not json:
+        return show(no_edge_lines(found))
+    rows, controls = (
+        [{"agent": row.agent, "rules": row.rules, **row.figures()} for row in part]
+        for part in (found.rows, found.controls)
+    )
+    proof = {**vars(found.proof), "holds": found.proof.holds}
+    extra = {"margin": found.margin, "proof": proof, "conclusion": found.conclusion()}
+    print(json_text(found.rules, found.seed, rows=rows, controls=controls, **extra))
+
+
+def duel(
+    flags: RuleFlags,
+    a: Annotated[str, typer.Argument(help=f"The agent to score: {AGENT_NAMES}.")],
+    b: Annotated[str, typer.Argument(help="The agent in every other seat.")] = "random",
+    games: options.Games = None,
+    seed: options.Seed = None,
+    margin: options.Margin = DEFAULT_MARGIN,
+    workers: options.Workers = None,
+    until_decided: options.UntilDecided = False,
+    peek_rate: options.PeekRate = 1.0,
+    scheduler: options.Scheduler = None,
+    checkpoint: options.CheckpointFile = None,
+    json: options.Json = False,
+) -> None:
+    """Score one agent against copies of another."""
+    from war_experiments.cli.tables import duel_lines
+
+    with working("Playing") as progress:
+        result = war_experiments.duel(
+            a,
+            b,
+            rules_for(flags, [a, b]),
+            games,
+            seed,
+            margin,
+            workers,
+            until_decided=until_decided,
+            peek_rate=peek_rate,
+            scheduler=scheduler,
+            checkpoint=checkpoint,
+            progress=progress,
+        )
+    if not json:
+        return show(duel_lines(result))
+    keys = ("agent", "opponent", "margin", "games_to_settle")
+    extra = {key: getattr(result, key) for key in keys}
+    print(json_text(result.rules, result.seed, **result.figures(), **extra))
+
+
+def tournament(
+    flags: RuleFlags,
+    agents: Annotated[list[str], typer.Argument(help=f"Each is {AGENT_NAMES}.")],
+    against: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Play this one, and not each other.")
+    ] = None,
+    max_observation: Annotated[
+        str, typer.Option(metavar="LEVEL", help="Bar agents that see more: table, memory or peek.")
+    ] = "peek",
+    timeout: Annotated[
+        float, typer.Option(help="Seconds for an agent to load, or to choose in up to 2,048 games.")
+    ] = DEFAULT_TIMEOUT,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write tournament.csv and the heat map tournament.png."),
+    ] = None,
+    games: options.Games = None,
+    seed: options.Seed = None,
+    margin: options.Margin = DEFAULT_MARGIN,
+    workers: options.Workers = None,
+    until_decided: options.UntilDecided = False,
+    peek_rate: options.PeekRate = 1.0,
+    scheduler: options.Scheduler = None,
+    checkpoint: options.CheckpointFile = None,
+    json: options.Json = False,
+) -> None:
+    """Play a round robin, or rank a class against one opponent. Agent files run as code."""
+    from war_experiments.cli.tables import tournament_lines
+
+    files = [out / "tournament.csv", out / "tournament.png"] if out else []
+    for file in files:
+        check_writable(file)
+    level: Any = max_observation
+    with working("Playing") as progress:
+        played = war_experiments.tournament(
+            agents,
+            against,
+            flags.rules(),
+            games,
+            seed,
+            margin,
+            workers,
+            max_observation=level,
+            timeout=timeout,
+            until_decided=until_decided,
+            peek_rate=peek_rate,
+            scheduler=scheduler,
+            checkpoint=checkpoint,
+            progress=progress,
+        )
+    if json:
+        extra = {"margin": played.margin, "standings": played.standings}
+        print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
+    else:
+        show(tournament_lines(played))
+    if files:
+        from war_experiments.tournament_plots import plot_tournament
+
+        write_csv(files[0], played.rows())
+        plot_tournament(played).save(files[1])
+        complain(f"wrote {files[0]} and {files[1]}")
+
+
+def rules_for(flags: RuleFlags, names: list[str]) -> Rules:
+    """The rules that were typed; if none were, those that the first model was trained under."""
+    for agent in map(find_agent, [] if flags.given else names):
+        if isinstance(agent, StoredAgent) and (rules := agent.trained_under()) and rules != Rules():
+            complain(f"playing under {describe_rules(rules)}, as {agent.name} was trained")
+            return rules
+    return flags.rules()

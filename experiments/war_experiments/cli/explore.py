@@ -1,0 +1,141 @@
+"""The commands that explore the game itself."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.text import Text
+
+import war_experiments
+from war_env.checks import one_of
+from war_env.files import check_writable
+from war_env.rules import describe_rules
+from war_env.seeds import as_seed
+from war_experiments.cli import options
+from war_experiments.cli.hands import rules_and_hands
+from war_experiments.cli.options import RuleFlags
+from war_experiments.cli.terminal import show, working
+from war_experiments.outputs import json_text
+
+_STUDIES = ("edges", "calibration", "lucky-seed", "luck")
+
+
+def simulate(
+    flags: RuleFlags,
+    games: Annotated[int, typer.Option(help="Games to play.")] = 1_000_000,
+    hands: options.HandsFile = None,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Play many games with random choices, and add them up."""
+    from war_env.rendering.text import seat_names
+    from war_experiments.summaries import summarize
+    from war_experiments.tabletop.narration import hands_lines
+
+    (rules, given), seed = rules_and_hands(flags, hands), as_seed(seed)
+    with working("Playing") as progress:
+        summary = summarize(rules, games, seed, workers, given, progress)
+    if json:
+        return print(json_text(rules, seed, **vars(summary), hands=given))
+    names = seat_names(rules.players)
+    counts = [
+        *((f"{name} wins", wins) for name, wins in zip(names, summary.wins, strict=True)),
+        ("drawn", summary.draws),
+        ("unfinished", summary.unfinished),
+    ]
+    show(
+        [
+            f"{games:,} games under {describe_rules(rules)}, seed {seed}.",
+            *(["The hands, top card first:", *hands_lines(given, rules, names)] if given else []),
+            "",
+            *(Text(f"{name:15}{count:>14,}{count / games:9.2%}") for name, count in counts),
+            "",
+            f"The mean game has {summary.battles_mean:,.2f} battles and {summary.wars_mean:,.3f} wars.",
+        ]
+    )
+
+
+def solve(
+    flags: RuleFlags,
+    seed: Annotated[int | None, typer.Option(hidden=True)] = None,
+    json: options.Json = False,
+) -> None:
+    """Compute the best and worst possible score on a small two-player deck."""
+    rules = flags.rules()
+    with working("Solving") as progress:
+        solution = war_experiments.solve(rules, progress=progress)
+    if json:
+        return print(json_text(rules, seed, **vars(solution)))
+    show(
+        [
+            f"Under {describe_rules(rules)}, against random, for a player who knows where every "
+            f"card lies but those just mixed ({solution.states:,} states):",
+            "",
+            Text(f"best   {solution.best:.10f}"),
+            Text(f"worst  {solution.worst:.10f}"),
+        ]
+    )
+
+
+def study(
+    flags: RuleFlags,
+    name: Annotated[str, typer.Argument(help=f"{', '.join(_STUDIES)}.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the plots and data go.")] = Path(
+        "studies"
+    ),
+    games: Annotated[
+        int | None,
+        typer.Option(
+            help="The study's size: games for each cell, for each policy or in all; "
+            "for calibration, the number of small duels.",
+            show_default="the study's own",
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Answer one question with plots and data."""
+    run: Any = getattr(
+        war_experiments, f"study_{one_of('the study', name, _STUDIES).replace('-', '_')}"
+    )
+    check_writable(out / f"{name}.csv")
+    size = () if games is None else (games,)
+    with working("Playing") as progress:
+        done = run(flags.rules(), *size, seed=seed, workers=workers, progress=progress)
+    files = [str(file) for file in done.save(out)]
+    if json:
+        return print(
+            json_text(
+                done.rules,
+                done.seed,
+                study=name,
+                findings=done.findings,
+                data=done.data,
+                files=files,
+            )
+        )
+    heading = f"The study {name} under {describe_rules(done.rules)}, seed {done.seed}."
+    show([heading, "", *done.findings, "", f"Wrote {', '.join(files)}."])
+
+
+def report(
+    flags: RuleFlags,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where index.html goes.")] = Path(
+        "report"
+    ),
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer games: about a minute.")] = False,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Write the proof, the baselines, the solver's table and the studies as one HTML page."""
+    rules, seed = flags.rules(), as_seed(seed)
+    with working("Playing") as progress:
+        page = war_experiments.write_report(
+            out, rules, seed, workers, quick=quick, progress=progress
+        )
+    if json:
+        return print(json_text(rules, seed, file=str(page)))
+    show([f"Wrote {page}."])

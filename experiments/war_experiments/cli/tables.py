@@ -1,0 +1,156 @@
+"""Results as lines for the terminal."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from rich.text import Text
+
+from war_env.rules import describe_rules
+from war_experiments.baseline_table import NoEdge
+from war_experiments.outputs import plain
+from war_experiments.results import DuelResult, Estimate
+from war_experiments.tournaments import Tournament
+from war_experiments.verdicts import points, verdict_words
+
+Lines: TypeAlias = Iterator[Text | str]
+
+_COLOURS = {"no_edge": "green", "better": "cyan", "worse": "magenta", "undecided": "yellow"}
+_HALF = 9  # The picture has so many cells on each side of the fair line.
+
+
+def score_table(heading: str, rows: Sequence[tuple[str, Estimate]], width: int = 8) -> Lines:
+    """A row for each estimate: its label, score, interval, picture and verdict."""
+    fair, margin = rows[0][1].fair, rows[0][1].margin
+    farthest = max(max(fair - row.low, row.high - fair) for _, row in rows)
+    reach = (
+        margin * _HALF / 6 if farthest <= margin * _HALF / 6 else math.ceil(farthest * 100) / 100
+    )
+    labels = [plain(label) for label, _ in rows]
+    width = max(width, len(heading), *map(len, labels))
+    scale = f"-{100 * reach:<6.3g}fair{f'+{100 * reach:.3g}':>8}"
+    yield Text(f"{heading:{width}}  {'score':>6}  {'interval':^11}  {scale}  verdict", "bold")
+    for label, (_, row) in zip(labels, rows, strict=True):
+        interval = f"{_percent(row.low)}–{_percent(row.high)}"
+        yield Text.assemble(
+            f"{label:{width}}  {_percent(row.score):>5}%  {interval:>11}  ",
+            _picture(row, reach),
+            "  ",
+            (verdict_words(row.verdict, margin), _COLOURS[row.verdict]),
+        )
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2f}"[:5]
+
+
+def _picture(row: Estimate, reach: float) -> Text:
+    """The interval on a scale of fair ± reach, with the fair line and the margin."""
+
+    def cell(score: float) -> int:
+        return _HALF + round((score - row.fair) / reach * _HALF)
+
+    cells, colour = [(" ", "")] * (2 * _HALF + 1), _COLOURS[row.verdict]
+    if row.margin <= reach:
+        cells[cell(row.fair - row.margin)] = cells[cell(row.fair + row.margin)] = ("┊", "dim")
+    for place in range(cell(row.low), cell(row.high) + 1):
+        cells[place] = ("─", colour)
+    cells[_HALF] = ("│", "")
+    cells[cell(row.score)] = ("●", colour)
+    return Text.assemble(*cells)
+
+
+def _legend(row: Estimate) -> str:
+    return (
+        f"A win scores 100%, and {100 * row.fair:.4g}% is fair. ● is the score, ─ its 95% interval, "
+        f"│ fair and ┊ ±{points(row.margin)}."
+    )
+
+
+def duel_lines(result: DuelResult) -> Lines:
+    yield (
+        f"{result.agent} against {result.opponent} under {describe_rules(result.rules)}: "
+        f"{result.games:,} games, seed {result.seed}."
+    )
+    yield ""
+    yield from score_table("agent", [(result.agent, result)])
+    yield ""
+    yield _legend(result)
+    if result.games_to_settle:
+        yield (
+            "Undecided is not the same as no edge. "
+            f"About {result.games_to_settle:,} games would settle it; with --until-decided, "
+            "a real edge shows sooner."
+        )
+
+
+def no_edge_lines(found: NoEdge) -> Lines:
+    first, proof = found.rows[0], found.proof
+    yield (
+        f"Each strategy plays {first.games:,} games against random under "
+        f"{describe_rules(found.rules)} (seed {found.seed}). {_legend(first)}"
+    )
+    yield ""
+    yield from score_table("strategy", [(row.agent, row) for row in found.rows])
+    yield ""
+    peek, counter = (describe_rules(row.rules) for row in found.controls)
+    yield (
+        f"Can this test see an edge? peek looks at its cards, under {peek}; counter counts them, "
+        f"under {counter}. Each plays {found.controls[0].games:,} games."
+    )
+    yield ""
+    yield from score_table("control", [(row.agent, row) for row in found.controls])
+    yield ""
+    if proof.positions:
+        outcome = (
+            "no action changed the odds of what comes next"
+            if proof.holds
+            else f"the action mattered for {proof.failures:,} of {proof.fighters:,} fighters"
+        )
+        yield (
+            f"Exhaustive check: at {proof.positions:,} wars, with every possible order of the laid "
+            f"cards and every action, {outcome}."
+        )
+        yield ""
+    yield " ".join(found.conclusion())
+
+
+def tournament_lines(played: Tournament) -> Lines:
+    results = [(pairing, pairing.result) for pairing in played.pairings if pairing.result]
+    opponents = f"against {played.against}" if played.against else "against each other"
+    yield (
+        f"{len(played.standings)} agents {opponents} under {describe_rules(played.rules)}, "
+        f"seed {played.seed}. The intervals hold all together, and agents that cannot be told "
+        "apart share a rank."
+    )
+    ranked = [standing for standing in played.standings if standing.rank]
+    width = max((len(plain(standing.agent)) for standing in ranked), default=0)
+    heading = f"rank  {'agent':{max(width, 5)}}  sees  "
+    labels = {
+        s.agent: f"{s.rank:4}  {plain(s.agent):{max(width, 5)}}  {s.observation_level:6}"
+        for s in ranked
+    }
+    if results:
+        yield ""
+    if results and played.against:
+        yield from score_table(heading, [(labels[one.agent], result) for one, result in results])
+    elif results:
+        rows = [(f"{one.agent} v {one.opponent}", result) for one, result in results]
+        yield from score_table("duel", rows)
+        yield ""
+        yield Text(f"{heading}  mean score  interval", "bold")
+        for s in ranked:
+            interval = f"{_percent(s.low or 0)}–{_percent(s.high or 0)}"
+            yield Text(f"{labels[s.agent]}  {s.score:10.2%}  {interval}")
+    for standing in played.standings:
+        if standing.error:
+            level = standing.observation_level or "?"
+            yield Text(f"   -  {plain(standing.agent):{width}}  {level:6}  ") + Text(
+                f"error: {plain(standing.error).removeprefix(f'agent {plain(standing.agent)}').lstrip(': ')}",
+                "red",
+            )
+    if results:
+        yield ""
+        yield _legend(results[0][1])
+    if needed := [result.games_to_settle for _, result in results if result.games_to_settle]:
+        yield f"About {max(needed):,} games for each duel would settle the undecided ones."

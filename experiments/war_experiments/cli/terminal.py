@@ -1,0 +1,122 @@
+"""Writing to the terminal: results on stdout; errors, warnings and progress on stderr."""
+
+import codecs
+import contextlib
+import functools
+import io
+import os
+import sys
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from war_experiments.outputs import plain
+
+_IN_ASCII = {
+    "±": "+/-",
+    "–": "-",
+    "…": "...",
+    "×": "x",
+    "●": "o",
+    "┊": ":",
+    "░": "#",
+    **dict.fromkeys("─━╸╺", "-"),
+    **dict.fromkeys("│", "|"),
+    **dict.fromkeys("┌┐└┘", "+"),
+    **dict(zip("♠♥♦♣", "shdc", strict=True)),
+}
+
+
+def prepare_terminal() -> None:
+    """Make output safe in any encoding, and have warnings take one line."""
+    codecs.register_error("war_ascii", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="war_ascii")
+    warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_IN_ASCII.get(c, "?") for c in error.object[error.start : error.end]), error.end
+
+
+@functools.cache
+def announce_compiling() -> None:
+    """Say so, once, if Numba has to compile; it raises this event only where nothing is cached."""
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, happening: Any) -> None:
+            if not self.said and happening.data["dispatcher"].py_func.__module__.startswith("war_"):
+                self.said = True
+                complain("compiling for this machine, which takes a while; later runs skip this")
+
+        def on_end(self, happening: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
+
+
+def complain(message: str) -> None:
+    print(f"war: {plain(message)}", file=sys.stderr, flush=True)
+
+
+def new_console() -> Console:
+    """A console that takes all text literally. Rich heeds NO_COLOR, and pipes, by itself."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def show(lines: Iterable[Text | str]) -> None:
+    """Print lines. A `Text` is a table's row and stays whole; a `str` is prose and is wrapped."""
+    console = new_console()
+    for line in lines:
+        if isinstance(line, Text):
+            line.rstrip()
+            console.print(line, soft_wrap=True)
+        else:
+            width = min(console.width, 88)
+            print(
+                *textwrap.wrap(plain(line), width, break_on_hyphens=False, break_long_words=False),
+                sep="\n",
+            )
+
+
+@contextlib.contextmanager
+def working(description: str) -> Iterator[Callable[[float], None]]:
+    """Show a progress bar if stderr is a terminal, and keep what agents print off stdout."""
+    from rich import progress
+
+    columns = (
+        progress.TextColumn(description, markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    console = Console(stderr=True)
+    bar = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(stdout_to_stderr())
+        if sys.stderr.isatty():
+            stack.enter_context(bar)
+        task = bar.add_task(description, total=1)
+        yield lambda share: bar.update(task, completed=share)
+
+
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

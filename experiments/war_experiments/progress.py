@@ -1,0 +1,16 @@
+"""How long work tells its caller how far it is."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[float], None]
+"""Called now and then with the share of the work that is done, from 0 to 1."""
+
+
+def no_progress(share: float) -> None:
+    """The `Progress` of a caller who shows none."""
+
+
+def part_of(progress: Progress, index: int, parts: int) -> Progress:
+    """The `Progress` of one among several equal parts of the work."""
+    return lambda share: progress((index + share) / parts)

@@ -1,0 +1,113 @@
+"""The whole case, as one HTML page for a reader who knows no statistics."""
+
+import base64
+import dataclasses
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from war_agents.baselines import BASELINES
+from war_env import Rules
+from war_env.files import check_writable, write_atomically
+from war_env.rules import as_rules, describe_rules
+from war_env.seeds import as_seed
+from war_experiments import plots, studies
+from war_experiments.baseline_table import NoEdge, no_edge
+from war_experiments.defaults import DEFAULT_MARGIN
+from war_experiments.pages import fill_page
+from war_experiments.progress import Progress, no_progress, part_of
+from war_experiments.proof import prove
+from war_experiments.solver.values import solve
+from war_experiments.verdicts import points, verdict_words
+
+_FULL = {"margin": 0.001, "edges": 100_000, "calibration": 10_000, "luck": 1_000_000}
+_QUICK = {"margin": DEFAULT_MARGIN, "edges": 6_000, "calibration": 1_000, "luck": 200_000}
+
+
+def write_report(
+    out: str | os.PathLike[str],
+    rules: Rules | str = "choose",
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    quick: bool = False,
+    progress: Progress = no_progress,
+) -> Path:
+    """Run every experiment, write `index.html` in the folder `out`, and return its path."""
+    rules, seed, page = as_rules(rules), as_seed(seed), Path(out, "index.html")
+    check_writable(page)
+    sizes: dict[str, Any] = _QUICK if quick else _FULL
+    stages = (part_of(progress, index, 5) for index in range(5))
+    # Worthless policies need rules without an edge, and a failing check needs rules with one.
+    mixed = as_rules(rules, war_flip="mixed") if rules.war_flip == "in_order" else rules
+    in_order = as_rules(rules, war_flip="in_order")
+
+    found = no_edge(rules, None, seed, sizes["margin"], workers, progress=next(stages))
+    done = [
+        studies.study_edges(rules, sizes["edges"], seed, workers, progress=next(stages)),
+        studies.study_calibration(
+            mixed, sizes["calibration"], seed, workers, progress=next(stages)
+        ),
+        studies.study_lucky_seed(mixed, seed=seed, workers=workers, progress=next(stages)),
+        studies.study_luck(rules, sizes["luck"], seed, workers, progress=next(stages)),
+    ]
+    flags = "".join(
+        f" --{name.replace('_', '-')} {value}"
+        for name, value in dataclasses.asdict(rules).items()
+        if value != getattr(Rules(), name)
+    )
+    text = fill_page(
+        "report.html",
+        rules=rules,
+        fields=dataclasses.asdict(rules),
+        seed=seed,
+        command=f"war report --out DIR --seed {seed}{flags}{' --quick' * quick}",
+        quick=quick,
+        plays={name: baseline.plays for name, baseline in BASELINES.items()},
+        found=found,
+        baselines=_plot_baselines(found),
+        proofs={own: prove(own, seed=seed) for own in (mixed, in_order)},
+        solutions=list(_solutions()),
+        studies={study.name: study for study in done},
+        describe=describe_rules,
+        points=points,
+        words=verdict_words,
+        image=lambda plot: f"data:image/png;base64,{base64.b64encode(plot.png()).decode()}",
+    )
+    write_atomically(page, text)
+    return page
+
+
+def _solutions() -> Iterator[tuple[Rules, Any]]:
+    variants = (
+        ("mixed", "shuffled"),
+        ("mixed", "winner_first"),
+        ("in_order", "shuffled"),
+        ("in_order", "winner_first"),
+    )
+    for ranks in (3, 4):
+        for war_flip, pickup in variants:
+            small = as_rules(
+                "choose", ranks=ranks, suits=2, war_cards=2, war_flip=war_flip, pickup=pickup
+            )
+            yield small, solve(small)
+
+
+def _plot_baselines(found: NoEdge) -> plots.Plot:
+    figure, (panel,) = plots.new_plot(6.2, 1.2 + 0.28 * len(found.rows))
+    fair = found.rows[0].fair
+    panel.axvspan(
+        fair - found.margin, fair + found.margin, color=plots.GREEN, alpha=0.12, linewidth=0
+    )
+    plots.interval_rows(
+        panel, np.array([(row.score, row.low, row.high) for row in found.rows]), fair
+    )
+    panel.set_yticks(range(len(found.rows)), [row.agent for row in found.rows])
+    panel.locator_params(axis="x", nbins=5)
+    plots.label(
+        panel, "Score against random", f"dashed: fair; shaded: within ±{points(found.margin)}"
+    )
+    return figure

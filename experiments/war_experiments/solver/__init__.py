@@ -1,0 +1,1 @@
+"""Exact best and worst scores on small two-player decks."""

@@ -1,0 +1,207 @@
+"""Do the intervals keep their promise, and how large an edge does a duel of each size find?
+
+Deals are independent, so one long match cut into pieces is many small duels. Each piece goes
+through the same tally and interval as a duel's own deals.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_agents import make_agent
+from war_env import Rules
+from war_env.checks import fits_in_memory, whole_number, worker_count
+from war_env.match import play_deals
+from war_env.rules import as_rules
+from war_env.seeds import as_seed, derive
+from war_env.threads import Heartbeat, map_on_threads
+from war_experiments import plots
+from war_experiments.chunks import compile_now, cut
+from war_experiments.intervals import Tally, fixed_interval, sequential_interval
+from war_experiments.progress import Progress, no_progress
+from war_experiments.studies.study import Rows, Study
+from war_experiments.verdicts import ALPHA
+
+Points = NDArray[np.uint8]
+Interval = Callable[[Tally], tuple[float, float]]
+
+_SIZES = (20, 200, 1000)
+_PEEK_RATES = (0.0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+_POWER_SIZES = (100, 1000, 10_000)
+
+
+def study_calibration(
+    rules: Rules | str = "choose",
+    duels: int = 10_000,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    progress: Progress = no_progress,
+) -> Study:
+    """Count, over `duels` small duels of each kind, how often an interval holds the true score."""
+    rules, seed, duels = as_rules(rules), as_seed(seed), whole_number("duels", duels, 1)
+    players, workers = rules.players, worker_count(workers)
+    longest = math.ceil(_SIZES[-1] / players)
+    fits_in_memory("duels", duels, 24 * longest)
+    stages = iter(np.linspace(0, 1, 4 + len(_PEEK_RATES) + 1)[1:])
+
+    def play(agent: str, deals: int, peek_rate: float = 1.0) -> Points:
+        def work(part: range, heartbeat: Heartbeat) -> Points:
+            sides = make_agent(agent), make_agent("random")
+            own_seed = derive(seed, agent, str(peek_rate))
+            return play_deals(*sides, rules, own_seed, part, peek_rate, heartbeat)[0]
+
+        compile_now()
+        points = np.concatenate(list(map_on_threads(work, cut(0, deals, False), workers)))
+        progress(next(stages))
+        return points
+
+    equal, peek = play("random", duels * longest), play("peek", duels * longest)
+    coverage = []
+    # All of peek's games together give its true score far more closely than any one duel does.
+    for agent, points, truth in (
+        ("equal", equal, 1 / players),
+        ("peek", peek, _tally(peek, players).mean),
+    ):
+        coverage += _coverage(agent, points.reshape(duels, longest), truth, players)
+        progress(next(stages))
+    whole = _tally(equal, players)
+    width = np.ptp(fixed_interval(whole)) / max(np.ptp(_normal_interval(whole)), 1e-12)
+
+    deals = max(duels // 100, 1) * math.ceil(_POWER_SIZES[-1] / players)
+    power = [
+        row for rate in _PEEK_RATES for row in _power(play("peek", deals, rate), rate, players)
+    ]
+    findings = _findings(coverage, power, duels, float(width), whole.deals * players)
+    figures = {"coverage": _plot_coverage(coverage), "power": _plot_power(power)}
+    return Study(
+        "calibration", rules, seed, findings, {"coverage": coverage, "power": power}, figures
+    )
+
+
+def _tally(points: Points, players: int) -> Tally:
+    return Tally.of(players, range(len(points)), points, 0)
+
+
+def _normal_interval(tally: Tally) -> tuple[float, float]:
+    """The textbook interval, for comparison."""
+    half = NormalDist().inv_cdf(1 - ALPHA / 2) * math.sqrt(tally.variance / max(tally.deals - 1, 1))
+    return tally.mean - half, tally.mean + half
+
+
+def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator[dict[str, object]]:
+    """A sequential run counts as covering only if its interval holds the truth at every look."""
+    looks = [part.stop for part in cut(0, duels.shape[1], sequential=True)]
+    runs: list[tuple[str, list[int], Interval]] = [
+        *(("fixed", [math.ceil(games / players)], fixed_interval) for games in _SIZES),
+        ("sequential", looks, sequential_interval),
+    ]
+    for run, stops, interval in runs:
+        known: dict[bytes, tuple[bool, bool]] = {}  # Many small duels have the same tally.
+        covered = np.ones((len(duels), len(stops), 2), np.bool_)
+        for index, points in enumerate(duels):
+            for look, stop in enumerate(stops):
+                tally = _tally(points[:stop], players)
+                counts = tally.counts.sum(axis=0) if run == "sequential" else tally.counts[:12]
+                if (key := counts.tobytes()) not in known:
+                    (low, high), (normal_low, normal_high) = (
+                        interval(tally),
+                        _normal_interval(tally),
+                    )
+                    known[key] = low <= truth <= high, normal_low <= truth <= normal_high
+                covered[index, look] = known[key]
+        ours, normal = covered.all(axis=1).mean(axis=0).tolist()
+        yield {
+            "agent": agent,
+            "run": run,
+            "games": stops[-1] * players,
+            "duels": len(duels),
+            "truth": truth,
+            "covered": ours,
+            "called_different": 1 - ours if agent == "equal" else None,
+            "normal_covered": normal,
+        }
+
+
+def _power(points: Points, peek_rate: float, players: int) -> Iterator[dict[str, object]]:
+    edge = _tally(points, players).mean - 1 / players
+    for games in _POWER_SIZES:
+        deals = math.ceil(games / players)
+        duels = points[: len(points) // deals * deals].reshape(-1, deals)[:1000]
+        found = sum(fixed_interval(_tally(one, players))[0] > 1 / players for one in duels)
+        yield {
+            "peek_rate": peek_rate,
+            "edge": edge,
+            "games": deals * players,
+            "duels": len(duels),
+            "found": found / len(duels),
+        }
+
+
+def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int) -> list[str]:
+    def most_false_alarms(run: str) -> float:
+        return float(max(row["called_different"] or 0 for row in coverage if row["run"] == run))
+
+    findings = [
+        f"Over {duels:,} duels of each kind, the 95% intervals held the true score at least "
+        f"{min(row['covered'] for row in coverage):.1%} of the time. The textbook interval did so "
+        f"as seldom as {min(row['normal_covered'] for row in coverage):.1%}.",
+        f"Equal agents were called different in at most {most_false_alarms('fixed'):.2%} of fixed "
+        f"runs, and {most_false_alarms('sequential'):.2%} of runs that look again and again.",
+        f"The price is width: at {games:,} games, {width:.2f} times the textbook interval's.",
+    ]
+    for size in sorted({row["games"] for row in power}):
+        if found := [row for row in power if row["games"] == size and row["found"] >= 0.8]:
+            findings.append(
+                f"The smallest planted edge that {size:,} games found 80% of the time was "
+                f"{100 * found[0]['edge']:.1f} points (peek_rate={found[0]['peek_rate']})."
+            )
+    return findings
+
+
+def _plot_coverage(rows: Rows) -> plots.Plot:
+    figure, (panel,) = plots.new_plot(6.2, 4.4)
+    names = [
+        f"{'equal agents' if row['agent'] == 'equal' else 'peek'}, "
+        + (f"{row['games']:,} games" if row["run"] == "fixed" else "repeated looks")
+        for row in rows
+    ]
+    places = np.arange(len(rows))
+    for shift, key, name, colour in (
+        (-0.2, "covered", "war-env", plots.BLUE),
+        (0.2, "normal_covered", "textbook", plots.AMBER),
+    ):
+        bars = panel.barh(
+            places + shift, [row[key] for row in rows], 0.38, color=colour, label=name
+        )
+        ink = "white" if key == "covered" else "black"
+        panel.bar_label(bars, fmt="{:.1%}", label_type="center", color=ink, fontsize=8)
+    panel.axvline(1 - ALPHA, color="black", linestyle="--", linewidth=1, label="promised")
+    panel.set_yticks(places, names)
+    panel.invert_yaxis()
+    plots.in_percent(panel.xaxis)
+    figure.legend(frameon=False, ncols=3, loc="outside lower center")
+    plots.label(panel, "How often the interval holds the truth")
+    return figure
+
+
+def _plot_power(rows: Rows) -> plots.Plot:
+    figure, (panel,) = plots.new_plot(6.2, 3.6)
+    for size, colour in zip(sorted({row["games"] for row in rows}), plots.COLOURS, strict=False):
+        edges, found = zip(
+            *((100 * r["edge"], r["found"]) for r in rows if r["games"] == size), strict=True
+        )
+        panel.plot(edges, found, "o-", color=colour, label=f"{size:,} games")
+    panel.set_ylim(-0.03, 1.03)
+    panel.legend(frameon=False)
+    plots.in_percent(panel.yaxis)
+    plots.label(
+        panel,
+        "Finding a planted edge",
+        "the edge planted with peek_rate, in points",
+        "duels that say better",
+    )
+    return figure

@@ -1,0 +1,90 @@
+"""The map of where the claim holds: each baseline under each `war_flip` and `pickup`."""
+
+import itertools
+import warnings
+
+import numpy as np
+
+from war_agents import honest_baselines
+from war_env import Rules
+from war_env.rules import CHOICES, as_rules
+from war_env.seeds import as_seed, derive
+from war_experiments import plots
+from war_experiments.defaults import DEFAULT_MARGIN
+from war_experiments.duels import Plan
+from war_experiments.progress import Progress, no_progress, part_of
+from war_experiments.studies.study import Rows, Study
+
+
+def study_edges(
+    rules: Rules | str = "choose",
+    games: int = 100_000,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    progress: Progress = no_progress,
+) -> Study:
+    """Score each baseline against `random`, with `games` games in each cell of the map."""
+    rules, seed = as_rules(rules), as_seed(seed)
+    agents = [*honest_baselines(rules), "peek"]
+    cells = list(itertools.product(CHOICES["war_flip"], CHOICES["pickup"], agents))
+    rows = []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*were unfinished")  # The findings say so.
+        for index, (war_flip, pickup, agent) in enumerate(cells):
+            own = as_rules(rules, war_flip=war_flip, pickup=pickup)
+            plan = Plan.make(
+                own, games, derive(seed, index), DEFAULT_MARGIN, comparisons=len(cells)
+            )
+            result = plan.play(agent, "random", workers, part_of(progress, index, len(cells)))
+            rows.append(
+                {"war_flip": war_flip, "pickup": pickup, "agent": agent, **result.figures()}
+            )
+    fair = 1 / rules.players
+    plot = _plot(rows, agents, fair)
+    return Study("edges", rules, seed, _findings(rows, fair), {"scores": rows}, {"scores": plot})
+
+
+def _findings(rows: Rows, fair: float) -> list[str]:
+    findings = []
+    for war_flip in CHOICES["war_flip"]:
+        honest = [row for row in rows if row["war_flip"] == war_flip and row["agent"] != "peek"]
+        edges = [row for row in honest if not row["low"] <= fair <= row["high"]]
+        if edges:
+            best = max(edges, key=lambda row: abs(row["score"] - fair))
+            findings.append(
+                f"With war_flip={war_flip}, {len(edges)} of {len(honest)} honest scores surely "
+                f"differ from fair. The farthest is {best['agent']}'s {best['score']:.1%} with "
+                f"pickup={best['pickup']}."
+            )
+        else:
+            reach = max(max(fair - row["low"], row["high"] - fair) for row in honest)
+            findings.append(
+                f"With war_flip={war_flip}, none of {len(honest)} honest scores has an edge beyond "
+                f"±{100 * reach:.1f} points, which is as closely as {rows[0]['games']:,} games tell."
+            )
+    stalled = [row for row in rows if row["unfinished"] > 0.01 * row["games"]]
+    if stalled:
+        pickups = ", ".join(dict.fromkeys(row["pickup"] for row in stalled))
+        findings.append(
+            f"In {len(stalled)} cells, with the pickups {pickups}, over 1% of the games were "
+            "unfinished. Those score as draws, which can hide an edge."
+        )
+    return findings
+
+
+def _plot(rows: Rows, agents: list[str], fair: float) -> plots.Plot:
+    flips, pickups = CHOICES["war_flip"], CHOICES["pickup"]
+    cells = np.array([(row["score"], row["low"], row["high"]) for row in rows])
+    titles = ("the laid cards are mixed", "they lie in order", "nobody chooses")
+    figure, panels = plots.new_plot(1.5 + 0.5 * len(agents), 7.4, rows=len(flips))
+    blocks = cells.reshape(len(flips), len(pickups), len(agents), 3)
+    names = [*agents[:-1], "peek (cheats)"]
+    for panel, block, war_flip, title in zip(panels, blocks, flips, titles, strict=True):
+        plots.score_map(panel, block, fair, pickups, names)
+        plots.label(panel, f"{war_flip}: {title}", y="pickup")
+        panel.tick_params(labelbottom=panel is panels[-1])
+    panels[-1].set_xlabel(
+        f"score against random, in %; {100 * fair:.3g} is fair, bold is surely not"
+    )
+    return figure

@@ -1,0 +1,39 @@
+"""What a study returns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from war_env import Rules
+from war_experiments.outputs import write_csv
+from war_experiments.plots import Plot
+
+Rows: TypeAlias = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    rules: Rules
+    seed: int
+    findings: Sequence[str]
+    """Plain sentences, derived from the data."""
+    data: Mapping[str, Rows] = field(repr=False)
+    """Tables by name. Each row is a dict, so `pandas.DataFrame(rows)` takes them."""
+    plots: Mapping[str, Plot] = field(repr=False)
+    """A Matplotlib figure for each table, under the same name."""
+
+    def save(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write each table as CSV and its plot as PNG, and return their paths."""
+        written = []
+        for table, rows in self.data.items():
+            stem = self.name if len(self.data) == 1 else f"{self.name}-{table}"
+            written += [Path(folder, f"{stem}.csv"), Path(folder, f"{stem}.png")]
+            write_csv(written[-2], rows)
+            self.plots[table].save(written[-1])
+        return written
+
+    def __str__(self) -> str:
+        return "\n".join(self.findings)

@@ -1,0 +1,1 @@
+"""One game at a time, for people: watching it, saving it, and playing it."""
