@@ -40,7 +40,7 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
     def max_cycles(self, limit: int | None) -> None:
         self._game.max_cycles = limit
 
-    def observation_space(self, agent: str) -> gymnasium.spaces.Box:
+    def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.spaces.Space[Any]:

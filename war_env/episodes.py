@@ -53,6 +53,11 @@ class Step(NamedTuple):
     def copy(self) -> "Step":
         return Step._make(array.copy() for array in self)
 
+    def copy_rows(self, source: "Step", rows: NDArray[np.int64]) -> None:
+        for name in ("observations", "masks", "in_war", "rewards"):
+            getattr(self, name)[rows] = getattr(source, name)[rows]
+        self.facts[:, rows] = source.facts[:, rows]
+
     def endings(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which games are terminated, and which truncated."""
         result = self.facts[RESULT]

@@ -42,6 +42,7 @@ def check_format(stored: Any, newest: int, what: str) -> dict[str, Any]:
         raise ValueError(f"{what} has no format number, so war-env did not write it")
     if stored["format"] > newest:
         raise ValueError(
-            f"{what} has format {stored['format']}, and this war-env reads up to {newest}: upgrade it"
+            f"{what} has format {stored['format']}, and this war-env reads up to {newest}: "
+            "upgrade it"
         )
     return stored

@@ -76,7 +76,7 @@ class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
     def action_masks(self) -> NDArray[np.bool_]:
         """The distinct choices, for MaskablePPO."""
         self._seat.episodes.require_reset("action_masks")
-        return self._step.masks[0, 0].astype(np.bool_)
+        return self._step.masks.flatten().astype(np.bool_)
 
     def render(self) -> Any:
         return render_one(self._seat.episodes)

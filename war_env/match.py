@@ -26,7 +26,7 @@ def play_deals(
     peek_rate: float = 1.0,
     heartbeat: Heartbeat = carry_on,
 ) -> tuple[NDArray[np.uint8], int]:
-    """Play each of the seed's `deals` once with `agent` in every seat, against copies of `opponent`.
+    """Play each of the seed's `deals` with `agent` in every seat, against copies of `opponent`.
 
     Return the agent's points in each deal, and the number of unfinished games. A win is worth
     `rules.players` points, and a game that nobody won, one.

@@ -70,9 +70,7 @@ class OneSeat:
         self._flip_to_war(rows, out)
         warless = ~records["live"][rows]
         records[rows[warless]] = dealt[warless]
-        for array, before in zip(out[:-1], shown[:-1], strict=True):
-            array[rows[warless]] = before[rows[warless]]
-        out.facts[:, rows[warless]] = shown.facts[:, rows[warless]]
+        out.copy_rows(shown, rows[warless])
         # What the cards did on the way belongs to the first step's reward.
         records["rewarded"][rows] = dealt["rewarded"]
         out.rewards[rows] = 0

@@ -55,7 +55,7 @@ class WarParallelEnv(ParallelEnv):  # type: ignore[misc]
         self._actions = np.zeros((1, self.rules.players), np.int64)
         self._cycles = 0
 
-    def observation_space(self, agent: str) -> gymnasium.spaces.Box:
+    def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.spaces.Space[Any]:

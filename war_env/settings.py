@@ -49,7 +49,7 @@ class Settings:
     def observation_names(self) -> tuple[str, ...]:
         return observation_names(self.rules, self.observation_level)
 
-    def observation_space(self) -> gymnasium.spaces.Box:
+    def observation_space(self) -> gymnasium.spaces.Space[Any]:
         return gymnasium.spaces.Box(0, 1, (len(self.observation_names),), np.float32)
 
     def action_space(self) -> gymnasium.spaces.Space[Any]:

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 
 class _Seat:
-    """What a baseline knows in one seat. Its ways to play are methods, so that it can be pickled."""
+    """What a baseline knows in one seat. It plays by methods, which can be pickled."""
 
     def __init__(self, rules: Rules, num_games: int, rng: np.random.Generator) -> None:
         self.rules, self.rng = rules, rng

@@ -11,6 +11,7 @@ import os
 import warnings
 import zipfile
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -174,10 +175,13 @@ class _ModelAgent:
         if trained and trained != rules:
             message = f"a model is playing under {describe_rules(rules)}, but {origin}"
             warnings.warn(message, stacklevel=1)
-        return _RecurrentAct(self.policy, num_games) if self._recurrent else self._act
+        # A policy keeps its latest action distribution, so threads must not share one.
+        policy = copy.deepcopy(self.policy)
+        return _RecurrentAct(policy, num_games) if self._recurrent else partial(_predict, policy)
 
-    def _act(self, observations: NDArray[np.float32], *_: Any) -> Any:
-        return self.policy.predict(observations, deterministic=True)[0]
+
+def _predict(policy: Any, observations: NDArray[np.float32], *_: Any) -> Any:
+    return policy.predict(observations, deterministic=True)[0]
 
 
 class _RecurrentAct:

@@ -1,5 +1,6 @@
 """Any batched policy as an agent."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Act, ObservationLevel, Rules, StepUnit
+
+# Duels run on threads, and many networks keep state in a call: SB3's `predict` does.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -31,4 +35,5 @@ class PolicyAgent:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> Any:
-        return self.policy(observations)
+        with _ONE_AT_A_TIME:
+            return self.policy(observations)

@@ -113,7 +113,8 @@ def _reasons(found: NoEdge) -> list[str]:
         return [
             f"The {rules.war_cards} face-down cards are mixed before the choice, so every slot is "
             "the same gamble, whatever a player remembers.",
-            f"That stops being true when the cards lie in order (--rules ordered): then {counting}.",
+            "That stops being true when the cards lie in order (--rules ordered): "
+            f"then {counting}.",
         ]
     return [
         "The face-down cards lie in the order they were drawn, and won cards come round again, so "

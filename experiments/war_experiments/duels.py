@@ -196,9 +196,9 @@ class Run:
         result = plan.result(*names, tally)
         if result.unfinished > 0.01 * result.games:
             warnings.warn(
-                f"{names[0]} against {names[1]}: {result.unfinished / result.games:.1%} of the games "
-                f"were unfinished after {plan.rules.max_battles:,} battles. They score as draws, "
-                "which can hide an edge",
+                f"{names[0]} against {names[1]}: {result.unfinished / result.games:.1%} of the "
+                f"games were unfinished after {plan.rules.max_battles:,} battles. They score as "
+                "draws, which can hide an edge",
                 stacklevel=3,
             )
         return result

@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 # The share of its wealth that a bet may lose on one deal.
 _MOST_AT_RISK = 0.95
 # A sequential run does not know its length, so it splits its wealth over bets of all these sizes.
-_ALL_BETS = 2.0 ** np.arange(3, -15, -1)
+_ALL_BETS: Floats = np.ldexp(1.0, np.arange(3, -15, -1))
 _BLOCKS = 48
 
 
@@ -58,7 +58,7 @@ class Tally:
     @property
     def mean(self) -> float:
         most = self.counts.shape[1] - 1
-        return int(self.counts.sum(axis=0) @ np.arange(most + 1)) / (most * self.deals)
+        return int(self.counts.sum(axis=0) @ np.arange(most + 1)) / int(most * self.deals)
 
     @property
     def variance(self) -> float:

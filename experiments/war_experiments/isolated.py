@@ -86,7 +86,7 @@ def _answer(job: Chunk | Agent, line: _Line) -> Any:
 
 def _serve() -> None:
     line = _Line()
-    warnings.showwarning = lambda text, *_: print(f"warning: {plain(text)}", file=sys.stderr)  # type: ignore[assignment]
+    warnings.showwarning = lambda text, *_: print(f"warning: {plain(text)}", file=sys.stderr)
     compile_now()
     while True:
         sys.path[:], job = line.jobs.get()

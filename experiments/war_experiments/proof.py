@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,8 +74,8 @@ def prove(
             laid = position["laid"][0, seat, : position["laid_count"][0, seat]]
             digests = np.empty((rules.war_cards, len(orderings[len(laid)])), np.uint64)
             orders = np.ascontiguousarray(laid[orderings[len(laid)]])
-            raw = position.view(np.uint16), table.view(np.uint16)
-            _flip_every_way(table, *raw, seat, orders, weights, digests)
+            raw = position.view(np.uint16)
+            _flip_every_way(table, raw, table.view(np.uint16), seat, orders, weights, digests)
             digests.sort(axis=1)
             fighters += 1
             flips += digests.size
@@ -110,7 +111,7 @@ def _flip_every_way(
     raw_table: NDArray[np.uint16],
     seat: int,
     orders: NDArray[np.uint16],
-    weights: NDArray[np.uint64],
+    weights: NDArray[np.integer[Any]],
     digests: NDArray[np.uint64],
 ) -> None:
     """Fill `digests[action, order]`. `raw_table` is the memory of `table`, and `position` alike."""

@@ -60,7 +60,7 @@ class Tournament:
     """From the best to the worst, then those with errors."""
 
     def rows(self) -> list[dict[str, Any]]:
-        """A row for each pairing, as in JSON and CSV. Those without a result have verdict `error`."""
+        """A row for each pairing, as in JSON and CSV. Without a result, the verdict is `error`."""
         standings = {standing.agent: standing for standing in self.standings}
         failed = dict.fromkeys(DUEL_KEYS) | {"games": 0, "unfinished": 0, "verdict": "error"}
         return [

@@ -40,8 +40,8 @@ def enough_deals(players: int, margin: float, comparisons: int = 1) -> int:
     half_width = math.sqrt(2 * math.log(2 * comparisons / ALPHA))
     stray = NormalDist().inv_cdf(1 - _MISSES / (2 * comparisons))
     in_the_limit = ((half_width + stray) / margin) ** 2 * (players - 1) / players**3
-    # The rest is for the first blocks, whose bets do not yet know the variance.
-    return math.ceil(1.03 * in_the_limit + 3 / margin)
+    # The rest is for the first blocks, whose bets do not yet know the variance, and for skew.
+    return math.ceil(1.03 * in_the_limit + 3 * (players - 1) / margin)
 
 
 def round_up(games: float) -> int:

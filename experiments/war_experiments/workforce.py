@@ -1,10 +1,12 @@
 """Where jobs run: on this machine's threads, or on a Dask cluster."""
 
 import contextlib
+import importlib.metadata
 import itertools
 import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from typing import Any, Protocol, TypeVar
 
 from war_env import __version__
@@ -74,20 +76,17 @@ class _Cluster:
             raise ConnectionError(
                 f"the scheduler at {address} has no workers; start one with `dask worker {address}`"
             ) from None
-        # Written with built-in names alone, so that a worker without war-env can answer.
-        ask = "__import__('importlib.util').util.find_spec('war_env') and __import__('war_env').__version__"
-        for worker, version in client.run(eval, ask, on_error="ignore").items():
+        versions = client.run(importlib.metadata.version, "war-env", on_error="return")
+        for worker, version in versions.items():
             if version != __version__:
                 raise ConnectionError(
                     f"the Dask worker at {worker} needs war-env {__version__}, "
-                    f"but has {version or 'none'}"
+                    f"but has {version if isinstance(version, str) else 'none'}"
                 )
 
     def map(
         self, work: Callable[[Job, Heartbeat], Answer], jobs: Iterable[Job]
     ) -> Generator[Answer, None, None]:
-        from concurrent.futures import CancelledError
-
         from distributed import KilledWorker
 
         futures = (self._client.submit(_attempt, work, job, pure=False) for job in jobs)

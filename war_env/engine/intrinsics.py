@@ -4,16 +4,20 @@ Most work on *lanes*: eight cards side by side in a vector register. A *mask* is
 bit for each lane. LLVM picks the instructions for the processor at hand.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from war_env.engine.record import RANK_SHIFT
 
 LANES = 8
+
+# A function under this decorator builds code from its arguments' types; callers pass the values.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 _I8, _I16, _I32, _I64, _I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
 _CARDS = ir.VectorType(_I16, LANES)
@@ -109,7 +113,7 @@ def load_lanes(typing: Any, row: Any, start: Any) -> Any:
     """`row[start : start + LANES]`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, row, *args, _CARDS), align=2)
+        return builder.load(_address(context, builder, row, args[0], args[1], _CARDS), align=2)
 
     return _lanes(row, types.int64), build
 
@@ -119,7 +123,7 @@ def store_lanes(typing: Any, row: Any, start: Any, cards: Any) -> Any:
     """`row[start : start + LANES] = cards`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, row, *args[:2], _CARDS), align=2)
+        builder.store(args[2], _address(context, builder, row, args[0], args[1], _CARDS), align=2)
 
     return types.void(row, types.int64, _lanes), build
 
@@ -161,6 +165,6 @@ def store_pairs(typing: Any, row: Any, start: Any, first: Any, second: Any, orde
         for place in map(_I32, range(LANES)):  # LLVM turns this loop into one permute.
             pair = builder.extract_element(pairs, builder.extract_element(lanes, place))
             picked = builder.insert_element(picked, pair, place)
-        builder.store(picked, _address(context, builder, row, *args[:2], _PAIRS), align=2)
+        builder.store(picked, _address(context, builder, row, args[0], args[1], _PAIRS), align=2)
 
     return types.void(row, types.int64, _lanes, _lanes, types.uint64), build

@@ -56,7 +56,7 @@ def _play_to_first_war(episode: Episode) -> int:
 
 @inlined
 def play_step(episode: Episode, players: int) -> int:
-    """Play one flip, or on to the next war, with the actions in `game.choice`. Count the battles."""
+    """Play one flip, or on to the next war, by `game.choice`. Return the battles played."""
     game = episode.game
     before = signed(game.battles)
     # The counter follows a side pile card by card, so that case goes without the fast path.

@@ -6,7 +6,6 @@ from war_env.parsing.cards import Hand, HandsError, WrittenCard, find_card, read
 from war_env.parsing.text import Line, content_lines
 
 _MOST_TITLE_LINES = 6
-_TIME_OF_DAY = re.compile(r"[0-9]:[0-5][0-9](?::[0-5][0-9])?\W*(?:[AP]M\W*)?$", re.IGNORECASE)
 
 
 def read_layout(text: str) -> list[Hand]:
@@ -53,7 +52,7 @@ def _is_title(line: Line, below: list[Line]) -> bool:
         cards = [word for part in line.text.split("/") for word in _after_name(part)]
         if not cards and below and ":" not in below[0].text:
             return False  # A player's header, with cards under it.
-        if cards and 2 * _card_count(cards) >= len(cards) and not _TIME_OF_DAY.search(line.text):
+        if cards and 2 * _card_count(cards) >= len(cards):
             return False  # A named hand, however long the name.
     return looks_like_title(line)
 

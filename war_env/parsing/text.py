@@ -21,6 +21,12 @@ _QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("\u2
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\xad\x1a]")
 _COMMENT = re.compile(r"#(?![0-9]).*")
 _CELL = re.compile(r'( *"[^"]*" *(?=[,;\t|]|$)|[^,;\t|]*)[,;\t|]')
+_DATE = r"[0-9]{4}(?:[-./][0-9]{1,2}){2}|(?:[0-9]{1,2}[-./]){2}[0-9]{4}"
+_TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?"
+_DATE_OR_TIME = re.compile(
+    rf"\b(?:{_DATE})(?:[ T]+{_TIME})?|\bat {_TIME}|\b{_TIME} ?[ap]m\b",
+    re.IGNORECASE,
+)
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),0+(?![^;\t\" ])")
 
 
@@ -79,6 +85,8 @@ def content_lines(text: str) -> list[Line]:
     lines, after_blank = [], False
     for number, raw in enumerate(text.split("\n"), 1):
         content = without_comments(raw)
+        # A date or a time in a title would read as cards, a name's colon, or hands parted by /.
+        content = _DATE_OR_TIME.sub(lambda found: re.sub("[:/ ]", "-", found[0]), content)
         if re.search('[;\t"]', content):  # Here a comma may be a decimal sign: 14,0;10,0.
             content = _DECIMAL_COMMA.sub("", content)
         if split_words(content) and not re.fullmatch(r'"?sep=."?', raw.strip(" ")):

@@ -3,6 +3,7 @@
 import glob
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -17,7 +18,7 @@ from war_experiments.cli.terminal import complain, prepare_terminal
 _UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "ClickException")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for _name, _command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "no-edge": compare.no_edge,
     "duel": compare.duel,
     "tournament": compare.tournament,
@@ -28,7 +29,8 @@ for _name, _command in {
     "train": learn.train,
     "play": table.play,
     "watch": table.watch,
-}.items():
+}
+for _name, _command in _COMMANDS.items():
     app.command(_name)(with_rules(_command))
 
 

@@ -51,7 +51,8 @@ def simulate(
             "",
             *(Text(f"{name:15}{count:>14,}{count / games:9.2%}") for name, count in counts),
             "",
-            f"The mean game has {summary.battles_mean:,.2f} battles and {summary.wars_mean:,.3f} wars.",
+            f"The mean game has {summary.battles_mean:,.2f} battles "
+            f"and {summary.wars_mean:,.3f} wars.",
         ]
     )
 

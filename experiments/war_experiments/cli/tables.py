@@ -62,8 +62,8 @@ def _picture(row: Estimate, reach: float) -> Text:
 
 def _legend(row: Estimate) -> str:
     return (
-        f"A win scores 100%, and {100 * row.fair:.4g}% is fair. ● is the score, ─ its 95% interval, "
-        f"│ fair and ┊ ±{points(row.margin)}."
+        f"A win scores 100%, and {100 * row.fair:.4g}% is fair. ● is the score, "
+        f"─ its 95% interval, │ fair and ┊ ±{points(row.margin)}."
     )
 
 
@@ -124,11 +124,10 @@ def tournament_lines(played: Tournament) -> Lines:
         "apart share a rank."
     )
     ranked = [standing for standing in played.standings if standing.rank]
-    width = max((len(plain(standing.agent)) for standing in ranked), default=0)
-    heading = f"rank  {'agent':{max(width, 5)}}  sees  "
+    width = max(5, *(len(plain(standing.agent)) for standing in played.standings))
+    heading = f"rank  {'agent':{width}}  sees  "
     labels = {
-        s.agent: f"{s.rank:4}  {plain(s.agent):{max(width, 5)}}  {s.observation_level:6}"
-        for s in ranked
+        s.agent: f"{s.rank:4}  {plain(s.agent):{width}}  {s.observation_level:6}" for s in ranked
     }
     if results:
         yield ""
@@ -144,11 +143,9 @@ def tournament_lines(played: Tournament) -> Lines:
             yield Text(f"{labels[s.agent]}  {s.score:10.2%}  {interval}")
     for standing in played.standings:
         if standing.error:
-            level = standing.observation_level or "?"
-            yield Text(f"   -  {plain(standing.agent):{width}}  {level:6}  ") + Text(
-                f"error: {plain(standing.error).removeprefix(f'agent {plain(standing.agent)}').lstrip(': ')}",
-                "red",
-            )
+            name, level = plain(standing.agent), standing.observation_level or "?"
+            cause = plain(standing.error).removeprefix(f"agent {name}").lstrip(": ")
+            yield Text.assemble(f"   -  {name:{width}}  {level:6}  ", (f"error: {cause}", "red"))
     if results:
         yield ""
         yield _legend(results[0][1])

@@ -60,7 +60,7 @@ def study_calibration(
         return points
 
     equal, peek = play("random", duels * longest), play("peek", duels * longest)
-    coverage = []
+    coverage: Rows = []
     # All of peek's games together give its true score far more closely than any one duel does.
     for agent, points, truth in (
         ("equal", equal, 1 / players),

@@ -61,13 +61,13 @@ def _findings(rows: Rows, fair: float) -> list[str]:
             reach = max(max(fair - row["low"], row["high"] - fair) for row in honest)
             findings.append(
                 f"With war_flip={war_flip}, none of {len(honest)} honest scores has an edge beyond "
-                f"±{100 * reach:.1f} points, which is as closely as {rows[0]['games']:,} games tell."
+                f"±{100 * reach:.1f} points, the limit of {rows[0]['games']:,} games a cell."
             )
     stalled = [row for row in rows if row["unfinished"] > 0.01 * row["games"]]
     if stalled:
-        pickups = ", ".join(dict.fromkeys(row["pickup"] for row in stalled))
+        pickups = " or ".join(dict.fromkeys(row["pickup"] for row in stalled))
         findings.append(
-            f"In {len(stalled)} cells, with the pickups {pickups}, over 1% of the games were "
+            f"In {len(stalled)} cells, all with pickup={pickups}, over 1% of the games were "
             "unfinished. Those score as draws, which can hide an edge."
         )
     return findings

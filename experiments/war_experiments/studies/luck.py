@@ -35,7 +35,7 @@ def study_luck(
     *,
     progress: Progress = no_progress,
 ) -> Study:
-    """Relate `player_0`'s hand to its wins in `games` games; play a tenth of that for each pickup."""
+    """Relate `player_0`'s hand to its wins in `games` games, and play a tenth for each pickup."""
     rules, seed, games = as_rules(rules), as_seed(seed), whole_number("games", games, 1)
     by_aces, by_total, lengths = _count(rules, games, seed, workers, part_of(progress, 0, 2))
     data = {

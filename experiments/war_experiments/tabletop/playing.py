@@ -42,8 +42,9 @@ class Participant:
             spread = np.convolve(spread, [1 - chance, chance])
         low, high = np.searchsorted(np.cumsum(spread), [0.025, 0.975])
         return (
-            f"{self.name} won {self.wars_won} of {count_of(len(self.chances), 'war')}. Chance gives "
-            f"{sum(self.chances):.1f}, and anything from {low} to {high} is ordinary luck."
+            f"{self.name} won {self.wars_won} of {count_of(len(self.chances), 'war')}. "
+            f"Chance gives {sum(self.chances):.1f}, and anything from {low} to {high} "
+            "is ordinary luck."
         )
 
 

@@ -78,7 +78,9 @@ def _page(recording: Recording) -> str:
     ]
     return fill_page(
         "replay.html",
-        about=f"{' v '.join(recording.agents)}, under {describe_rules(rules)}, seed {recording.seed}",
+        agents=recording.agents,
+        rules=describe_rules(rules),
+        seed=recording.seed,
         ending=ending(recording),
         game={"names": names, "colours": SEAT_COLOURS, "frames": frames},
     )

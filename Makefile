@@ -1,0 +1,63 @@
+# Each target makes the virtual environment that it needs. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+# On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
+TORCH ?= torch==2.13.0
+
+.PHONY: run test test-extras test-training test-oldest lint bench
+
+run: .venv/has-project
+	.venv/bin/war no-edge
+
+test: .venv/has-test
+	.venv/bin/pytest
+
+lint: .venv/has-lint
+	.venv/bin/ruff check . .ci
+	.venv/bin/ruff format --check . .ci
+	.venv/bin/mypy --strict
+
+test-extras: .venv-extras/ready
+	.venv-extras/bin/pytest tests/extras
+
+test-training: .venv-training/ready
+	.venv-training/bin/pytest tests/training
+
+test-oldest: .venv-oldest/ready
+	.venv-oldest/bin/pytest
+
+bench: .venv-bench/ready
+	.venv-bench/bin/python experiments/benchmarks/ratios.py
+	.venv-bench/bin/python experiments/benchmarks/limits.py
+
+.PRECIOUS: %/pyvenv.cfg
+%/pyvenv.cfg:
+	$(PYTHON) -m venv $*
+	$*/bin/python -m pip install --quiet "pip>=25.1" || { rm $@; exit 1; }
+
+INSTALL = $(@D)/bin/python -m pip install --quiet
+
+.venv/has-project: .venv/pyvenv.cfg pyproject.toml
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-test .venv/has-lint: .venv/has-%: .venv/has-project
+	$(INSTALL) --group $*
+	@touch $@
+
+.venv-extras/ready: .venv-extras/pyvenv.cfg pyproject.toml
+	$(INSTALL) --editable ".[cluster,lessons]" --group test-extras
+	@touch $@
+
+.venv-training/ready: .venv-training/pyvenv.cfg pyproject.toml agents/training/requirements.txt
+	$(INSTALL) "$(TORCH)"
+	$(INSTALL) --editable ".[train]" --group test -r agents/training/requirements.txt "$(TORCH)"
+	@touch $@
+
+.venv-oldest/ready: .venv-oldest/pyvenv.cfg pyproject.toml
+	$(PYTHON) .ci/oldest.py > $(@D)/oldest.txt
+	$(INSTALL) --editable . --group test -r $(@D)/oldest.txt
+	@touch $@
+
+.venv-bench/ready: .venv-bench/pyvenv.cfg pyproject.toml experiments/benchmarks/requirements.txt
+	$(INSTALL) --editable . -r experiments/benchmarks/requirements.txt
+	@touch $@

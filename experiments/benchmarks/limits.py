@@ -1,0 +1,111 @@
+"""Start-up times, how time grows with size, and memory. It needs Linux or macOS."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+
+import contenders as work
+import numpy as np
+from contenders import Round
+from ratios import pinned, take_turns
+
+from war_env import BatchEnv
+
+_WAR = ("-m", "war_experiments")
+_FIRST_STEP = (
+    "from war_env import war_v0; env = war_v0.parallel_env(); env.reset(); "
+    "env.step({'player_0': 0, 'player_1': 0})"
+)
+
+
+def run_python(*arguments: str, **environment: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a new Python process."""
+    start = time.perf_counter()
+    command, quiet = [sys.executable, *arguments], subprocess.DEVNULL
+    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | environment)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def warm_seconds(*arguments: str) -> float:
+    return statistics.median([run_python(*arguments)[0] for _ in range(6)][1:])
+
+
+def compile_seconds() -> float:
+    command = (*_WAR, "no-edge", "--games", "2")
+    with tempfile.TemporaryDirectory() as empty:
+        cold, warm = (run_python(*command, NUMBA_CACHE_DIR=empty)[0] for _ in range(2))
+    return cold - warm
+
+
+def growth(contender: Callable[[int], Round], size: int) -> float:
+    """How many times as long ten times the size takes."""
+    with pinned(1):
+        rates = take_turns(contender(size), contender(10 * size), rounds=7)
+    return statistics.median(10 * small / large for small, large in rates)
+
+
+def kilobytes_a_game() -> float:
+    """The peak of a step, at its worst: with eight players and eight slots."""
+    games, actions = 10_000, np.zeros((10_000, 8), np.int8)
+    BatchEnv(1).reset()
+    tracemalloc.start()
+    batch = BatchEnv(games, players=8, war_cards=8, observation_level="memory")
+    batch.reset()
+    batch.step(actions)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / games / 1024
+
+
+def main() -> None:
+    long_duel = (*_WAR, "duel", "slot0", "random", "--games", "100000000")
+    measures: list[tuple[str, Callable[[], float], str, float]] = [
+        ("`war no-edge`, warm, all cores", lambda: warm_seconds(*_WAR, "no-edge"), " s", 20),
+        ("compiling for it, once", compile_seconds, " s", 30),
+        ("`war --help`", lambda: warm_seconds(*_WAR, "--help"), " s", 1),
+        (
+            "from starting Python to an env's first step",
+            lambda: warm_seconds("-c", _FIRST_STEP),
+            " s",
+            1.5,
+        ),
+        (
+            "`simulate`, ten times the games",
+            lambda: growth(lambda n: work.simulated_games(1, n), 131_072),
+            "×",
+            11,
+        ),
+        (
+            "`duel`, ten times the games",
+            lambda: growth(lambda n: work.duel_games("slot0", n), 131_072),
+            "×",
+            11,
+        ),
+        (
+            "`make_vec`, ten times 4,096 envs",
+            lambda: growth(lambda n: work.vector_steps(n, 100), work.ENVS),
+            "×",
+            11,
+        ),
+        ("memory for a game of a batch", kilobytes_a_game, " KB", 8),
+        ("memory of a duel of 100 million games", lambda: run_python(*long_duel)[1], " MB", 500),
+    ]
+    print("\n| what | measured | limit |\n|---|---|---|")
+    for name, measure, unit, limit in measures:
+        value = measure()
+        print(
+            f"| {name} | {value:.3g}{unit} | {limit:g}{unit}{', missed' * (value > limit)} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

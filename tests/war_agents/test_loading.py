@@ -1,0 +1,104 @@
+import pickle
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from war_agents import make_agent
+from war_experiments import duel
+
+CODE = """
+from dataclasses import dataclass
+import numpy as np
+from neighbour_of_the_agent import SLOT
+
+def strategy(view):
+    return SLOT
+
+@dataclass
+class Whole:
+    observation_level: "str" = "table"
+    step_unit: "str" = "flip"
+
+    def start(self, rules, num_games, rng):
+        return lambda observations, game_ids, first: np.full(len(game_ids), SLOT)
+
+instance = Whole()
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("neighbour_of_the_agent.py").write_text("SLOT = 3")
+    Path("my_war_agent.py").write_text(CODE, "utf-8-sig")
+
+
+def score(agent):
+    return duel(agent, "slot0", "ordered", 200, seed=1).score
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "my_war_agent.py",
+        Path("my_war_agent.py"),
+        "my_war_agent.py:Whole",
+        "my_war_agent.py:instance",
+        "my_war_agent:strategy",
+    ],
+)
+def test_a_users_agent_plays_as_its_code_says(name):
+    assert score(name) == score("slot3") != score("slot2")
+
+
+def test_a_file_agent_travels_without_its_file():
+    sent = pickle.dumps(make_agent("my_war_agent.py"))
+    Path("my_war_agent.py").unlink()
+    assert score(pickle.loads(sent)) == score("slot3")
+
+
+def test_an_edited_file_is_read_again_and_may_share_a_name_with_a_module():
+    for slot in (1, 2):
+        Path("random.py").write_text(
+            f"import random\nrandom.Random\nstrategy = lambda view: {slot}"
+        )
+        assert score("random.py") == score(f"slot{slot}")
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "message"),
+    [
+        ("conter", "", "no agent is named 'conter' .did you mean 'counter'.*file.py"),
+        ("absent.py", "", "cannot read absent.py: No such file"),
+        ("absent_module:f", "", "No module named 'absent_module'"),
+        (
+            "a.py",
+            "def stratgy(view): ...",
+            "a.py: it defines no 'strategy' .did you mean 'stratgy'",
+        ),
+        ("a.py", "def strategy(view)\n", r"SyntaxError: .*a.py, line 1"),
+        ("a.py", "\nraise KeyError('x')", r"loading it raised KeyError: 'x' \(a.py, line 2\)"),
+        ("a.py", "import sys; sys.exit(1)", "SystemExit"),
+        ("a.py", "strategy = 2", "a.py: 2 is not an agent"),
+        (
+            "a.py",
+            "def strategy(v): ...\nstrategy.observation_level = 'x'",
+            "observation_level .* not 'x'",
+        ),
+        ("a.zip", "not a zip", "a.zip: the file is damaged, or is not a model"),
+    ],
+)
+def test_what_cannot_be_loaded_is_named_with_the_cause(name, code, message):
+    if code:
+        Path(name).write_text(code)
+    with pytest.raises(ValueError, match=message):
+        make_agent(name)
+
+
+def test_a_model_of_a_later_format_asks_for_an_upgrade():
+    with zipfile.ZipFile("new.zip", "w") as archive:
+        archive.writestr("data", "{}")
+        archive.writestr("war_env.json", '{"format": 2}')
+    with pytest.raises(ValueError, match="has format 2, and this war-env reads up to 1: upgrade"):
+        make_agent("new.zip")

@@ -1,0 +1,102 @@
+import dataclasses
+import sys
+
+import numpy as np
+import pytest
+
+from war_env import AgentError, Rules, View, as_agent, war_v0
+from war_env.agent import Player
+
+HANDS = [[5, 9, 2, 3, 4, 14, 6], [4, 9, 7, 7], [3, 8, 2]]
+
+
+def first_war(level):
+    env = war_v0.parallel_env("ordered", players=3, observation_level=level)
+    observations, _ = env.reset(options={"hands": HANDS})
+    return env.rules, np.array(list(observations.values()))
+
+
+def act(agent, level="table"):
+    rules, observations = first_war(level)
+    player = Player(as_agent(agent), rules, 3, np.random.default_rng())
+    return player.act(observations, np.arange(3), np.ones(3, bool)).tolist()
+
+
+def test_a_view_gives_whole_numbers():
+    rules, observations = first_war("peek")
+    view = View.decode(observations[1], rules, "peek")
+    assert view == View(
+        tied_rank=9,
+        laid=2,
+        cards=3,
+        opponent_cards=(2, 9),
+        face_up=9,
+        opponent_face_up=(8, 9),
+        opponent_fighting=(False, True),
+        pot=9,
+        depth=1,
+        took_last_pot=False,
+        won_last_war=False,
+        lost_last_war=False,
+        peek=(7, 7),
+    )
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        view.laid = 3
+    with pytest.raises(ValueError, match=r"has shape \(13,\), not \(21,\)"):
+        View.decode(observations[0], Rules())
+
+
+def test_a_function_is_called_at_its_level_and_only_when_it_fights():
+    views = []
+
+    def strategy(view):
+        views.append(view)
+        return view.laid - 1
+
+    strategy.observation_level = "memory"
+    assert act(strategy, "memory") == [3, 1, 0]
+    assert [(view.expected, view.peek) for view in views] == [
+        ((8.0,) * 4, None),
+        ((8.0,) * 2, None),
+    ]
+
+
+class Returns:
+    observation_level, step_unit = "table", "war"
+
+    def __init__(self, actions):
+        self.actions = actions
+
+    def start(self, rules, num_games, rng):
+        return lambda *_: self.actions
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        (lambda view: 1 / 0, r"<lambda> raised ZeroDivisionError.*test_agent.py, line \d+"),
+        (lambda view: sys.exit(3), "raised SystemExit: 3"),
+        (lambda view: None, "what it returns must be a slot.* not None"),
+        (lambda view: "1", "not '1'"),
+        (lambda view: 4, "from 0 to 3, not 4"),
+        (lambda: 1, "takes 0 positional arguments"),
+        (Returns(None), r"agent Returns: actions must have shape \(3,\), not None"),
+        (Returns([0.5] * 3), "whole numbers"),
+        (Returns([0, 0, 9]), r"actions\[2\] must be a slot"),
+    ],
+)
+def test_an_agent_that_fails_is_named_with_the_cause(agent, message):
+    with pytest.raises(AgentError, match=message):
+        act(agent)
+
+
+def test_what_is_not_an_agent_is_refused():
+    odd = Returns([0])
+    odd.step_unit = "battle"
+    for thing, message in (
+        (3, "not an agent"),
+        (Returns, "not a class"),
+        (odd, "step_unit of agent Returns"),
+    ):
+        with pytest.raises((TypeError, ValueError), match=message):
+            as_agent(thing)

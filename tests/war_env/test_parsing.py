@@ -1,0 +1,188 @@
+import pickle
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from war_env import HandsError, parse_hands
+
+HANDS = [[14, 10, 2], [13, 11, 3]]
+FORMS = [
+    "A 10 2\nK J 3",
+    "A 10 2 / K J 3",
+    "A,10,2\nK,J,3",
+    "A;10;2\nK;J;3",
+    "A\t10\t2\nK\tJ\t3",
+    "AS 10h 2d\nKc JH 3s",
+    "As Th 2d\nkc jh 3s",
+    "A♠ 10♡ 2♦\ufe0f\nK♣ J♥ 3♢",
+    "Ace of Spades, Ten of Hearts, two of clubs\nking, jack, 3 of clubs",
+    "14 10 2\n13 11 3",
+    "14.0,10.0,2.0\n13.0,11.0,3.0",
+    "14,0;10,0;2,0\n13,0;11,0;3,0",
+    "Ann: A 10 2\nBo: K J 3",
+    "Ann: A 10 2 / Bo: K J 3",
+    "Player #1: A 10 2\nPlayer #2: K J 3",
+    "The first of all the players: A 10 2\nBo: K J 3",
+    "Player 1:\n14\n10\n2\n\nPlayer 2:\n13\n11\n3",
+    "3\nAS\n10H\n2D\n3\nKC\nJH\n3S",
+    "Ann,Bo\nA,K\n10,J\n2,3",
+    "Player 1;Player 2\nA;K\n10;J\n2;3",
+    '"Smith, Ann",Bo\nA,K\n10,J\n2,3',
+    ",Ann,Bo\n,A,K\n,10,J\n,2,3",
+    '[["A", 10, 2], ["K", "J", 3]]',
+    '{"hands": [[14, 10, 2], [13, 11, 3]]}',
+    '{\n "format": 1,\n "hands": [\n  [14, 10.0, 2],\n  [13, 11, 3]\n ],\n "winner": null\n}',
+    '{"Ann": ["AS", "10H", "2D"], "Bo": "K J 3"}',
+    "[['A', 10, 2], ['K', 'J', 3],]",
+    '["A", 10, 2]\n["K", "J", 3]',
+]
+
+
+def each_line(change):
+    return lambda text: "\n".join(change(line) for line in text.split("\n"))
+
+
+HARMLESS = {
+    "as it is": lambda text: text,
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "utf-8": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "windows-1252": lambda text: f"# Zoë’s game\n{text}".encode("cp1252", "ignore"),  # noqa: RUF001
+    "crlf": lambda text: text.replace("\n", "\r\n") + "\r\n",
+    "cr": lambda text: text.replace("\n", "\r"),
+    "blank lines": lambda text: "\n \n" + text.replace("\n", "\n\n") + "\n\n",
+    "comments": lambda text: "# K Q\n" + each_line(lambda line: f"{line} # A, 2\n#x")(text),
+    "title": lambda text: f"Hands for lesson 3 on Friday\n{text}",
+    "title with a colon": lambda text: f"Hands:\n\n{text}",
+    "title with a time": lambda text: f"War night\nSaved 2026-01-02 10:30\n{text}",
+    "stray spaces": each_line(lambda line: f"  {line.replace(' ', '  ')} "),
+    "non-breaking spaces": lambda text: text.replace(" ", "\xa0"),
+}
+
+
+@pytest.mark.parametrize("change", HARMLESS)
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_hands_however_it_is_saved(form, change):
+    assert parse_hands(HARMLESS[change](form)) == HANDS
+
+
+@pytest.mark.parametrize(
+    ("text", "hands"),
+    [
+        ('"A","10","2"\n"K","J","3"', HANDS),
+        ("“A 10 2”\n'K J 3'", HANDS),
+        ("A,10,2,,\nK,J,3,,\n,,,,", HANDS),
+        ("Our game,,\nAnn,Bo,\nA,K,\n10,J,\n2,3,", HANDS),
+        ("sep=;\nAnn;Bo\nA;K\n10;J\n2;3", HANDS),
+        ("14\n10\n2\n\n13\n# not a blank line\n11\n3", HANDS),
+        ("Ann,Bo\nA K\n10 J\n2 3", HANDS),
+        ("Ann,Bo\nA,K\n,J\n,3", [[14], [13, 11, 3]]),
+        ("Ann,Bo\nA,K\n10\n2,", [[14, 10, 2], [13]]),
+        ("Joker A A\n2", [[15, 14, 14], [2]]),
+        ("1 2\n63", [[1, 2], [63]]),
+        ("1\nAS\n\n1\nJoker", [[14], [15]]),
+        ("2\n5\n6\n\n1\n7", [[2, 5, 6], [1, 7]]),
+        ("A game\nA 10 2\nK J 3", HANDS),
+        ("♠A ♥10 2 ♦\nK♣J♥3♠", HANDS),
+    ],
+)
+def test_forms_that_could_be_confused(text, hands):
+    assert parse_hands(text) == hands
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2 3\n1S 4", "line 2: 1 may mean an ace here; for an ace, write A or 14"),
+        ("1 3\nK 4", "line 1: 1 may mean an ace"),
+        ("A 10 Z\nK J 3\n2 2 2", "line 1: 'Z' is not a card"),
+        ("A 10 2\nK J 3\nthat is all", "line 3: 'that' is not a card"),
+        ("Ann: A Z\nBo: K\nCy: 2", "line 1: 'Z' is not a card"),
+        ("64 2\nK J\n3 4", "line 1: '64' is not a card"),
+        ("A,10,0\nK,J,3", "line 1: '0' is not a card"),
+        ("A 2.5 3\nK J", "line 1: '2.5' is not a card"),
+        ("A Z\nK J", "line 1: 'Z' is not a card, so this line is a title"),
+        (
+            "Ann Bo\nA K\n10 J",
+            "line 1: this may be a title or a header of columns; begin a title with #, or put",
+        ),
+        ("Ann,Bo\nA,K\n,J\n2,3", "line 4: the column 'Ann' has a gap"),
+        ("Ann,Bo\nA K\n10", "line 3: with spaces alone"),
+        ("Ann,Bo,Cy\nA,K,\n10,J,", "line 1: hand 3 is empty"),
+        (",Ann,Bo\n0,A,K", "line 2: '0' is in a column that has no name"),
+        ("Ann: A 10\n2\nBo: K", "line 2: the other hands have names"),
+        ("", "line 1: there is no hand"),
+        ("\nA 10 2", "line 2: there is only one hand"),
+        ("3\nAS\n10H\n2D\n3\nKC\nJH", "only one hand"),
+        ("2 3\n" * 9, "line 9: there are 9 hands; the most is 8"),
+        ("Ann: A\nBo:", "line 2: hand 2 is empty"),
+        ("Ann:\nBo: K", "line 1: hand 1 is empty"),
+        ("A / / K", "line 1: hand 2 is empty"),
+        ("2 " * 100 + "\n" + "3 " * 29, "line 2: there are 129 cards; the most is 128"),
+        ("2 3\n4 5" + " " * 1_000_000, "over 1 MB"),
+        ('[[14, 10],\n [13, "Z"]]', "line 2: 'Z' is not a card"),
+        ("[[14, true], [13]]", "line 1: 'True' is not a card"),
+        ("[[14, 10],\n [13", "line 2: this is not valid JSON"),
+        ('{"hands": 3}', "must be a list of hands"),
+        ("[" * 100_000, "line 1"),
+        (b"PK\x03\x04...", "save it as CSV"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_what_is_refused_gets_the_line_and_the_cause(text, message):
+    with pytest.raises(HandsError, match=re.escape(message)) as caught:
+        parse_hands(text)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_the_number_of_hands_must_fit_the_players():
+    with pytest.raises(HandsError, match="line 2: there are 2 hands, but players is 3"):
+        parse_hands(FORMS[0], players=3)
+
+
+PIECES = [
+    *"AKT123 ,;:/#\t\n\n\"'[]{}♠.0",
+    "10",
+    "Joker",
+    "of",
+    "clubs",
+    "Ann",
+    "AS",
+    '"hands"',
+    "²",
+    "\0",
+]
+
+
+@st.composite
+def damaged_forms(draw):
+    text = draw(st.sampled_from(FORMS))
+    start = draw(st.integers(0, len(text)))
+    return (
+        text[:start]
+        + draw(st.sampled_from(["", *PIECES]))
+        + text[start + draw(st.integers(0, 4)) :]
+    )
+
+
+@settings(max_examples=5000, derandomize=True, deadline=None, database=None)
+@given(
+    st.text()
+    | st.binary()
+    | st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+    | damaged_forms()
+)
+def test_any_text_gives_hands_or_the_parsers_own_error(text):
+    try:
+        hands = parse_hands(text)
+    except HandsError as error:
+        assert re.fullmatch(r"line [1-9]\d*: .+", str(error))  # noqa: PT017
+    else:
+        assert 2 <= len(hands) <= 8
+        assert sum(map(len, hands)) <= 128
+        assert all(
+            hand and all(type(rank) is int and 1 <= rank <= 63 for rank in hand) for hand in hands
+        )
