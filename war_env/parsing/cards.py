@@ -14,7 +14,7 @@ _RANKS = {
 }
 _CARD = re.compile(
     rf"(?P<before>[{SUIT_SIGNS}])?"
-    rf"(?:(?P<number>[0-9]{{1,3}})(?:\.0+)?|(?P<name>{'|'.join(_RANKS)}))"
+    rf"(?:(?P<number>[0-9]{{1,3}}(?:\.[0-9]+)?(?:e\+[0-9]{{1,2}})?)|(?P<name>{'|'.join(_RANKS)}))"
     rf"(?(before)|(?P<after>[shdc{SUIT_SIGNS}])?)"
 )
 _SUIT_WORD = re.compile(r"(?<=\w) (?:of )?(?:spade|heart|diamond|club)s?\b", re.IGNORECASE)
@@ -56,9 +56,11 @@ def find_card(word: str, line: int = 0) -> WrittenCard | None:
     match = _CARD.fullmatch(word.lower())
     if match is None:
         return None
-    rank = _RANKS[match["name"]] if match["name"] else int(match["number"])
+    rank = _RANKS[match["name"]] if match["name"] else float(match["number"])
+    if rank != int(rank) or not 1 <= rank <= MAX_RANK:
+        return None
     suited = bool(match["before"] or match["after"])
-    return WrittenCard(rank, bool(match["name"]), suited, line) if 1 <= rank <= MAX_RANK else None
+    return WrittenCard(int(rank), bool(match["name"]), suited, line)
 
 
 def read_card(word: str, line: int) -> WrittenCard:

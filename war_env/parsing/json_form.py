@@ -51,9 +51,9 @@ def _load(text: str, skipped: int) -> Any:
             fault = HandsError(skipped + error.lineno, f"this is not valid JSON: {error.msg}")
         except (RecursionError, ValueError):
             raise fault from None
-    try:
+    try:  # Python also allows single quotes, and a comma at the end.
         with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text.strip())  # Single quotes, and commas at the end.
+            return ast.literal_eval(without_comments(text).strip())
     except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
         raise fault from None
 

@@ -19,7 +19,9 @@ _MARKS = (
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("\u2018\u2019\u201a", "'"))
 # Byte-order marks, zero-width characters, the selectors that make emoji, and DOS's end of file.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\xad\x1a]")
-_COMMENT = re.compile(r"#(?![0-9]).*")
+# A spreadsheet's error value begins with # too. As a comment it would silently drop cards.
+_SHEET_ERROR = r"(?:N/A|NV|NAME\?|[A-Z]{3,}(?:/0)?!)"
+_COMMENT = re.compile(rf"#(?![0-9]|{_SHEET_ERROR}).*|^ *```.*", re.MULTILINE)
 _CELL = re.compile(r'( *"[^"]*" *(?=[,;\t|]|$)|[^,;\t|]*)[,;\t|]')
 _DATE = r"[0-9]{4}(?:[-./][0-9]{1,2}){2}|(?:[0-9]{1,2}[-./]){2}[0-9]{4}"
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?"
@@ -85,6 +87,8 @@ def content_lines(text: str) -> list[Line]:
     lines, after_blank = [], False
     for number, raw in enumerate(text.split("\n"), 1):
         content = without_comments(raw)
+        if error := re.search(f"#{_SHEET_ERROR}", content):
+            raise HandsError(number, f"{error[0]:.30} is a spreadsheet's error, not a card")
         # A date or a time in a title would read as cards, a name's colon, or hands parted by /.
         content = _DATE_OR_TIME.sub(lambda found: re.sub("[:/ ]", "-", found[0]), content)
         if re.search('[;\t"]', content):  # Here a comma may be a decimal sign: 14,0;10,0.
