@@ -49,7 +49,9 @@ def split_words(text: str) -> list[str]:
     """The words of some text, with `Ace of Spades` as one."""
     text = _SUIT_WORD.sub("♠", " ".join(text.split()))
     text = _RUN_TOGETHER.sub(" ", _LOOSE_SIGN.sub(r"\1", text))
-    return [word for word in re.split(r"[ ,;|\"'\[\]()]+", text) if word]
+    if "(" in text:  # Without it, `1)` is the number of a line and not a card.
+        text = re.sub("[()]", " ", text)
+    return [word for word in re.split(r"[ ,;|\"'\[\]]+", text) if word]
 
 
 def find_card(word: str, line: int = 0) -> WrittenCard | None:

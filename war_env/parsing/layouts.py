@@ -6,6 +6,7 @@ from war_env.parsing.cards import Hand, HandsError, WrittenCard, find_card, read
 from war_env.parsing.text import Line, content_lines
 
 _MOST_TITLE_LINES = 6
+_COUNT_OF_PLAYERS = re.compile(r"\W*(?:number of )?(?:players|hands) *: *[0-9]\W*$", re.IGNORECASE)
 
 
 def read_layout(text: str) -> list[Hand]:
@@ -18,10 +19,11 @@ def read_layout(text: str) -> list[Hand]:
             break
         title = lines.pop(0)
 
-    if all(len(line.words) == 1 and not _is_marked(line) for line in lines):
-        hands = _read_counted(lines) or _read_blocks(lines)
-    else:
-        hands = _read_rows(lines)
+    unmarked = not any(map(_is_marked, lines))
+    hands = _read_counted(lines) if unmarked else None
+    if hands is None:
+        one_a_line = unmarked and all(len(line.words) == 1 for line in lines)
+        hands = _read_blocks(lines) if one_a_line else _read_rows(lines)
     if len(hands) < 2 and title:
         _blame_title(title, lines)
     return hands
@@ -52,8 +54,10 @@ def _is_title(line: Line, below: list[Line]) -> bool:
         cards = [word for part in line.text.split("/") for word in _after_name(part)]
         if not cards and below and ":" not in below[0].text:
             return False  # A player's header, with cards under it.
-        if cards and 2 * _card_count(cards) >= len(cards):
-            return False  # A named hand, however long the name.
+        # Words as short as cards are more likely mistyped cards than a title.
+        all_short = all(len(word) <= 2 or find_card(word) for word in cards)
+        if cards and (all_short or 2 * _card_count(cards) > len(cards)):
+            return bool(_COUNT_OF_PLAYERS.match(line.text))
     return looks_like_title(line)
 
 
@@ -94,9 +98,14 @@ def _read_columns(header: Line, rows: list[Line]) -> list[Hand] | None:
         return None
     if any(len(words := split_words(name)) == 1 and find_card(words[0]) for name in names):
         return None
-    last_is_empty = width < len(names) and all(len(row.cells) == len(names) for row in rows)
-    if width != len(names) and not last_is_empty:
-        return None
+    if width != len(names):
+        # One-word names over fewer columns, or over rows that nearly all fit, are no title.
+        fitting = sum(len(_trimmed(cells)) == len(names) for cells in grid)
+        all_padded = all(len(row.cells) == len(names) for row in rows)
+        one_word = not spaced and all(len(split_words(name)) <= 1 for name in names)
+        if not ((all_padded or one_word) if width < len(names) else 2 * fitting > len(rows)):
+            return None
+        names += [""] * (width - len(names))
 
     hands = [Hand(header.number, []) for _ in names]
     for depth, (row, cells) in enumerate(zip(rows, grid, strict=True)):
@@ -120,20 +129,23 @@ def _add_to_column(hand: Hand, name: str, cell: str, line: int, depth: int) -> N
 
 
 def _read_counted(lines: list[Line]) -> list[Hand] | None:
-    """A count, then that many cards with suits, for each hand; None unless it all fits."""
-    hands, place = [], 0
-    while place < len(lines):
-        count = re.fullmatch(r"([0-9]{1,3})(?:\.0+)?", lines[place].words[0])
-        if count is None or place + int(count[1]) >= len(lines):
-            return None
-        end = place + 1 + int(count[1])
-        found = [find_card(line.words[0], line.number) for line in lines[place + 1 : end]]
-        cards = [card for card in found if card and (card.suited or _is_joker(card))]
-        if len(cards) < len(found):
-            return None
-        hands.append(Hand(lines[place].number, cards))
-        place = end
-    return hands
+    """A count that begins a line, then that many cards with suits; None unless it all fits."""
+    hands: list[Hand] = []
+    missing = 0
+    for line in lines:
+        words = line.words
+        if not missing:
+            if (count := re.fullmatch(r"([0-9]{1,3})(?:\.0+)?", words[0])) is None:
+                return None
+            hands.append(Hand(line.number, []))
+            missing, words = int(count[1]), words[1:]
+        for word in words:
+            card = find_card(word, line.number)
+            if not (missing and card and (card.suited or _is_joker(card))):
+                return None
+            hands[-1].cards.append(card)
+            missing -= 1
+    return None if missing else hands
 
 
 def _is_joker(card: WrittenCard) -> bool:
