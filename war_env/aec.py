@@ -29,6 +29,7 @@ class WarAECEnv(AECEnv):  # type: ignore[misc]
         self.action_spaces = game.action_spaces
         self.state_space = game.state_space
         self.agents: list[str] = []
+        self.agent_selection = self.possible_agents[0]
         self._observations: Observations = {}
         self._turn = 0
 
@@ -106,7 +107,7 @@ class OrderChecks(OrderEnforcingWrapper):  # type: ignore[misc]
 
     @property
     def agent_selection(self) -> Any:
-        return self.env.agent_selection
+        return self.env.agent_selection if self._has_reset else self.__getattr__("agent_selection")
 
     def __str__(self) -> str:
         return str(self.env)

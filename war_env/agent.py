@@ -1,6 +1,7 @@
 """The agent protocol, plain functions as agents, and the checks around every call of an agent."""
 
 import inspect
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from war_env.checks import one_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
 from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
+
+# Where an error passes through on its way from a user's code.
+_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.isolated)\.py$")
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
@@ -72,8 +76,12 @@ def agent_name(agent: object) -> str:
 def describe_failure(error: BaseException) -> str:
     """An exception from a user's code in one line, with the place where it was raised."""
     frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
+    theirs = [frame for frame in frames if not _OWN_CODE.search(frame.filename)]
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error}"
+    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    # Unlike `str`, this survives an exception whose own `__str__` fails.
+    return traceback.format_exception_only(error)[0].strip() + place
 
 
 class Player:

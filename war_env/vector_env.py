@@ -110,7 +110,8 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
         return render_all(self._seat.episodes)
 
     def _hand_out(self, step: Step, valid: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Info]:
-        self._latest = step
+        # A partial reset hands the other rows out again, whatever the caller has done to them.
+        self._latest = step.copy() if self.autoreset_mode == AutoresetMode.DISABLED else step
         if self.render_mode == "human":
             self.render()
         return step.observations[:, 0], _masked(step.first_role_info(), valid)

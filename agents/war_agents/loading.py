@@ -1,13 +1,9 @@
 """From a name to an agent: a baseline, a user's file or module, or a saved model."""
 
 import contextlib
-import hashlib
-import importlib
 import os
-import sys
 import threading
 import types
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,13 +12,16 @@ import numpy as np
 
 from war_agents.baselines import BASELINES
 from war_agents.models import load_model, read_settings
+from war_agents.user_code import digest_of, import_module, module_digest, run_file
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
 from war_env.agent import describe_failure
 from war_env.checks import suggestion
 
 _LOCK = threading.RLock()
 # The agents that this process has unpickled, so that each file is run once and not for each job.
-_UNPICKLED: dict[tuple[str, str], "StoredAgent"] = {}
+_UNPICKLED: dict[tuple[str, str, str], "StoredAgent"] = {}
+# The digest of each module when this process first imported it.
+_IMPORTED: dict[str, str] = {}
 
 
 def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
@@ -50,13 +49,14 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
         place, attribute = name.rsplit(":", 1)
     if place.lower().endswith((".py", ".zip")):
         try:
-            return StoredAgent(
-                name, str(Path(place).absolute()), attribute, Path(place).read_bytes()
-            )
+            content = Path(place).read_bytes()
         except OSError as error:
             raise AgentError(f"agent {name}: cannot read {place}: {error.strerror}") from None
+        return StoredAgent(
+            name, str(Path(place).absolute()), attribute, content, digest_of(content)
+        )
     if place != name and all(part.isidentifier() for part in place.split(".")):
-        return StoredAgent(name, place, attribute, None)
+        return StoredAgent(name, place, attribute, None, module_digest(place))
     listed = [known for known in BASELINES if not known.startswith("slot") or known < "slot4"]
     raise ValueError(
         f"no agent is named {name!r}{suggestion(name, BASELINES)}; the agents are "
@@ -73,6 +73,10 @@ class StoredAgent:
     """A file's path, or a module's name."""
     attribute: str
     content: bytes | None = field(repr=False)
+    digest: str
+    """Changes whenever the file does."""
+    sent: bool = False
+    """Whether it came from another process."""
     _agent: Agent | None = field(default=None, repr=False)
 
     @property
@@ -86,11 +90,6 @@ class StoredAgent:
     @property
     def is_model(self) -> bool:
         return self.content is not None and self.place.lower().endswith(".zip")
-
-    @property
-    def digest(self) -> str:
-        """Changes whenever the file does."""
-        return hashlib.sha256(self.content or b"").hexdigest()[:16]
 
     def trained_under(self) -> Rules | None:
         """The rules that a model was trained under, where its file tells them."""
@@ -113,7 +112,7 @@ class StoredAgent:
             return self._agent
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.name, self.place, self.attribute, self.content)
+        return _unpickle, (self.name, self.place, self.attribute, self.content, self.digest)
 
     def _build(self) -> Agent:
         if self.content is not None and self.is_model:
@@ -134,30 +133,17 @@ class StoredAgent:
         return as_agent(found)
 
     def _import(self) -> types.ModuleType:
-        if self.content is None:
-            with _searching(Path.cwd()):
-                return importlib.import_module(self.place)
-        # A name of its own keeps `random.py`, or two students' `agent.py`, from hiding another.
-        module = types.ModuleType(f"_war_agent_{self.digest}_{id(self)}")
-        module.__file__ = self.place
-        sys.modules[module.__name__] = module
-        with _searching(Path(self.place).parent):
-            exec(compile(self.content, self.place, "exec"), vars(module))
-        return module
+        if self.content is not None:
+            return run_file(self.content, self.place)
+        here = _IMPORTED.setdefault(self.place, module_digest(self.place))
+        if self.sent and self.digest and here and here != self.digest:
+            raise ImportError(
+                f"a worker has another version of {self.place}; update and restart it"
+            )
+        return import_module(self.place)
 
 
-def _unpickle(name: str, place: str, attribute: str, content: bytes | None) -> StoredAgent:
-    agent = StoredAgent(name, place, attribute, content)
-    return _UNPICKLED.setdefault((name, agent.digest), agent)
-
-
-@contextlib.contextmanager
-def _searching(folder: Path) -> Iterator[None]:
-    """Let imports find a folder's modules, after all the installed ones."""
-    sys.path.append(str(folder))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        with contextlib.suppress(ValueError):
-            sys.path.remove(str(folder))
+def _unpickle(*fields: Any) -> StoredAgent:
+    agent = StoredAgent(*fields)
+    agent.sent = True
+    return _UNPICKLED.setdefault((agent.place, agent.name, agent.digest), agent)

@@ -1,37 +1,22 @@
 """The file that lets a long duel or tournament go on where it stopped."""
 
-import contextlib
-import hashlib
-import inspect
 import itertools
 import json
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from war_agents.loading import StoredAgent
 from war_env import Agent, __version__
-from war_env.agent import agent_name
 from war_env.files import check_format, check_writable, write_atomically
+from war_experiments.identity import identity
 from war_experiments.intervals import Tally
 
 CHECKPOINT_FORMAT = 1
 _SECONDS_BETWEEN_SAVES = 1.0
-
-
-def identity(agent: Agent) -> str:
-    """An agent's name, with a digest of its code where that is the user's."""
-    if isinstance(agent, StoredAgent):
-        return f"{agent.name} ({agent.digest})" if agent.content is not None else agent.name
-    with contextlib.suppress(OSError, TypeError):
-        code = getattr(agent, "function", None) or getattr(agent, "policy", type(agent))
-        if not getattr(code, "__module__", "").startswith("war_agents"):
-            digest = hashlib.sha256(inspect.getsource(code).encode()).hexdigest()[:16]
-            return f"{agent_name(agent)} ({digest})"
-    return agent_name(agent)
 
 
 class Checkpoint:
@@ -52,9 +37,11 @@ class Checkpoint:
         """The seed of the run that wrote the file."""
         return self._settings.get("seed")
 
-    def claim(self, settings: dict[str, Any]) -> None:
+    def claim(self, command: str, agents: Sequence[Agent], settings: dict[str, Any]) -> None:
         """Refuse a file that another run wrote, naming the first setting that differs."""
-        settings = json.loads(json.dumps(settings))
+        if self._path is None:
+            return
+        settings = {"command": command, "agents": list(map(identity, agents)), **settings}
         for name, value in settings.items() if self._settings else ():
             if (saved := self._settings.get(name)) != value:
                 if isinstance(saved, list):  # Of many agents, name the first that differs.

@@ -16,7 +16,7 @@ from war_env.checks import fraction, whole_number
 from war_env.rules import as_rules
 from war_env.seeds import as_seed
 from war_env.threads import Heartbeat
-from war_experiments.checkpoints import Checkpoint, identity
+from war_experiments.checkpoints import Checkpoint
 from war_experiments.chunks import Chunk, cut, play_chunk
 from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.intervals import Tally, fixed_interval, sequential_interval
@@ -107,16 +107,16 @@ class Plan:
     ) -> Iterator["Run"]:
         """Get workers for duels among `agents`, and save the checkpoint however the run ends."""
         checkpoint.claim(
+            kind,
+            agents,
             {
-                "command": kind,
-                "agents": [identity(agent) for agent in agents],
                 **dataclasses.asdict(self.rules),
                 "seed": self.seed,
                 "margin": self.margin,
                 "peek_rate": self.peek_rate,
                 "until_decided": self.until_decided,
                 "games": self.deals * self.rules.players,
-            }
+            },
         )
         with hire(workers, scheduler) as workforce:
             try:

@@ -1,7 +1,9 @@
 """The process that `isolation.py` runs agents in.
 
-It reads pickled jobs from stdin, and writes pickled pairs to stdout: ("calling", side) and
-("returned", None) around each call of an agent, and ("answer", value or exception) at the end.
+It reads pickled jobs from stdin, and writes pickled pairs to stdout: ("ready", status) when it has
+started, ("calling", side) and ("returned", None) around each call of an agent, and ("answer",
+value or exception) after each job. Where it forks, the job None has it start afresh, as does any
+other end of the fork; `status` is then that fork's exit status.
 """
 
 import contextlib
@@ -13,7 +15,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +25,7 @@ from war_env import Act, Agent, AgentError, Rules
 from war_env.agent import agent_name
 from war_env.extras import require
 from war_experiments.chunks import Chunk, compile_now, play_chunk
-from war_experiments.isolation import AgentFailure
+from war_experiments.isolation import FORKS, AgentFailure
 from war_experiments.outputs import plain
 
 
@@ -31,12 +33,11 @@ class _Line:
     """The pipes to the parent, moved out of the way of agents that print or ask for input."""
 
     def __init__(self) -> None:
-        jobs, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self._in, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         self.jobs: queue.SimpleQueue[tuple[list[str], bytes]] = queue.SimpleQueue()
         self.last_called = 0
-        threading.Thread(target=self._listen, args=[jobs], daemon=True).start()
 
     def send(self, kind: str, content: Any) -> None:
         self._out.write(pickle.dumps((kind, content)))
@@ -49,11 +50,12 @@ class _Line:
         yield
         self.send("returned", None)
 
-    def _listen(self, pipe: IO[bytes]) -> None:
+    def listen(self) -> None:
+        """On a thread of its own, so that the parent's end stops even an agent that hangs."""
         with contextlib.suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self.jobs.put(pickle.load(pipe))
-        os._exit(0)  # The parent is gone: stop, even if an agent hangs.
+            while job := pickle.load(self._in):
+                self.jobs.put(job)
+        os._exit(0)
 
 
 class _Timed:
@@ -88,6 +90,16 @@ def _serve() -> None:
     line = _Line()
     warnings.showwarning = lambda text, *_: print(f"warning: {plain(text)}", file=sys.stderr)
     compile_now()
+    with contextlib.suppress(BrokenPipeError):  # The parent has gone.
+        line.send("ready", 0)
+        while FORKS and (fork := os.fork()):
+            line.send("ready", os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]))
+        _work(line)
+    os._exit(0)
+
+
+def _work(line: _Line) -> None:
+    threading.Thread(target=line.listen, daemon=True).start()
     while True:
         sys.path[:], job = line.jobs.get()
         line.send("answer", _answer(pickle.loads(job), line))

@@ -4,8 +4,10 @@ This guards against accidents. It is no sandbox: an agent runs with the user's r
 """
 
 import contextlib
+import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -15,11 +17,16 @@ from typing import IO, Any
 
 import cloudpickle
 
+from war_agents.baselines import Baseline
 from war_env import Agent, AgentError, ObservationLevel
 from war_env.agent import agent_name
 from war_env.threads import Heartbeat
 from war_experiments.chunks import Chunk
+from war_experiments.identity import identity
 from war_experiments.intervals import Tally
+
+# Where forking is safe, a fresh process takes milliseconds and not a second.
+FORKS = sys.platform == "linux"
 
 
 class AgentFailure(AgentError):
@@ -60,6 +67,7 @@ def _ask(job: Chunk | Agent, agents: Sequence[Agent], timeout: float, heartbeat:
     except IndexError:
         process = _Process()
     try:
+        process.admit({identity(agent) for agent in agents if not isinstance(agent, Baseline)})
         answer = process.ask(job, [agent_name(agent) for agent in agents], timeout, heartbeat)
     except BaseException:
         process.stop()
@@ -74,24 +82,39 @@ class _Process:
     """A running `war_experiments.isolated`, which says what it sends."""
 
     def __init__(self) -> None:
+        self._start()
+
+    def _start(self) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "war_experiments.isolated"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for this process to handle.
         )
+        self._tenants: set[str] = set()
+        self._ready = False
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+        arguments = (self._process.stdout, self._messages)
+        threading.Thread(target=_listen, args=arguments, daemon=True).start()
+
+    def admit(self, agents: set[str]) -> None:
+        """Start afresh if any other user's agent has run here: it may have changed anything."""
+        if not self._tenants <= agents:
+            if FORKS:
+                self._send(None)
+                self._ready = False
+            else:
+                self.stop()
+                self._start()
+        self._tenants = agents
 
     def ask(self, job: Any, names: list[str], timeout: float, heartbeat: Heartbeat) -> Any:
-        assert self._process.stdin is not None
         try:
-            message = pickle.dumps((sys.path, cloudpickle.dumps(job)))
+            request = sys.path, cloudpickle.dumps(job)
         except (TypeError, pickle.PicklingError) as error:
             raise AgentFailure(f"agent {names[0]} cannot be pickled: {error}", 0) from None
-        with contextlib.suppress(BrokenPipeError):
-            self._process.stdin.write(message)
-            self._process.stdin.flush()
+        if self._ready:
+            self._send(request)
         side, deadline = None, None
         while True:
             heartbeat()
@@ -102,7 +125,10 @@ class _Process:
                     late = f"agent {names[side]} gave no answer within {timeout:g} s"
                     raise AgentFailure(late, side) from None
                 continue
-            if kind == "calling":
+            if kind == "ready" and not self._ready:
+                self._ready = True
+                self._send(request)
+            elif kind == "calling":
                 side, deadline = content, time.monotonic() + timeout
             elif kind == "returned":
                 deadline = None
@@ -111,21 +137,30 @@ class _Process:
             elif side is None:
                 raise ChildProcessError("the process that runs agents ended before it ran one")
             else:
-                status = self._process.wait()
+                status = content if kind == "ready" else self._process.wait()
                 raise AgentFailure(f"agent {names[side]} exited with status {status}", side)
 
     def stop(self) -> None:
+        if FORKS and self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)  # The group is the session made above.
         self._process.kill()
         self._process.wait()
         with contextlib.suppress(OSError):
             assert self._process.stdin is not None
             self._process.stdin.close()
 
-    def _listen(self, pipe: IO[bytes]) -> None:
-        with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                self._messages.put(pickle.load(pipe))
-        self._messages.put(("ended", None))
+    def _send(self, message: Any) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(pickle.dumps(message))
+            self._process.stdin.flush()
+
+
+def _listen(pipe: IO[bytes], messages: queue.SimpleQueue[tuple[str, Any]]) -> None:
+    with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            messages.put(pickle.load(pipe))
+    messages.put(("ended", None))
 
 
 _IDLE: list[_Process] = []

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -107,7 +108,11 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
     scores = [result.score for result in duels]
     mean, count = statistics.fmean(scores), len(scores)
     between = float(stdtrit(count - 1, 1 - ALPHA / 2)) * statistics.stdev(scores) / math.sqrt(count)
-    within = math.hypot(*((result.high - result.low) / 2 for result in duels)) / count
+    # Duels with one seed share their luck, so their errors add up where others partly cancel.
+    by_seed: defaultdict[int, float] = defaultdict(float)
+    for result in duels:
+        by_seed[result.seed] += (result.high - result.low) / 2
+    within = math.hypot(*by_seed.values()) / count
     half_width = max(between, within)
     return AcrossSeeds(
         score=mean,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from war_agents import make_agent
+from war_agents.loading import find_agent
 from war_experiments import duel
 
 CODE = """
@@ -102,3 +103,22 @@ def test_a_model_of_a_later_format_asks_for_an_upgrade():
         archive.writestr("war_env.json", '{"format": 2}')
     with pytest.raises(ValueError, match="has format 2, and this war-env reads up to 1: upgrade"):
         make_agent("new.zip")
+
+
+@pytest.mark.parametrize("helper", ["helper.py", "helper/__init__.py"])
+def test_each_file_gets_its_own_neighbours(helper):
+    for slot in (2, 3):
+        Path(f"s{slot}", helper).parent.mkdir(parents=True)
+        Path(f"s{slot}", helper).write_text(f"SLOT = {slot}")
+        Path(f"s{slot}/agent.py").write_text(
+            "from helper import SLOT\nstrategy = lambda view: SLOT"
+        )
+        assert score(f"s{slot}/agent.py") == score(f"slot{slot}")
+
+
+def test_a_worker_with_an_older_module_refuses_to_play_it():
+    Path("changing_agent.py").write_text("strategy = lambda view: 2")
+    assert score("changing_agent:strategy") == score("slot2")
+    Path("changing_agent.py").write_text("strategy = lambda view: 3")
+    with pytest.raises(ValueError, match="another version of changing_agent"):
+        score(pickle.loads(pickle.dumps(find_agent("changing_agent:strategy"))))

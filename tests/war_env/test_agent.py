@@ -79,7 +79,7 @@ class Returns:
         (lambda view: None, "what it returns must be a slot.* not None"),
         (lambda view: "1", "not '1'"),
         (lambda view: 4, "from 0 to 3, not 4"),
-        (lambda: 1, "takes 0 positional arguments"),
+        (lambda: 1, "takes 0 positional arguments but 1 was given$"),
         (Returns(None), r"agent Returns: actions must have shape \(3,\), not None"),
         (Returns([0.5] * 3), "whole numbers"),
         (Returns([0, 0, 9]), r"actions\[2\] must be a slot"),

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from helpers import DATA, REFERENCE, WAR, Recorder
+from war_agents import PolicyAgent
 from war_env import AgentError, Rules
 from war_experiments import duel
 from war_experiments.summaries import summarize
@@ -211,6 +212,20 @@ class TestCheckpoint:
         agent.write_text("strategy = lambda view: 1")
         with pytest.raises(ValueError, match=r"is from a run with agents=.*a\.py"):
             duel(agent, **settings)
+
+    def test_an_agent_with_other_parameters_is_refused(self, tmp_path):
+        def closure(slot):
+            return lambda view: slot
+
+        def policy(slot):
+            weights = np.array([slot])
+            return PolicyAgent(lambda seen: weights.repeat(len(seen)))
+
+        for make in (closure, policy):
+            settings = {"games": 10, "checkpoint": tmp_path / make.__name__}
+            assert duel(make(2), **settings) == duel(make(2), **settings)
+            with pytest.raises(ValueError, match="is from a run with agents="):
+                duel(make(3), **settings)
 
     @pytest.mark.parametrize("content", ["my notes", "[1]", '{"format": 1}', '{"format": 2}'])
     def test_a_file_that_is_no_checkpoint_is_left_alone(self, tmp_path, content):

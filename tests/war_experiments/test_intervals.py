@@ -91,7 +91,7 @@ def test_the_default_length_gives_no_edge_even_to_a_one_in_a_thousand_table(play
         )
 
 
-def result(score, half=0.002, rules=None):
+def result(score, half=0.002, rules=None, seed=None):
     figures = {
         "score": score,
         "low": score - half,
@@ -100,7 +100,7 @@ def result(score, half=0.002, rules=None):
         "unfinished": 0,
     }
     return DuelResult(
-        agent="a", opponent="b", seed=1, rules=rules or Rules(), margin=0.005, **figures
+        agent="a", opponent="b", seed=seed or score, rules=rules or Rules(), margin=0.005, **figures
     )
 
 
@@ -112,7 +112,8 @@ def test_across_seeds_counts_the_spread_between_trainings():
 
 
 def test_across_seeds_is_never_narrower_than_its_duels_allow():
-    alike = across_seeds([result(0.5, half=0.1)] * 4)
+    assert across_seeds([result(0.5, half=0.1, seed=1)] * 4).low == pytest.approx(0.4)
+    alike = across_seeds([result(0.5, half=0.1, seed=seed) for seed in (1, 2, 3, 4)])
     assert (alike.low, alike.verdict) == (pytest.approx(0.45), "undecided")
 
 

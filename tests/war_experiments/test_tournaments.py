@@ -153,3 +153,10 @@ def test_no_cell_of_a_csv_can_begin_a_formula_and_numbers_stay_numbers(tmp_path)
         "Zoë",
     ]
     assert rows[0][1:] == ["-1.5", "1"]
+
+
+def test_one_agents_accident_does_not_reach_the_next(tmp_path):
+    (tmp_path / "a.py").write_text("import random\nrandom.seed = 42\nstrategy = lambda view: 0")
+    (tmp_path / "b.py").write_text("import random\nrandom.seed(1)\nstrategy = lambda view: 0")
+    played = tournament([tmp_path / "a.py", tmp_path / "b.py"], "random", games=10, workers=1)
+    assert [standing.error for standing in played.standings] == [None, None]

@@ -86,3 +86,8 @@ def test_the_gif_has_a_frame_for_the_deal_and_each_flip(war, tmp_path):
     )
     with Image.open(tmp_path / "g.gif") as gif:
         assert (gif.size, gif.n_frames) == ((768, 512), 1 + watched["battles"] + watched["wars"])
+
+
+def test_ranks_that_agents_cannot_tell_apart_are_warned_of():
+    with pytest.warns(UserWarning, match="every rank above 14"):
+        record_game(Rules(), ["peek"], 1, [[60], [2]])

@@ -7,7 +7,7 @@ import typer
 from rich.text import Text
 
 import war_experiments
-from war_env.checks import one_of
+from war_env.checks import one_of, whole_number
 from war_env.files import check_writable
 from war_env.rules import describe_rules
 from war_env.seeds import as_seed
@@ -67,7 +67,7 @@ def solve(
     with working("Solving") as progress:
         solution = war_experiments.solve(rules, progress=progress)
     if json:
-        return print(json_text(rules, seed, **vars(solution)))
+        return print(json_text(rules, None if seed is None else as_seed(seed), **vars(solution)))
     show(
         [
             f"Under {describe_rules(rules)}, against random, for a player who knows where every "
@@ -102,7 +102,7 @@ def study(
         war_experiments, f"study_{one_of('the study', name, _STUDIES).replace('-', '_')}"
     )
     check_writable(out / f"{name}.csv")
-    size = () if games is None else (games,)
+    size = () if games is None else (whole_number("games", games, 1),)
     with working("Playing") as progress:
         done = run(flags.rules(), *size, seed=seed, workers=workers, progress=progress)
     files = [str(file) for file in done.save(out)]

@@ -62,11 +62,12 @@ def train(
     if json:
         rows = [{"seed": m.seed, "model": str(m.path), **m.result.figures()} for m in done.models]
         return print(json_text(rules, done.models[0].seed, **done.overall.figures(), rows=rows))
+    trained = done.models[0].curve[-1][0]  # Steps come in whole rollouts.
     table = [(f"seed {model.seed}", model.result) for model in done.models]
     files = [*(model.path for model in done.models), *done.curve_files]
     show(
         [
-            f"PPO after {steps:,} steps under {describe_rules(rules)}, observing "
+            f"PPO after {trained:,} steps under {describe_rules(rules)}, observing "
             f"{observation_level}: {done.models[0].result.games:,} fresh games against {opponent}.",
             "",
             *score_table("model", [*table, ("all", done.overall)] if seeds > 1 else table),

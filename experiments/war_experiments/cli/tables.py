@@ -79,8 +79,7 @@ def duel_lines(result: DuelResult) -> Lines:
     if result.games_to_settle:
         yield (
             "Undecided is not the same as no edge. "
-            f"About {result.games_to_settle:,} games would settle it; with --until-decided, "
-            "a real edge shows sooner."
+            f"About {result.games_to_settle:,} games would settle it, or fewer for a large edge."
         )
 
 

@@ -75,7 +75,8 @@ class Evening:
                 dealer = 0 if loser is None else loser
                 seated = seated[dealer + 1 :] + seated[: dealer + 1]
                 reason = "Nobody lost" if loser is None else f"{seated[-1].name} lost"
-                self.show(["", f"{reason}, so {does(seated[-1].name, 'deal')} the rematch."])
+                deals = does(seated[-1].name, "deal").replace("You deal", "you deal")
+                self.show(["", f"{reason}, so {deals} the rematch."])
         except (EOFError, KeyboardInterrupt) as stop:
             if self._in_game:
                 self.show(["", "The game was left unfinished."])

@@ -1,5 +1,6 @@
 """One game, flip by flip, with any agent or a person in each seat."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -31,6 +32,9 @@ class Sitting:
             if agent is not None and agent is not make_agent("random")
         }
         packed = NO_HANDS if hands is None else pack_hands(check_hands(hands, rules.players))
+        if hands and self._players and max(map(max, hands)) > rules.top_rank:
+            message = f"agents see every rank above {rules.top_rank}, the rules' top rank, as that"
+            warnings.warn(message, stacklevel=2)
         episodes.seed(episodes.all_rows, [deal_stream(seed)])
         episodes.deal(episodes.all_rows, self._step, packed)
 
