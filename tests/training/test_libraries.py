@@ -40,13 +40,16 @@ def test_the_script_runs_with_four_players(name, capsys):
     assert "no edge beyond" in capsys.readouterr().out
 
 
-def test_the_recurrent_script_trains_an_agent_that_remembers(tmp_path):
+def test_the_recurrent_script_gives_an_agent_with_a_memory_for_each_game():
     rules = Rules.preset("ordered", ranks=4)
     agent = script("sb3_recurrent")["train"](rules, 20_000, 1)
     assert (agent.observation_level, agent.step_unit) == ("table", "flip")
     assert duel(agent, "random", rules, 200, 1).games == 200
 
-    seen = np.random.default_rng(1).random((30, 50, 13), np.float32) * 3
+    # So short a training always picks one slot. With large random weights, the state shows.
+    for weights in agent.policy.parameters():
+        torch.nn.init.normal_(weights, std=0.5)
+    seen = np.random.default_rng(1).random((30, 50, 13), np.float32)
 
     def choices(order, forget):
         act, picked = agent.start(rules, 50, None), []
@@ -66,18 +69,20 @@ def assert_won(rewards):
     assert sorted(np.ravel(rewards)) == pytest.approx([-1 / 3] * 3 + [1])
 
 
-def test_four_players_reach_a_winner_in_supersuit():
+@pytest.mark.parametrize("black_death", [False, True])
+def test_four_players_reach_a_winner_in_supersuit(black_death):
     import supersuit
 
-    seats = supersuit.pettingzoo_env_to_vec_env_v1(
-        supersuit.black_death_v3(war_v0.parallel_env(players=4))
-    )
+    game = war_v0.parallel_env(players=4)
+    game = supersuit.black_death_v3(game) if black_death else game  # It steps once past the end.
+    seats = supersuit.pettingzoo_env_to_vec_env_v1(game)
     env = supersuit.concat_vec_envs_v1(seats, 1, base_class="stable_baselines3")
     env.venv.reset(seed=1)
-    done = [False]
+    done, returns = [False], 0
     while not any(done):
         _, rewards, done, _ = env.step(np.zeros(4, int))
-    assert_won(rewards)
+        returns += rewards
+    assert_won(returns)
 
 
 def test_four_players_reach_a_winner_in_torchrl():
