@@ -23,25 +23,31 @@ _FIRST_STEP = (
 )
 
 
-def run_python(*arguments: str, **environment: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a new Python process."""
-    start = time.perf_counter()
-    command, quiet = [sys.executable, *arguments], subprocess.DEVNULL
-    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | environment)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def seconds(*arguments: str, **environment: str) -> float:
+    """How long a new Python process takes."""
+    start, command = time.perf_counter(), [sys.executable, *arguments]
+    subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    return time.perf_counter() - start
 
 
 def warm_seconds(*arguments: str) -> float:
-    return statistics.median([run_python(*arguments)[0] for _ in range(6)][1:])
+    return statistics.median([seconds(*arguments) for _ in range(4)][1:])
+
+
+def peak_megabytes(*arguments: str) -> float:
+    """Through a small process in between, since a child inherits its parent's peak."""
+    between = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", between, sys.executable, *arguments])
+    return int(printed.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def compile_seconds() -> float:
     command = (*_WAR, "no-edge", "--games", "2")
     with tempfile.TemporaryDirectory() as empty:
-        cold, warm = (run_python(*command, NUMBA_CACHE_DIR=empty)[0] for _ in range(2))
+        cold, warm = (seconds(*command, NUMBA_CACHE_DIR=empty) for _ in range(2))
     return cold - warm
 
 
@@ -96,7 +102,7 @@ def main() -> None:
             11,
         ),
         ("memory for a game of a batch", kilobytes_a_game, " KB", 8),
-        ("memory of a duel of 100 million games", lambda: run_python(*long_duel)[1], " MB", 500),
+        ("memory of a duel of 100 million games", lambda: peak_megabytes(*long_duel), " MB", 500),
     ]
     print("\n| what | measured | limit |\n|---|---|---|")
     for name, measure, unit, limit in measures:

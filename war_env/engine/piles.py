@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from war_env.engine.chance import shuffle, toss_coin
 from war_env.engine.compiler import compiled, inlined, signed
 from war_env.engine.intrinsics import LANES, load_lanes, store_lanes
-from war_env.engine.record import MAX_DRIFT, Game, Pickup, rank_of
+from war_env.engine.record import MAX_DRIFT, PILE_ROW, Game, Pickup, rank_of
 
 _USUAL_PILE = 48
 
@@ -62,10 +62,13 @@ def add_to_stake(game: Game, seat: int, card: int) -> None:
 def slide_back(game: Game, seat: int) -> None:
     """Move a pile to the start of its row."""
     pile, top, held = game.pile[seat], signed(game.top[seat]), cards_held(game, seat)
-    # Copying a whole deck's worth each time is faster than a loop whose end cannot be foreseen.
-    for place in range(0, _USUAL_PILE, LANES):
-        store_lanes(pile, place, load_lanes(pile, top + place))
-    for place in range(_USUAL_PILE, held, LANES):
+    copied = 0
+    # Copying nearly a deck's worth each time is faster than a loop whose end cannot be foreseen.
+    if top <= PILE_ROW - _USUAL_PILE:
+        for place in range(0, _USUAL_PILE, LANES):
+            store_lanes(pile, place, load_lanes(pile, top + place))
+        copied = _USUAL_PILE
+    for place in range(copied, held, LANES):
         store_lanes(pile, place, load_lanes(pile, top + place))
     game.top[seat] = 0
     game.end[seat] = held

@@ -54,7 +54,7 @@ NO_CARD = 0
 # ends beyond MAX_DRIFT + MAX_CARDS, and the rest of the row is for lanes that reach past its end.
 MAX_DRIFT = 80
 MAX_RUN = 64
-PILE_ROW = 256
+PILE_ROW = MAX_DRIFT + MAX_CARDS + 16
 
 _SEATS = (MAX_PLAYERS,)
 
