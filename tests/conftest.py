@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import pytest
@@ -7,6 +8,9 @@ from helpers import WAR
 
 # These need libraries that only `make test-training` or `make test-extras` installs.
 collect_ignore = ["training", "extras"]
+
+# A shell's background jobs ignore Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
