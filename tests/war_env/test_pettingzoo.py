@@ -44,14 +44,7 @@ def test_pettingzoos_own_checks_pass_without_warnings(preset, players):
     checks.seed_test(aec)
     checks.parallel_seed_test(parallel)
     state_test(aec(), parallel())
-
-    def rendered(render_mode):
-        # The check resets without a seed, and would step past the end of a very short game.
-        env = aec(render_mode=render_mode)
-        env.reset(seed=0)
-        return env
-
-    checks.render_test(rendered)
+    checks.render_test(aec)
 
 
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
