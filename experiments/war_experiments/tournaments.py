@@ -15,6 +15,7 @@ from war_env import Agent, ObservationLevel, Rules
 from war_env.agent import agent_name
 from war_env.checks import one_of
 from war_env.observations import OBSERVATION_LEVELS
+from war_env.rules import as_rules
 from war_experiments.checkpoints import Checkpoint
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
 from war_experiments.duels import AnyAgent, Plan, Run
@@ -108,9 +109,8 @@ def tournament(
     names, entered = _entrants(agents, fewest=2 if against is None else 1)
     saved = Checkpoint(checkpoint)
     seed = saved.seed if seed is None else seed
-    settings = (rules, games, seed, margin, peek_rate, until_decided)
-    pairs = _pairs(len(entered), Plan.make(*settings).rules.players, against is not None)
-    plan = Plan.make(*settings, comparisons=len(pairs))
+    pairs = _pairs(len(entered), as_rules(rules).players, against is not None)
+    plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs))
     everyone = entered if against is None else [*entered, find_agent(against)]
     kind = "round robin" if against is None else "leaderboard"
     try:
