@@ -13,7 +13,22 @@ from war_env.rules import CHOICES
 
 DATA = Path(__file__).parent.parent / "data"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
+STORED = DATA / "format-1"
 WAR = [sys.executable, "-m", "war_experiments"]
+
+
+def stored_json(name):
+    return json.loads((STORED / f"{name}.json").read_text())
+
+
+def assert_callable_as(name, now, then):
+    """A call that fitted the parameters `then` means the same with those `now`."""
+    if then is None:
+        return
+    by_place = [own for own in then if own[1].startswith("POSITIONAL")]
+    assert now[: len(by_place)] == by_place, name
+    assert all(own in now for own in then), name
+    assert all(own[2] != "required" for own in now if own not in then), name
 
 
 def random_rules(rng, **fixed):

@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import signal
 import subprocess
 import time
@@ -12,7 +13,8 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 
-from helpers import DATA, WAR, Recorder, same
+import released
+from helpers import DATA, STORED, WAR, Recorder, assert_callable_as, same, stored_json
 from war_agents import PolicyAgent, make_agent, model_agent, save_model
 from war_env import BatchEnv, Rules
 from war_env.sb3 import WarVecEnv
@@ -107,10 +109,24 @@ def test_models_of_other_algorithms_and_of_sb3s_own_save_load(tmp_path):
 
 
 def test_a_model_of_format_1_opens_whole():
-    agent = make_agent(DATA / "model-format-1.zip")
+    agent = make_agent(DATA / "format-1/model.zip")
     assert (agent.observation_level, agent.step_unit) == ("memory", "war")
     assert agent.trained_under() == Rules.preset("ordered")
     assert duel(agent, "random", "ordered", 4000, 1).low > 0.94
+
+
+@pytest.mark.parametrize("name", ["sb3", "sb3-self"])
+def test_a_vec_env_pickled_in_mid_game_carries_on(name):
+    env, played = pickle.loads((STORED / f"env-{name}.pickle").read_bytes())
+    assert released.play_on(env, 99) == played
+
+
+def test_the_vec_env_and_war_train_keep_their_released_surface(war):
+    now = released.surface({"WarVecEnv": WarVecEnv})
+    for name, then in stored_json("names-sb3").items():
+        assert_callable_as(name, now[name], then)
+    printed = json.loads(war("train", "--steps", 1, "--games", 2, "--json").stdout)
+    assert set(stored_json("json-keys-train")["train"]) <= released.json_keys(printed)
 
 
 def test_war_train_writes_a_model_that_the_other_commands_take(war, tmp_path):

@@ -183,7 +183,7 @@ class TestCheckpoint:
         assert not agent.calls
 
     def test_a_checkpoint_of_format_1_opens_whole(self, tmp_path):
-        saved = shutil.copy(DATA / "checkpoint-format-1.json", tmp_path)
+        saved = shutil.copy(DATA / "format-1/checkpoint-finished.json", tmp_path)
         result = duel("counter", "random", "ordered", 1000, checkpoint=saved)
         assert (result.seed, result.games, result.score) == (1, 1000, 0.963)
 

@@ -1,0 +1,254 @@
+"""What a release promises, as data. `python released.py FOLDER` stores this checkout's.
+
+Store with the oldest dependencies, since their pickles open in all later ones. Run it once more
+where Stable-Baselines3 is installed, for `WarVecEnv`. A file that exists is never written again.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import json
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import typer
+
+import war_experiments
+from helpers import WAR
+from war_agents import PolicyAgent, make_agent
+from war_env import BatchEnv, HandsError, Rules, View, play_game, simulate, war_v0
+
+MODULES = ("war_env", "war_env.war_v0", "war_agents", "war_experiments")
+COMMANDS = {
+    "no-edge": "--games 2",
+    "duel": "slot0 --games 2",
+    "tournament": "slot0 slot1 --games 2",
+    "simulate": "--games 2",
+    "solve": "--ranks 2 --suits 2",
+    "study": "luck --games 100",
+    "watch": "",
+    "play": "--ranks 2 --suits 1",
+}
+AGENT_FILE = "def strategy(view):\n    return view.tied_rank % 4\n"
+
+
+def by_rank(view):
+    return view.tied_rank % 4
+
+
+def first_slot(observations):
+    return np.zeros(len(observations), int)
+
+
+# Each is the function that runs, its arguments, and the progress at which it is stopped.
+_ORDERED = {"rules": "ordered", "games": 100_000, "workers": 1}
+RUNS = {
+    "baseline": ("duel", {"a": "lucky", **_ORDERED}, 0.1),
+    "file": ("duel", {"a": "mine.py", **_ORDERED}, 0.1),
+    "function": ("duel", {"a": by_rank, **_ORDERED}, 0.1),
+    "sequential": ("duel", {"a": "cycle", "margin": 0.02, "until_decided": True}, 0.002),
+    "tournament": ("tournament", {"agents": ["slot2", "slot3", "cycle"], **_ORDERED}, 0.4),
+}
+
+
+def parameters(function):
+    """Each parameter's name, kind and default. Only a plain default can be compared."""
+
+    def default(value):
+        if value is inspect.Parameter.empty:
+            return "required"
+        return repr(value) if isinstance(value, str | int | float | None) else "optional"
+
+    listed = inspect.signature(function).parameters.values()
+    return [[own.name, own.kind.name, default(own.default)] for own in listed]
+
+
+def surface(names):
+    """The parameters of each of these names and of each class's own members; None for a value."""
+    found = {}
+    for name, value in names.items():
+        ours = str(getattr(value, "__module__", "")).startswith("war_")
+        plain_class = inspect.isclass(value) and not issubclass(value, Exception)
+        found[name] = (
+            parameters(value) if ours and (plain_class or inspect.isfunction(value)) else None
+        )
+        for base in value.__mro__[::-1] if ours and inspect.isclass(value) else ():
+            for member in vars(base) if base.__module__.startswith("war_") else ():
+                if not member.startswith("_"):
+                    own = getattr(value, member)
+                    found[f"{name}.{member}"] = parameters(own) if inspect.isroutine(own) else None
+    return found
+
+
+def public_names():
+    modules = map(importlib.import_module, MODULES)
+    names = {f"{m.__name__}.{name}": getattr(m, name) for m in modules for name in m.__all__}
+    return names | {name: type(make()) for name, make in ENVS.items() if "gymnasium" in name}
+
+
+def flags():
+    from war_experiments.cli import app
+
+    return {
+        name: {flag: repr(own.default) for own in command.params for flag in own.opts}
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+
+
+def json_keys(content, path=""):
+    if isinstance(content, dict):
+        inner = (json_keys(value, f"{path}.{key}") for key, value in content.items())
+        return {f"{path}.{key}" for key in content}.union(*inner)
+    items = content if isinstance(content, list) else ()
+    return set().union(*(json_keys(item, f"{path}[]") for item in items))
+
+
+def figures(done):
+    rows = done.rows() if hasattr(done, "rows") else [done.figures()]
+    return [[row[key] for key in ("score", "low", "high", "games", "verdict")] for row in rows]
+
+
+def _gym(opponent):
+    return gymnasium.make("war_env/War-v0", opponent=opponent, players=3).unwrapped
+
+
+ENVS = {
+    "parallel": lambda: war_v0.parallel_env(players=3, observation_level="memory", max_cycles=25),
+    "aec": lambda: war_v0.env("ordered", players=3, war_players="all", reward_type="cards"),
+    "raw": lambda: war_v0.raw_env(pickup="reshuffle", step_unit="flip"),
+    "gymnasium": lambda: _gym(make_agent("random")),
+    "function-opponent": lambda: _gym(by_rank),
+    "policy-opponent": lambda: _gym(PolicyAgent(first_slot, step_unit="flip")),
+    "gymnasium-vector": lambda: gymnasium.make_vec(
+        "war_env/War-v0", 3, opponent=make_agent("lucky")
+    ),
+    "batch": lambda: BatchEnv(3, observation_level="peek", peek_rate=0.5),
+}
+
+
+def play_on(env, steps):
+    """A digest of all that an env of any kind hands out in its next steps, over several games."""
+    seen = []
+    for slot in (np.arange(steps) % 3 + 1).tolist():
+        if hasattr(env, "last"):
+            seen.append(env.last() if env.agents else (env.reset(), env.last())[1])
+            env.step(None if seen[-1][2] or seen[-1][3] else slot)
+        elif hasattr(env, "agents"):
+            seen.append(env.step(dict.fromkeys(env.agents, slot)) if env.agents else env.reset())
+        elif isinstance(env, BatchEnv):
+            seen.append(env.step(np.full((env.num_games, env.rules.players), slot)))
+        elif hasattr(env, "num_envs"):
+            seen.append(env.step(np.full(env.num_envs, slot)))
+        else:
+            seen.append(env.step(slot))
+            if seen[-1][2]:
+                seen.append(env.reset())
+    text = json.dumps(seen, default=lambda array: array.tolist(), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def contents(value):
+    """A result as JSON data, field by field."""
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value) if field.name != "plots"]
+        return {name: contents(getattr(value, name)) for name in names}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [contents(item) for item in value]
+    if isinstance(value, Exception | Path):
+        return str(value).replace("\\", "/")
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _results():
+    from war_experiments.training import TrainedModel
+
+    duels = [war_experiments.duel("slot0", games=100, seed=seed) for seed in (1, 2)]
+    model = TrainedModel(1, "model.zip", ((0, duels[0]),), duels[1])
+    observation = _gym(None).reset(seed=1)[0]
+    return {
+        "Rules": Rules.preset("pagat"),
+        "View": View.decode(observation, Rules(players=3)),
+        "HandsError": HandsError(2, "a cause"),
+        "GameResult": play_game(seed=1),
+        "Simulation": simulate(games=5, seed=1),
+        "DuelResult": duels[0],
+        "AcrossSeeds": war_experiments.across_seeds(duels),
+        "NoEdge": war_experiments.no_edge(seed=1, margin=0.05),
+        "Proof": war_experiments.prove(positions=10, seed=1),
+        "Solution": war_experiments.solve(Rules(ranks=2, suits=2)),
+        # Matplotlib's figures open only in the release that pickled them.
+        "Study": dataclasses.replace(war_experiments.study_luck(games=20, seed=1), plots={}),
+        "Tournament": war_experiments.tournament(["slot0", "slot7", "cycle"], games=10, seed=1),
+        "Training": war_experiments.Training((model,), duels[1], ("model.png", "model.csv")),
+    }
+
+
+def _stopped_runs(keep):
+    Path("mine.py").write_text(AGENT_FILE)
+    for name, (function, arguments, stop_at) in RUNS.items():
+
+        def stop(share, stop_at=stop_at):
+            if share > stop_at:
+                raise KeyboardInterrupt
+
+        run = getattr(war_experiments, function)
+        with contextlib.suppress(KeyboardInterrupt):
+            run(**arguments, seed=1, checkpoint=name, progress=stop)
+        keep(f"checkpoint-{name}.json", Path(name).read_bytes())
+        yield name, figures(run(**arguments, seed=1))
+
+
+def _store(folder):
+    def keep(name, content):
+        if not isinstance(content, bytes):
+            lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
+            content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        with contextlib.suppress(FileExistsError), (folder / name).open("xb") as file:
+            file.write(content)
+
+    def keep_env(name, env):
+        play_on(env, 4)  # An AEC env is then in the middle of a turn.
+        keep(
+            f"env-{name}.pickle", pickle.dumps((env, play_on(pickle.loads(pickle.dumps(env)), 99)))
+        )
+
+    def printed(command, arguments):
+        line = [*WAR, command, *arguments.split(), "--seed", "1", "--json"]
+        return sorted(json_keys(json.loads(subprocess.check_output(line, input=b""))))
+
+    if importlib.util.find_spec("stable_baselines3"):
+        from war_env.sb3 import WarVecEnv
+
+        for name, env in {"sb3": WarVecEnv(3), "sb3-self": WarVecEnv(4, self_play=True)}.items():
+            env.seed(1)
+            env.reset()
+            keep_env(name, env)
+        keep("names-sb3.json", surface({"WarVecEnv": WarVecEnv}))
+        keep("json-keys-train.json", {"train": printed("train", "--steps 1 --games 2")})
+        return
+    for name, make in ENVS.items():
+        (env := make()).reset(seed=1)
+        keep_env(name, env)
+    results = _results()
+    keep("results.pickle", pickle.dumps(results))
+    keep("results.json", {name: contents(result) for name, result in results.items()})
+    keep("resumed.json", dict(_stopped_runs(keep)))
+    keep("names.json", surface(public_names()))
+    keep("flags.json", flags())
+    keep("json-keys.json", {name: printed(name, given) for name, given in COMMANDS.items()})
+
+
+if __name__ == "__main__":
+    import released  # By this name, which pickles of its agents then hold.
+
+    target = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as empty, contextlib.chdir(empty):
+        released._store(target)
