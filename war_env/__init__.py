@@ -1,16 +1,17 @@
 """The card game War as a reinforcement-learning environment. Importing it registers the ids."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import gymnasium
 import pettingzoo
 
+from war_env._support.lazy import Moved, lazy_names
 from war_env._version import __version__
 from war_env.agent import Act, Agent, AgentError, Strategy, as_agent
-from war_env.lazy import lazy_names
+from war_env.hands import parse_hands
+from war_env.hands.cards import HandsError
 from war_env.observations import ObservationLevel, View, observation_names
-from war_env.parsing import parse_hands
-from war_env.parsing.cards import HandsError
 from war_env.rules import Rules
 from war_env.settings import StepUnit
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from war_env.batch import BatchEnv
     from war_env.simulation import GameResult, Simulation, play_game, simulate
 else:  # These need Numba, which takes as long to import as all the rest.
-    __getattr__ = lazy_names(
+    __getattr__, __dir__ = lazy_names(
         __name__,
         {
             "batch": ("BatchEnv",),
@@ -49,6 +50,10 @@ __all__ = [
     "simulate",
     "war_v0",
 ]
+
+sys.meta_path.insert(
+    0, Moved({"war_env.parsing": "war_env.hands", "war_env.parsing.cards": "war_env.hands.cards"})
+)
 
 gymnasium.register(
     "war_env/War-v0",

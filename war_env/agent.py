@@ -11,14 +11,14 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.actions import check_action, check_actions
-from war_env.checks import one_of
+from war_env._support.actions import check_action, check_actions
+from war_env._support.checks import InputError, one_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
 from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
 
 # Where an error passes through on its way from a user's code.
-_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.isolated)\.py$")
+_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.running.agent_host)\.py$")
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
@@ -43,7 +43,7 @@ class Agent(Protocol):
         ...
 
 
-class AgentError(ValueError):
+class AgentError(InputError):
     """An agent raised, exited or returned something other than slots."""
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from war_env.actions import check_actions
-from war_env.checks import whole_number
+from war_env._support.actions import check_actions
+from war_env._support.checks import whole_number
+from war_env._support.seeds import as_seed, deal_stream
 from war_env.episodes import Episodes, Step
 from war_env.rendering import render_all
 from war_env.rules import Rules
-from war_env.seeds import as_seed, deal_stream
 from war_env.settings import Settings
 
 Info = dict[str, NDArray[Any]]

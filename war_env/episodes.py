@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from war_env._support.machine import fits_in_memory
 from war_env.agent import Player
-from war_env.checks import fits_in_memory
 from war_env.engine.record import Result, write_rules
-from war_env.episode.env_kernels import BATTLES, RESULT, SEAT, WARS, WINNER, advance, observe_role
-from war_env.episode.record import AT_RANDOM, CACHE_LINE, EPISODE
-from war_env.hands import NO_HANDS, check_hands, pack_hands
+from war_env.hands.packing import NO_HANDS, check_hands, pack_hands
+from war_env.kernels.episode_record import AT_RANDOM, CACHE_LINE, EPISODE
+from war_env.kernels.for_envs import BATTLES, RESULT, SEAT, WARS, WINNER, advance, observe_role
 from war_env.observations import OBSERVATION_LEVELS, full_depth
 from war_env.settings import Settings
 from war_env.snapshot import Snapshot, take_snapshot

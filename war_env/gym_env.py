@@ -6,13 +6,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.actions import check_action
+from war_env._support.actions import check_action
+from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
 from war_env.engine.record import Result
 from war_env.one_seat import OneSeat
 from war_env.rendering import RENDER_FPS, render_one
 from war_env.rules import Rules
-from war_env.seeds import as_seed
 from war_env.settings import RENDER_MODES, Settings
 
 _PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value

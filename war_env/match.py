@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from war_env._support.seeds import derive
+from war_env._support.threads import Heartbeat, carry_on
 from war_env.agent import Agent, Player
-from war_env.episode.match_kernel import ENDED, UNFINISHED, step_match
 from war_env.episodes import new_episodes
-from war_env.hands import NO_HANDS
+from war_env.hands.packing import NO_HANDS
+from war_env.kernels.for_matches import ENDED, UNFINISHED, step_match
 from war_env.rules import Rules
-from war_env.seeds import derive
 from war_env.settings import Settings
-from war_env.threads import Heartbeat, carry_on
 
 # Games in play at once. More would spill out of the processor's cache; with fewer, the calls of
 # the agents would take most of the time. Agents draw their chance in this order, so it is fixed.

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.checks import one_of
+from war_env._support.checks import InputError, one_of
 from war_env.rules import Rules
 
 ObservationLevel = Literal["table", "memory", "peek"]
@@ -68,7 +68,7 @@ class View:
         slots_start = seats_end + len(_PER_TABLE)
         size = slots_start + (0 if level == "table" else rules.war_cards)
         if np.shape(observation) != (size,):
-            raise ValueError(
+            raise InputError(
                 f"a {level} observation under these rules has shape ({size},), "
                 f"not {np.shape(observation)}"
             )

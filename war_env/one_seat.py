@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from war_env._support.checks import whole_number
+from war_env._support.seeds import deal_stream, derive
 from war_env.agent import Agent, Player, Strategy, as_agent
-from war_env.checks import whole_number
-from war_env.episode.record import AT_RANDOM
 from war_env.episodes import Episodes, Step
-from war_env.hands import NO_HANDS
-from war_env.seeds import deal_stream, derive
+from war_env.hands.packing import NO_HANDS
+from war_env.kernels.episode_record import AT_RANDOM
 from war_env.settings import Settings
 
 

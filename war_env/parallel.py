@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from war_env.actions import check_action
-from war_env.checks import whole_number
+from war_env._support.actions import check_action
+from war_env._support.checks import InputError, whole_number
+from war_env._support.seeds import as_seed, deal_stream
 from war_env.engine.record import Result
 from war_env.episodes import Episodes
 from war_env.rendering import RENDER_FPS, render_one
 from war_env.rules import Rules
-from war_env.seeds import as_seed, deal_stream
 from war_env.settings import RENDER_MODES, Settings
-from war_env.state import state_size, state_vector
+from war_env.snapshot import state_size, state_vector
 
 Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Any]]
@@ -86,7 +86,7 @@ class WarParallelEnv(ParallelEnv):  # type: ignore[misc]
             raise TypeError(f"actions must be a dict from players' names to slots, not {actions!r}")
         if not actions.keys() <= self._seats.keys():
             stranger = next(name for name in actions if name not in self._seats)
-            raise ValueError(f"no player is named {stranger!r}; they are {', '.join(self._seats)}")
+            raise InputError(f"no player is named {stranger!r}; they are {', '.join(self._seats)}")
         for name in self._seats:
             self._choose(name, actions.get(name))
         return self._flip()
@@ -108,7 +108,7 @@ class WarParallelEnv(ParallelEnv):  # type: ignore[misc]
         if action is not None:
             self._actions[0, seat] = check_action(action, self.rules.war_cards, f"{name}'s action")
         elif self._step.in_war[0, seat]:
-            raise ValueError(f"{name} is fighting this war, but its action is missing")
+            raise InputError(f"{name} is fighting this war, but its action is missing")
 
     def _flip(
         self,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from types import MappingProxyType
 from typing import Any, Literal, get_args
 
-from war_env.checks import known_keywords, one_of, whole_number
+from war_env._support.checks import InputError, known_keywords, one_of, whole_number
 
 Deal = Literal["even", "all"]
 WarFlip = Literal["mixed", "in_order", "last"]
@@ -73,9 +73,9 @@ class Rules:
             f"make a deck of {self.deck_size} cards"
         )
         if self.deck_size > MAX_CARDS:
-            raise ValueError(f"{deck}; the most is {MAX_CARDS}")
+            raise InputError(f"{deck}; the most is {MAX_CARDS}")
         if self.deck_size < self.players:
-            raise ValueError(f"{deck}, too few for {self.players} players")
+            raise InputError(f"{deck}, too few for {self.players} players")
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> "Rules":

@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from war_env.actions import check_actions
+from war_env._support.actions import check_actions
+from war_env._support.checks import InputError, whole_number
+from war_env._support.extras import require
 from war_env.agent import Agent, Strategy
 from war_env.batch import BatchEnv
-from war_env.checks import whole_number
-from war_env.extras import require
 from war_env.rules import Rules
 from war_env.settings import Settings
 from war_env.vector_env import WarVectorEnv
@@ -49,11 +49,11 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
                 num_envs, rules, opponent=opponent, seat=seat, autoreset_mode=mode, **keywords
             )
         elif opponent is not None or seat is not None:
-            raise ValueError(
+            raise InputError(
                 "with self_play the learner fills every seat: give no opponent or seat"
             )
         elif num_envs % players:
-            raise ValueError(f"with self_play, num_envs must be a multiple of players={players}")
+            raise InputError(f"with self_play, num_envs must be a multiple of players={players}")
         else:
             self._games = BatchEnv(num_envs // players, rules, **keywords)
         self.render_mode = self._games.render_mode
@@ -66,7 +66,7 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
     def set_opponent(self, opponent: Agent | Strategy | None) -> None:
         """Play against this agent in each game from its next deal on."""
         if isinstance(self._games, BatchEnv):
-            raise ValueError("a self_play env has no opponent; make one without self_play")
+            raise InputError("a self_play env has no opponent; make one without self_play")
         self._games.set_opponent(opponent)
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -75,7 +75,7 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
 
     def reset(self) -> NDArray[np.float32]:
         if any(own is not self._options[0] and own != self._options[0] for own in self._options):
-            raise ValueError("all envs of a WarVecEnv take the same options")
+            raise InputError("all envs of a WarVecEnv take the same options")
         observations, info = self._games.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
         self._reset_options()
@@ -132,7 +132,7 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
 
     def _require_all(self, indices: Any) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError("the envs of a WarVecEnv share their settings, so change all or none")
+            raise InputError("the envs of a WarVecEnv share their settings, so change all or none")
 
     def _by_env(self, array: NDArray[Any]) -> NDArray[Any]:
         """From [games, ...] or, in self-play, [games, seats, ...] to [num_envs, ...]."""

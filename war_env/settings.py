@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import gymnasium
 import numpy as np
 
-from war_env.checks import fraction, known_keywords, one_of
+from war_env._support.checks import fraction, known_keywords, one_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, observation_names
 from war_env.rules import FIELDS, Rules, as_rules
 

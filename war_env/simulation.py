@@ -7,14 +7,15 @@ from typing import Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.checks import fits_in_memory, whole_number, worker_count
-from war_env.engine.playout import play_games
+from war_env._support.checks import whole_number
+from war_env._support.machine import fits_in_memory, worker_count
+from war_env._support.seeds import as_seed, deal_stream
+from war_env._support.threads import Heartbeat, carry_on, map_on_threads
 from war_env.engine.record import new_games
-from war_env.hands import NO_HANDS, Hands, check_hands, pack_hands
+from war_env.hands.packing import NO_HANDS, Hands, check_hands, pack_hands
+from war_env.kernels.for_simulation import play_games, read_deals
 from war_env.rules import Rules, as_rules
-from war_env.seeds import as_seed, deal_stream
 from war_env.snapshot import take_snapshot
-from war_env.threads import Heartbeat, carry_on, map_on_threads
 
 _GAMES_PER_JOB = 8192
 
@@ -94,6 +95,13 @@ def simulate_in_parts(
     # Compile here, where Ctrl-C can interrupt it.
     _play(new_games(checked, 1), stream, 0, packed, _blank(0), carry_on)
     return map_on_threads(play_part, range(0, games, _GAMES_PER_JOB), worker_count(workers))
+
+
+def first_hands(rules: Rules, seed: int, games: range) -> NDArray[np.int64]:
+    """[2, games]: `player_0`'s aces and its sum of ranks, as `simulate` deals these games."""
+    found = np.zeros((2, len(games)), np.int64)
+    read_deals(new_games(rules, 1), deal_stream(seed), games.start, NO_HANDS, *found)
+    return found
 
 
 def _packed(hands: Hands | None, rules: Rules) -> NDArray[np.uint16]:

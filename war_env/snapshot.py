@@ -1,4 +1,4 @@
-"""A game's record as plain values, for results, drawing and narration."""
+"""A game's record as plain values, for results, drawing, narration and `state()`."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.record import NOBODY, RANK_SHIFT, SUIT_SHIFT, Result
+from war_env.rules import Rules
 
 Outcome = Literal["playing", "win", "draw", "unfinished"]
 
@@ -90,3 +91,24 @@ def _card(code: int) -> Card:
 
 def _cards(codes: NDArray[np.uint16]) -> tuple[Card, ...]:
     return tuple(map(_card, codes.tolist()))
+
+
+def state_size(rules: Rules) -> int:
+    return 1 + rules.players * (4 + 2 * rules.cards_dealt + rules.war_cards)
+
+
+def state_vector(game: Snapshot, rules: Rules) -> NDArray[np.float32]:
+    """The share of `max_battles` that is used; then, for each seat from `player_0`, all it has."""
+
+    def ranks(cards: tuple[Card, ...], size: int) -> list[float]:
+        shown = [card.rank / rules.top_rank for card in cards[:size]]
+        return shown + [0.0] * (size - len(shown))
+
+    values = [game.battles / rules.max_battles]
+    for number, seat in enumerate(game.seats):
+        values += [seat.fighting, game.taker == number, min(seat.side / rules.cards_dealt, 1)]
+        values += ranks((seat.face_up,) if seat.face_up else (), 1)
+        values += ranks(seat.laid, rules.war_cards)
+        values += ranks(seat.stake, rules.cards_dealt)
+        values += ranks(seat.pile, rules.cards_dealt)
+    return np.array(values, np.float32)

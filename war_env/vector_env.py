@@ -8,15 +8,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from war_env.actions import check_actions
+from war_env._support.actions import check_actions
+from war_env._support.checks import InputError, one_of, whole_number
+from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
-from war_env.checks import one_of, whole_number
 from war_env.episodes import Step
 from war_env.gym_env import WarEnv
 from war_env.one_seat import OneSeat
 from war_env.rendering import render_all
 from war_env.rules import Rules
-from war_env.seeds import as_seed
 from war_env.settings import Settings
 
 Info = dict[str, Any]
@@ -121,7 +121,7 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
             return np.ones(self.num_envs, np.bool_)
         mask = np.array(options["reset_mask"])
         if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
-            raise ValueError(
+            raise InputError(
                 f"reset_mask must be a bool array of shape ({self.num_envs},), "
                 f"not {mask.dtype} of shape {mask.shape}"
             )
@@ -133,7 +133,7 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
         """A seed for each env; None where it carries on with its deals."""
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != self.num_envs:
-                raise ValueError(f"seed lists {len(seed)} seeds for {self.num_envs} envs")
+                raise InputError(f"seed lists {len(seed)} seeds for {self.num_envs} envs")
             seeds = [None if own is None else as_seed(own) for own in seed]
         elif seed is None:
             seeds = [None] * self.num_envs

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env import Act, AgentError, ObservationLevel, Rules, StepUnit, observation_names
+from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
 from war_env.rules import MAX_WAR_CARDS
 
 Observations = NDArray[np.float32]
@@ -97,6 +97,11 @@ BASELINES = {
         Baseline("peek", "cheats: looks at its cards", _Seat.highest, "peek", repeats=True),
     )
 }
+
+
+def unless_random(agent: Agent | None) -> Agent | None:
+    """None for `random`: the engine plays that itself, without a call into Python."""
+    return None if agent is BASELINES["random"] else agent
 
 
 def honest_baselines(rules: Rules | None = None) -> tuple[str, ...]:

@@ -14,8 +14,8 @@ from war_agents.baselines import BASELINES
 from war_agents.models import load_model, read_settings
 from war_agents.user_code import digest_of, import_module, module_digest, run_file
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
+from war_env._support.checks import InputError, suggestion
 from war_env.agent import describe_failure
-from war_env.checks import suggestion
 
 _LOCK = threading.RLock()
 # The agents that this process has unpickled, so that each file is run once and not for each job.
@@ -58,7 +58,7 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     if place != name and all(part.isidentifier() for part in place.split(".")):
         return StoredAgent(name, place, attribute, None, module_digest(place))
     listed = [known for known in BASELINES if not known.startswith("slot") or known < "slot4"]
-    raise ValueError(
+    raise InputError(
         f"no agent is named {name!r}{suggestion(name, BASELINES)}; the agents are "
         f"{', '.join(listed)}, or your own as file.py, file.py:name, module:name or model.zip"
     )

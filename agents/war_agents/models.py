@@ -27,9 +27,10 @@ from war_env import (
     __version__,
     observation_names,
 )
+from war_env._support.checks import InputError
+from war_env._support.extras import require
+from war_env._support.files import check_format, write_atomically
 from war_env.agent import describe_failure
-from war_env.extras import require
-from war_env.files import check_format, write_atomically
 from war_env.rules import describe_rules
 from war_env.settings import Settings
 
@@ -113,7 +114,7 @@ def _settings_of(
         raise TypeError(f"model must be a Stable-Baselines3 model, not {model!r}")
     settings = Settings.from_keywords(rules, {"observation_level": level, "step_unit": unit})
     if misfit := _misfit(model, settings.rules, level):
-        raise ValueError(f"the model was not trained with these settings: {misfit}")
+        raise InputError(f"the model was not trained with these settings: {misfit}")
     return settings
 
 

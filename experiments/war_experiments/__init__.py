@@ -1,8 +1,9 @@
 """Measuring edges in war-env: duels, tournaments, the proof, the solver, studies and training."""
 
+import sys
 from typing import TYPE_CHECKING
 
-from war_env.lazy import lazy_names
+from war_env._support.lazy import Moved, lazy_names
 
 if TYPE_CHECKING:
     from war_experiments.baseline_table import NoEdge, no_edge
@@ -58,4 +59,6 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    __getattr__ = lazy_names(__name__, _HOMES)
+    __getattr__, __dir__ = lazy_names(__name__, _HOMES)
+
+sys.meta_path.insert(0, Moved({"war_experiments.plots": "war_experiments.output.plots"}))

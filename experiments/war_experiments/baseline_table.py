@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from war_agents import honest_baselines
 from war_env import Rules
 from war_env.rules import as_rules
-from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.duels import Plan
-from war_experiments.progress import Progress, no_progress, part_of
 from war_experiments.proof import Proof, prove
 from war_experiments.results import DuelResult
-from war_experiments.verdicts import points
+from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.progress import Progress, no_progress, part_of
+from war_experiments.stats.verdicts import points
 
 _CONTROL_GAMES = 10_000
 

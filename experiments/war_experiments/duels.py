@@ -11,19 +11,19 @@ from typing import TypeAlias
 
 from war_agents import make_agent
 from war_env import Agent, Rules, Strategy
+from war_env._support.checks import fraction, whole_number
+from war_env._support.seeds import as_seed
+from war_env._support.threads import Heartbeat
 from war_env.agent import agent_name
-from war_env.checks import fraction, whole_number
 from war_env.rules import as_rules
-from war_env.seeds import as_seed
-from war_env.threads import Heartbeat
-from war_experiments.checkpoints import Checkpoint
-from war_experiments.chunks import Chunk, cut, play_chunk
-from war_experiments.defaults import DEFAULT_MARGIN
-from war_experiments.intervals import Tally, fixed_interval, sequential_interval
-from war_experiments.progress import Progress, no_progress
 from war_experiments.results import DuelResult
-from war_experiments.verdicts import ALPHA, check_margin, enough_deals
-from war_experiments.workforce import Workforce, hire
+from war_experiments.running.checkpoints import Checkpoint
+from war_experiments.running.chunks import Chunk, cut, play_chunk
+from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.progress import Progress, no_progress
+from war_experiments.running.workforce import Workforce, hire
+from war_experiments.stats.intervals import Tally, fixed_interval, sequential_interval
+from war_experiments.stats.verdicts import ALPHA, check_margin, enough_deals
 
 AnyAgent: TypeAlias = Agent | Strategy | str | os.PathLike[str]
 

@@ -11,17 +11,18 @@ import numpy as np
 
 from war_agents.baselines import BASELINES
 from war_env import Rules
-from war_env.files import check_writable, write_atomically
+from war_env._support.files import check_writable, write_atomically
+from war_env._support.seeds import as_seed
 from war_env.rules import as_rules, describe_rules
-from war_env.seeds import as_seed
-from war_experiments import plots, studies
+from war_experiments import studies
 from war_experiments.baseline_table import NoEdge, no_edge
-from war_experiments.defaults import DEFAULT_MARGIN
-from war_experiments.pages import fill_page
-from war_experiments.progress import Progress, no_progress, part_of
+from war_experiments.output import plots
+from war_experiments.output.pages import fill_page
 from war_experiments.proof import prove
+from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.solver.values import solve
-from war_experiments.verdicts import points, verdict_words
+from war_experiments.stats.verdicts import points, verdict_words
 
 _FULL = {"margin": 0.001, "edges": 100_000, "calibration": 10_000, "luck": 1_000_000}
 _QUICK = {"margin": DEFAULT_MARGIN, "edges": 6_000, "calibration": 1_000, "luck": 200_000}

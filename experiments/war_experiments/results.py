@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from war_env import Rules
-from war_experiments.verdicts import (
+from war_env._support.checks import InputError
+from war_experiments.stats.verdicts import (
     ALPHA,
     Verdict,
     check_margin,
@@ -102,9 +103,9 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
     if not all(isinstance(result, DuelResult) for result in duels):
         raise TypeError("across_seeds takes the results of duel(), one for each training")
     if len(duels) < 2:
-        raise ValueError(f"across_seeds needs the results of 2 or more trainings, not {len(duels)}")
+        raise InputError(f"across_seeds needs the results of 2 or more trainings, not {len(duels)}")
     if len({result.rules for result in duels}) > 1:
-        raise ValueError("across_seeds needs duels under the same rules")
+        raise InputError("across_seeds needs duels under the same rules")
     scores = [result.score for result in duels]
     mean, count = statistics.fmean(scores), len(scores)
     between = float(stdtrit(count - 1, 1 - ALPHA / 2)) * statistics.stdev(scores) / math.sqrt(count)

@@ -12,16 +12,21 @@ from typing import Any
 
 from war_agents.loading import find_agent
 from war_env import Agent, ObservationLevel, Rules
+from war_env._support.checks import InputError, one_of
 from war_env.agent import agent_name
-from war_env.checks import one_of
 from war_env.observations import OBSERVATION_LEVELS
 from war_env.rules import as_rules
-from war_experiments.checkpoints import Checkpoint
-from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
 from war_experiments.duels import AnyAgent, Plan, Run
-from war_experiments.isolation import AgentFailure, dismiss_idle_processes, level_of, play_isolated
-from war_experiments.progress import Progress, no_progress, part_of
 from war_experiments.results import DUEL_KEYS, DuelResult
+from war_experiments.running.checkpoints import Checkpoint
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.isolation import (
+    AgentFailure,
+    dismiss_idle_processes,
+    level_of,
+    play_isolated,
+)
+from war_experiments.running.progress import Progress, no_progress, part_of
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ def tournament(
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
     if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
-        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     names, entered = _entrants(agents, fewest=2 if against is None else 1)
     saved = Checkpoint(checkpoint)
     seed = saved.seed if seed is None else seed
@@ -138,7 +143,7 @@ def _entrants(
         raise TypeError(f"agents must be a list of agents or names, not {agents!r}")
     found = list(map(find_agent, agents.values() if isinstance(agents, Mapping) else agents))
     if len(found) < fewest:
-        raise ValueError("a tournament needs two agents, or one and an opponent (--against)")
+        raise InputError("a tournament needs two agents, or one and an opponent (--against)")
     names, seen = [], Counter[str]()
     for name in map(str, agents) if isinstance(agents, Mapping) else map(agent_name, found):
         seen[name] += 1

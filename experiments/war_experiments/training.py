@@ -1,28 +1,23 @@
-"""Training PPO with Stable-Baselines3, and judging what it learnt on fresh deals."""
+"""Training a model for each seed, and judging what it learnt on fresh deals."""
 
-import contextlib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from war_agents import make_agent, model_agent, save_model
 from war_env import Agent, Rules
-from war_env.checks import whole_number
-from war_env.extras import require
-from war_env.files import check_writable
-from war_env.rules import describe_rules
-from war_env.seeds import as_seed, derive
+from war_env._support.checks import whole_number
+from war_env._support.files import check_writable
+from war_env._support.seeds import as_seed, derive
 from war_env.settings import Settings
-from war_experiments import plots
-from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
 from war_experiments.duels import AnyAgent, Plan, duel
-from war_experiments.outputs import write_csv
-from war_experiments.progress import Progress, no_progress, part_of
+from war_experiments.output.learning_curve import write_curves
 from war_experiments.results import AcrossSeeds, DuelResult, across_seeds
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
+from war_experiments.running.ppo import new_ppo, one_torch_thread
+from war_experiments.running.progress import Progress, no_progress, part_of
 
-_ENVS, _ROLLOUT = 256, 32
 _CURVE_POINTS, _CURVE_GAMES = 20, 4000
 
 
@@ -85,26 +80,13 @@ def train(
             )
 
     trainer = _Trainer(settings, make_agent(opponent), steps, margin, workers, curve_files)
-    with _one_torch_thread():
+    with one_torch_thread():
         models = tuple(
             trainer.run(own, path, games, part_of(progress, index, seeds))
             for index, (own, path) in enumerate(zip(all_seeds, paths, strict=True))
         )
     results = [model.result for model in models]
     return Training(models, across_seeds(results) if seeds > 1 else results[0], curve_files)
-
-
-@contextlib.contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """The networks are too small to gain from more, and a seed then gives the same model."""
-    require("stable_baselines3", "train")
-    torch = require("torch", "train")
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 class _Trainer:
@@ -123,7 +105,7 @@ class _Trainer:
         self.curves: dict[int, list[tuple[int, DuelResult]]] = {}
 
     def run(self, seed: int, path: Path, games: int | None, progress: Progress) -> TrainedModel:
-        model = self._new_model(seed)
+        model = new_ppo(self.settings, self.opponent, seed)
         curve = self.curves[seed] = [(0, self._judge(model, _CURVE_GAMES, seed, "curve", 0))]
 
         def report(*_: Any) -> bool:
@@ -145,29 +127,9 @@ class _Trainer:
                 f"the model after {model.num_timesteps:,} steps is in {path}"
             ) from None
         finally:
-            self._write_curves()
+            write_curves(self.curves, self.settings, *self.curve_files)
         progress(1.0)
         return TrainedModel(seed, path, tuple(curve), result)
-
-    def _new_model(self, seed: int) -> Any:
-        from war_env.sb3 import WarVecEnv
-
-        # The env's own random opponent is the same player, without a call into Python.
-        opponent = None if self.opponent is make_agent("random") else self.opponent
-        env = WarVecEnv(_ENVS, opponent=opponent, **vars(self.settings))
-        return require("stable_baselines3", "train").PPO(
-            "MlpPolicy",
-            env,
-            n_steps=_ROLLOUT,
-            batch_size=1024,
-            n_epochs=4,
-            learning_rate=1e-3,
-            # The cards of a war are paid at once, so later rewards would only add noise.
-            gamma=0.5 if self.settings.reward_type == "cards" else 0.99,
-            # SB3 seeds env i with seed + i, so neighbouring seeds would share their deals.
-            seed=derive(seed, "training") % 2**31,
-            device="cpu",
-        )
 
     def _judge(self, model: Any, games: int | None, *purpose: Any) -> DuelResult:
         return duel(
@@ -180,36 +142,3 @@ class _Trainer:
             self.workers,
             peek_rate=self.settings.peek_rate,
         )
-
-    def _write_curves(self) -> None:
-        picture, table = self.curve_files
-        rows = [
-            {"seed": seed, "steps": steps, **result.figures()}
-            for seed, curve in self.curves.items()
-            for steps, result in curve
-        ]
-        write_csv(table, rows)
-        plot_curves(self.curves, self.settings).save(picture)
-
-
-def plot_curves(curves: dict[int, list[tuple[int, DuelResult]]], settings: Settings) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(7, 4.2)
-    for index, (seed, curve) in enumerate(curves.items()):
-        steps, colour = [steps for steps, _ in curve], plots.COLOURS[index % len(plots.COLOURS)]
-        low, score, high = zip(*((r.low, r.score, r.high) for _, r in curve), strict=True)
-        panel.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
-        panel.plot(steps, score, color=colour, marker=".", label=f"seed {seed}")
-    first = next(iter(curves.values()))[0][1]
-    panel.axhline(first.fair, color=plots.GREY, linestyle="--", linewidth=1, label="fair")
-    panel.set_ylim(max(min(first.fair - 0.1, panel.get_ylim()[0]), 0), 1.01)
-    panel.xaxis.set_major_formatter("{x:,.0f}")
-    panel.locator_params(axis="x", nbins=6)
-    plots.in_percent(panel.yaxis)
-    plots.label(
-        panel,
-        f"PPO under {describe_rules(settings.rules)}, observing {settings.observation_level}",
-        "steps of training",
-        f"score against {plots.literal(first.opponent)}, with 95% interval",
-    )
-    panel.legend(frameon=False, ncols=2)
-    return figure

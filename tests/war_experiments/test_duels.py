@@ -13,7 +13,7 @@ from helpers import DATA, REFERENCE, WAR, Recorder
 from war_agents import PolicyAgent
 from war_env import AgentError, Rules
 from war_experiments import duel
-from war_experiments.summaries import summarize
+from war_experiments.stats.totals import summarize
 
 
 @pytest.mark.parametrize("known", REFERENCE["scores_against_random"], ids=str)

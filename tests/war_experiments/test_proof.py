@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from war_env import Rules
+from war_env import Rules, symmetry
 from war_env.engine.battle import flip_laid_card
-from war_env.engine.compiler import inlined
+from war_env.engine.compiler import inlined, kernel
+from war_env.kernels import for_symmetry
 from war_env.rules import CHOICES
-from war_experiments import no_edge, proof, prove
+from war_experiments import no_edge, prove
 
 
 @pytest.mark.parametrize(
@@ -31,16 +32,15 @@ def test_in_order_it_fails_exactly_where_the_laid_ranks_differ():
     assert checked.flips == 4 * checked.fighters
 
 
-def test_it_catches_an_engine_that_leaves_a_trace_of_the_slot(monkeypatch):
-    import numba
-
+def test_it_catches_an_engine_that_leaves_a_trace_of_the_slot(monkeypatch, tmp_path):
     @inlined
     def leaky_flip(game, seat, action):
         flip_laid_card(game, seat, action)
         game.coins += np.uint64(action == 3)
 
-    monkeypatch.setattr(proof, "flip_laid_card", leaky_flip)
-    monkeypatch.setattr(proof, "_flip_every_way", numba.njit(proof._flip_every_way.py_func))
+    monkeypatch.setattr(for_symmetry, "flip_laid_card", leaky_flip)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(symmetry, "flip_every_way", kernel(symmetry.flip_every_way.function))
     checked = prove(positions=20, seed=1)
     assert checked.failures == checked.fighters
 

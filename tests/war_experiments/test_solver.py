@@ -7,11 +7,11 @@ from scipy import sparse
 
 from helpers import REFERENCE, random_rules
 from war_env import Rules, simulate
+from war_env.game import SingleGame
 from war_env.rules import CHOICES
 from war_experiments import solve
 from war_experiments.solver.model import ENDS, TIE, Game, Model, build, start
 from war_experiments.solver.values import best_and_worst
-from war_experiments.tabletop.sitting import Sitting
 
 
 @pytest.mark.parametrize("known", REFERENCE["exact"], ids=lambda known: str(known["rules"]))
@@ -62,7 +62,7 @@ def test_the_best_policy_scores_its_value_on_the_engine():
     best, _ = best_and_worst(model)
 
     def score(seed):
-        sitting = Sitting(rules, [None, None], seed, hands)
+        sitting = SingleGame(rules, [None, None], seed, hands)
         while (now := sitting.look()).result == "playing":
             piles, stakes = (
                 [bytes(card.rank for card in cards(seat)) for seat in now.seats]

@@ -6,7 +6,7 @@ import pytest
 
 from war_env import AgentError, Rules
 from war_experiments import duel, tournament
-from war_experiments.outputs import write_csv
+from war_experiments.output.csv_file import write_csv
 
 CLASS = {
     "ann": "def strategy(view):\n    print('thinking')\n    return 3",

@@ -6,7 +6,7 @@ which the compiler unrolls every loop over the seats.
 
 from war_env.engine.chance import refill_coins, shuffle
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
-from war_env.engine.intrinsics import from_place
+from war_env.engine.compiler.intrinsics import from_place
 from war_env.engine.piles import (
     add_to_stake,
     cards_held,

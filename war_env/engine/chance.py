@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.compiler import compiled, inlined, unsigned
-from war_env.engine.intrinsics import from_place, multiply_wide
+from war_env.engine.compiler.intrinsics import from_place, multiply_wide
 from war_env.engine.record import Game
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)

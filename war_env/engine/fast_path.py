@@ -7,7 +7,7 @@ This gives the same game as `battle.flip`, random state included. It always leav
 import numpy as np
 
 from war_env.engine.compiler import inlined, signed, unsigned
-from war_env.engine.intrinsics import (
+from war_env.engine.compiler.intrinsics import (
     LANES,
     blend,
     count_bits,

@@ -18,7 +18,7 @@ def render_one(episodes: Episodes, row: int = 0) -> Any:
         return None
     episodes.require_reset("render")
     if mode == "rgb_array":
-        from war_env.rendering.table import table_picture  # Pillow loads only when it is needed.
+        from war_env.rendering.picture import table_picture  # Pillow loads only when it is needed.
 
         return table_picture(episodes.snapshot(row), rules)
     text = table_text(episodes.snapshot(row), rules)

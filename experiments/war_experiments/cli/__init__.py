@@ -7,17 +7,39 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from war_env import __version__
-from war_env.extras import MissingExtraError
-from war_experiments.cli import compare, explore, learn, table
+from war_env._support.checks import InputError
+from war_env._support.extras import MissingExtraError
+from war_experiments.cli import compare, explore, one_game, train
 from war_experiments.cli.options import with_rules
 from war_experiments.cli.terminal import complain, prepare_terminal
 
 # Typer has its own copy of Click's errors in some versions, and does not export their base.
 _UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "ClickException")
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+class _BareSwitches:
+    """Some Typers show a switch as `--json <bool>`, though it takes no value."""
+
+    def get_params(self, ctx: Any) -> Any:
+        parameters = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_BareSwitches, TyperCommand):
+    pass
+
+
+class _Group(_BareSwitches, TyperGroup):
+    pass
+
+
+app = typer.Typer(cls=_Group, add_completion=False, pretty_exceptions_enable=False)
 _COMMANDS: dict[str, Callable[..., None]] = {
     "no-edge": compare.no_edge,
     "duel": compare.duel,
@@ -26,12 +48,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "solve": explore.solve,
     "study": explore.study,
     "report": explore.report,
-    "train": learn.train,
-    "play": table.play,
-    "watch": table.watch,
+    "train": train.train,
+    "play": one_game.play,
+    "watch": one_game.watch,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(with_rules(_command))
+    app.command(_name, cls=_Command)(with_rules(_command))
 
 
 @app.callback(invoke_without_command=True)
@@ -65,7 +87,7 @@ def main() -> None:
     except _UsageError as error:
         complain(f"error: {' '.join(error.format_message().split())}")
         sys.exit(2)
-    except (ValueError, OSError, MissingExtraError) as error:
+    except (InputError, OSError, MissingExtraError) as error:
         named_file = isinstance(error, OSError) and error.filename
         complain(f"error: {f'{error.filename}: {error.strerror}' if named_file else error}")  # type: ignore[union-attr]
         sys.exit(2)

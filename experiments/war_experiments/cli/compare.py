@@ -8,13 +8,14 @@ import typer
 import war_experiments
 from war_agents.loading import StoredAgent, find_agent
 from war_env import Rules
-from war_env.files import check_writable
+from war_env._support.files import check_writable
 from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain, show, working
-from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
-from war_experiments.outputs import json_text, write_csv
+from war_experiments.output.csv_file import write_csv
+from war_experiments.output.json_object import json_text
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
 
 AGENT_NAMES = (
     "random, slot0, slot1, ..., cycle, lucky, tie_rank, counter, peek, file.py, file.py:name, "
@@ -144,7 +145,7 @@ def tournament(
     else:
         show(tournament_lines(played))
     if files:
-        from war_experiments.tournament_plots import plot_tournament
+        from war_experiments.output.heat_map import plot_tournament
 
         write_csv(files[0], played.rows())
         plot_tournament(played).save(files[1])

@@ -7,15 +7,15 @@ import typer
 from rich.text import Text
 
 import war_experiments
-from war_env.checks import one_of, whole_number
-from war_env.files import check_writable
+from war_env._support.checks import one_of, whole_number
+from war_env._support.files import check_writable
+from war_env._support.seeds import as_seed
 from war_env.rules import describe_rules
-from war_env.seeds import as_seed
 from war_experiments.cli import options
-from war_experiments.cli.hands import rules_and_hands
+from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import show, working
-from war_experiments.outputs import json_text
+from war_experiments.output.json_object import json_text
 
 _STUDIES = ("edges", "calibration", "lucky-seed", "luck")
 
@@ -30,7 +30,7 @@ def simulate(
 ) -> None:
     """Play many games with random choices, and add them up."""
     from war_env.rendering.text import seat_names
-    from war_experiments.summaries import summarize
+    from war_experiments.stats.totals import summarize
     from war_experiments.tabletop.narration import hands_lines
 
     (rules, given), seed = rules_and_hands(flags, hands), as_seed(seed)

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from war_env.rules import describe_rules
 from war_experiments.baseline_table import NoEdge
-from war_experiments.outputs import plain
+from war_experiments.output.names import plain
 from war_experiments.results import DuelResult, Estimate
+from war_experiments.stats.verdicts import points, verdict_words
 from war_experiments.tournaments import Tournament
-from war_experiments.verdicts import points, verdict_words
 
 Lines: TypeAlias = Iterator[Text | str]
 

@@ -14,7 +14,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from war_experiments.outputs import plain
+from war_experiments.output.names import plain
 
 _IN_ASCII = {
     "±": "+/-",

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Rules
+from war_env._support.checks import InputError
 from war_env.rules import as_rules
-from war_experiments.progress import Progress, no_progress
+from war_experiments.running.progress import Progress, no_progress
 from war_experiments.solver.model import ENDS, Model, build, orderings, start
 
 MOST_CARDS = 12
@@ -53,14 +54,14 @@ def best_and_worst(model: Model) -> tuple[NDArray[np.float64], NDArray[np.float6
 
 def _check_size(rules: Rules) -> None:
     if rules.players != 2:
-        raise ValueError(f"the solver takes 2 players, not {rules.players}")
+        raise InputError(f"the solver takes 2 players, not {rules.players}")
     orders = math.factorial(rules.deck_size) // (
         math.factorial(rules.suits) ** rules.ranks * math.factorial(rules.jokers)
     )
     # Each order of the cards, cut anywhere; side piles about double the ways.
     positions = orders * (rules.cards_dealt - 1) * (2 if rules.pickup == "reshuffle" else 1)
     if rules.deck_size > MOST_CARDS or positions > MOST_POSITIONS:
-        raise ValueError(
+        raise InputError(
             f"a deck of {rules.deck_size} cards in {rules.ranks} ranks has about {positions:.2g} "
             f"positions; the solver's limit is {MOST_POSITIONS:,} positions and {MOST_CARDS} cards "
             "(5 ranks in 2 suits just fit; try --ranks 4 --suits 2 --war-cards 2)"

@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 
 from war_agents import make_agent
 from war_env import Rules
-from war_env.checks import fits_in_memory, whole_number, worker_count
+from war_env._support.checks import whole_number
+from war_env._support.machine import fits_in_memory, worker_count
+from war_env._support.seeds import as_seed, derive
+from war_env._support.threads import Heartbeat, map_on_threads
 from war_env.match import play_deals
 from war_env.rules import as_rules
-from war_env.seeds import as_seed, derive
-from war_env.threads import Heartbeat, map_on_threads
-from war_experiments import plots
-from war_experiments.chunks import compile_now, cut
-from war_experiments.intervals import Tally, fixed_interval, sequential_interval
-from war_experiments.progress import Progress, no_progress
+from war_experiments.output import plots
+from war_experiments.running.chunks import compile_now, cut
+from war_experiments.running.progress import Progress, no_progress
+from war_experiments.stats.intervals import Tally, fixed_interval, sequential_interval
+from war_experiments.stats.verdicts import ALPHA
 from war_experiments.studies.study import Rows, Study
-from war_experiments.verdicts import ALPHA
 
 Points = NDArray[np.uint8]
 Interval = Callable[[Tally], tuple[float, float]]

@@ -7,12 +7,12 @@ import numpy as np
 
 from war_agents import honest_baselines
 from war_env import Rules
+from war_env._support.seeds import as_seed, derive
 from war_env.rules import CHOICES, as_rules
-from war_env.seeds import as_seed, derive
-from war_experiments import plots
-from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.duels import Plan
-from war_experiments.progress import Progress, no_progress, part_of
+from war_experiments.output import plots
+from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.studies.study import Rows, Study
 
 

@@ -8,19 +8,14 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from war_env import Rules
-from war_env.checks import whole_number
-from war_env.engine.chance import nth_bits
-from war_env.engine.compiler import kernel, signed
-from war_env.engine.deal import start_game
-from war_env.engine.record import Game, new_games, rank_of
-from war_env.hands import NO_HANDS
+from war_env._support.checks import whole_number
+from war_env._support.seeds import as_seed
 from war_env.rules import CHOICES, MAX_CARDS, MAX_RANK, as_rules
-from war_env.seeds import as_seed, deal_stream
-from war_env.simulation import simulate_in_parts
-from war_experiments import plots
-from war_experiments.progress import Progress, no_progress, part_of
+from war_env.simulation import first_hands, simulate_in_parts
+from war_experiments.output import plots
+from war_experiments.running.progress import Progress, no_progress, part_of
+from war_experiments.stats.totals import summarize
 from war_experiments.studies.study import Rows, Study
-from war_experiments.summaries import summarize
 
 # Groups with fewer games stay in the data, but are too noisy to draw or to quote.
 _ENOUGH = 100
@@ -63,8 +58,7 @@ def _count(
     lengths, done = np.zeros(_LONGEST + 1, np.int64), 0
     with contextlib.closing(simulate_in_parts(rules, games, seed, workers, None)) as parts:
         for part in parts:
-            aces, totals = np.zeros((2, len(part)), np.int64)
-            _read_deals(new_games(rules, 1), deal_stream(seed), done, NO_HANDS, aces, totals)
+            aces, totals = first_hands(rules, seed, range(done, done + len(part)))
             won = (part.winner == 0).astype(np.int64)
             np.add.at(by_aces, (aces, won), 1)
             np.add.at(by_total, (totals, won), 1)
@@ -72,25 +66,6 @@ def _count(
             done += len(part)
             progress(done / games)
     return by_aces, by_total, lengths
-
-
-@kernel
-def _read_deals(
-    table: NDArray[np.void],
-    stream: np.uint64,
-    first: int,
-    no_hands: NDArray[np.uint16],
-    aces: NDArray[np.int64],
-    totals: NDArray[np.int64],
-) -> None:
-    """Deal the stream's games again, as `play_games` does, and add up `player_0`'s hand."""
-    game: Game = table[0]
-    for index in range(len(aces)):
-        start_game(game, nth_bits(stream, first + index), no_hands)
-        for place in range(signed(game.end[0])):
-            rank = rank_of(game.pile[0, place])
-            aces[index] += rank == game.ranks + 1
-            totals[index] += rank
 
 
 def _share(count: int, games: int) -> dict[str, float]:

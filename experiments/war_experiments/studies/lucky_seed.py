@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from war_env import Rules, View
-from war_env.checks import whole_number
+from war_env._support.checks import InputError, whole_number
+from war_env._support.seeds import as_seed, derive
 from war_env.rules import as_rules
-from war_env.seeds import as_seed, derive
-from war_experiments import plots
 from war_experiments.duels import duel
-from war_experiments.progress import Progress, no_progress
+from war_experiments.output import plots
 from war_experiments.results import DuelResult
+from war_experiments.running.progress import Progress, no_progress
+from war_experiments.stats.verdicts import verdict_words
 from war_experiments.studies.study import Study
-from war_experiments.verdicts import verdict_words
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def study_lucky_seed(
     """Pick the best of `policies` random policies on `games` games, then test it properly."""
     rules, seed = as_rules(rules), as_seed(seed)
     if rules.has_choice and rules.war_flip == "in_order":
-        raise ValueError(
+        raise InputError(
             "lucky-seed needs worthless policies, and with war_flip=in_order they differ"
         )
     rng = np.random.default_rng(derive(seed, "policies"))

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from war_env import Rules
-from war_experiments.outputs import write_csv
-from war_experiments.plots import Plot
+from war_experiments.output.csv_file import write_csv
+from war_experiments.output.plots import Plot
 
 Rows: TypeAlias = list[dict[str, Any]]
 

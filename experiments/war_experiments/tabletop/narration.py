@@ -17,7 +17,7 @@ from war_env.rendering.text import (
 )
 from war_env.rules import describe_rules
 from war_env.snapshot import Card, SeatSnapshot, Snapshot
-from war_experiments.outputs import plain
+from war_experiments.output.names import plain
 from war_experiments.tabletop.watching import Recording
 
 _LONGEST_NAME = 16

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from rich.text import Text
 
+from war_agents.baselines import unless_random
 from war_env import Agent, Rules
-from war_env.hands import Hands
+from war_env._support.seeds import derive
+from war_env.game import SingleGame
+from war_env.hands.packing import Hands
 from war_env.rendering.text import count_of, does, headline
 from war_env.rules import describe_rules
-from war_env.seeds import derive
 from war_env.snapshot import Snapshot
 from war_experiments.tabletop.narration import (
     battle_cry,
@@ -20,7 +22,6 @@ from war_experiments.tabletop.narration import (
     flip_line,
     hands_lines,
 )
-from war_experiments.tabletop.sitting import Sitting
 
 
 @dataclass(eq=False)
@@ -88,8 +89,8 @@ class Evening:
         """Play one game, and return the seat that ran out of cards first."""
         rules, names = self.rules, [one.name for one in seated]
         seed = derive(self.seed, "rematch", len(self.finished)) if self.finished else self.seed
-        sitting = Sitting(rules, [one.agent for one in seated], seed, hands)
-        game, loser, self._in_game = sitting.look(), None, True
+        table = SingleGame(rules, [unless_random(one.agent) for one in seated], seed, hands)
+        game, loser, self._in_game = table.look(), None, True
         if hands:
             self.show(["The hands, top card first:", *hands_lines(hands, rules, names)])
         self.show([f"Each line is a battle. The cards, from the left: {', '.join(names)}.", ""])
@@ -98,8 +99,8 @@ class Evening:
             before = game
             people = [s for s, one in enumerate(seated) if one.agent is None and game.seats[s].laid]
             choices = self._war(game, names, people) if people else {}
-            sitting.flip(choices)
-            game = sitting.look()
+            table.flip(choices)
+            game = table.look()
             self.show([flip_line(game, rules, names, was_war=before.depth > 0)])
             self._hindsight(before, game, names, choices)
 

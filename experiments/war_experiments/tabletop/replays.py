@@ -8,12 +8,13 @@ from pathlib import Path
 from PIL import Image
 
 from war_env import __version__
-from war_env.files import check_writable, write_atomically
-from war_env.rendering.table import SEAT_COLOURS, table_image
+from war_env._support.checks import InputError
+from war_env._support.files import check_writable, write_atomically
+from war_env.rendering.picture import SEAT_COLOURS, table_image
 from war_env.rendering.text import SUIT_SYMBOLS, card_name, headline, is_red
 from war_env.rules import describe_rules
-from war_experiments.outputs import FORMAT
-from war_experiments.pages import fill_page
+from war_experiments.output import FORMAT
+from war_experiments.output.pages import fill_page
 from war_experiments.tabletop.narration import ending, watched_names
 from war_experiments.tabletop.watching import Recording
 
@@ -24,7 +25,7 @@ _BATTLE_MS, _WAR_MS, _END_MS = 350, 1100, 3000
 
 def check_replay_path(path: str | os.PathLike[str]) -> None:
     if Path(path).suffix.lower() not in (".gif", ".html", ".htm"):
-        raise ValueError(f"cannot tell what to save as {path}: the name must end in .gif or .html")
+        raise InputError(f"cannot tell what to save as {path}: the name must end in .gif or .html")
     check_writable(path)
 
 

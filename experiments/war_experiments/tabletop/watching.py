@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from war_agents import make_agent
-from war_agents.baselines import Baseline
+from war_agents.baselines import Baseline, unless_random
 from war_env import Agent, Rules
+from war_env._support.checks import InputError
+from war_env._support.seeds import as_seed
 from war_env.agent import agent_name
-from war_env.hands import Hands
-from war_env.seeds import as_seed
+from war_env.game import SingleGame
+from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
-from war_experiments.tabletop.sitting import Sitting
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,26 @@ def record_game(
 ) -> Recording:
     """Play one game with the named agents from `player_0` on, and `random` in the other seats."""
     if len(names) > rules.players:
-        raise ValueError(f"there are {len(names)} agents for {rules.players} players")
+        raise InputError(f"there are {len(names)} agents for {rules.players} players")
     agents = [make_agent(name) for name in [*names, *["random"] * (rules.players - len(names))]]
     seed = as_seed(seed)
-    sitting = Sitting(rules, agents, seed, hands)
-    frames, period = [sitting.look()], None
+    table = SingleGame(rules, list(map(unless_random, agents)), seed, hands)
+    frames, period = [table.look()], None
     seen: dict[tuple[bytes, ...], int] = {}  # The positions since chance last had a say.
     while (game := frames[-1]).result == "playing":
         if not game.depth:
             position = tuple(map(bytes, game.piles))
             if position in seen:
                 period = game.battles - seen[position]
-                sitting.skip_to_the_end()
+                table.skip_to_the_end()
                 break
             seen[position] = game.battles
         if _is_up_to_chance(game, rules, agents):
             seen.clear()
-        sitting.flip()
-        frames.append(sitting.look())
+        table.flip()
+        frames.append(table.look())
     return Recording(
-        rules, seed, tuple(map(agent_name, agents)), tuple(frames), sitting.look(), period
+        rules, seed, tuple(map(agent_name, agents)), tuple(frames), table.look(), period
     )
 
 

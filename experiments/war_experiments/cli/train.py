@@ -1,0 +1,77 @@
+"""The command that trains."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import war_experiments
+from war_env.rules import describe_rules
+from war_experiments.cli import options
+from war_experiments.cli.options import RuleFlags
+from war_experiments.cli.terminal import show, working
+from war_experiments.output.json_object import json_text
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
+
+
+def train(
+    flags: RuleFlags,
+    observation_level: Annotated[
+        str, typer.Option("--observation-level", "--observation", help="table, memory or peek.")
+    ] = "table",
+    step_unit: Annotated[str, typer.Option(help="war or flip.")] = "war",
+    reward_type: Annotated[
+        str, typer.Option(help="What the learner is paid: cards or win.")
+    ] = "cards",
+    opponent: Annotated[str, typer.Option(help="The agent to train and duel against.")] = "random",
+    steps: Annotated[int, typer.Option(help="Steps of training for each seed.")] = DEFAULT_STEPS,
+    seeds: Annotated[int, typer.Option(help="Train so many models, from --seed on.")] = 1,
+    out: Annotated[
+        Path, typer.Option(help="The model's zip file, or a folder; the curve goes beside it.")
+    ] = Path("model.zip"),
+    force: Annotated[bool, typer.Option("--force", help="Replace existing files.")] = False,
+    peek_rate: options.PeekRate = 1.0,
+    games: options.Games = None,
+    seed: options.Seed = None,
+    margin: options.Margin = DEFAULT_MARGIN,
+    workers: options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Train PPO with Stable-Baselines3, then duel it on fresh deals."""
+    from war_experiments.cli.tables import score_table
+
+    rules = flags.rules()
+    with working("Training") as progress:
+        done = war_experiments.train(
+            rules,
+            out,
+            steps=steps,
+            seed=seed,
+            seeds=seeds,
+            opponent=opponent,
+            games=games,
+            margin=margin,
+            workers=workers,
+            overwrite=force,
+            progress=progress,
+            observation_level=observation_level,
+            step_unit=step_unit,
+            reward_type=reward_type,
+            peek_rate=peek_rate,
+        )
+    if json:
+        rows = [{"seed": m.seed, "model": str(m.path), **m.result.figures()} for m in done.models]
+        return print(json_text(rules, done.models[0].seed, **done.overall.figures(), rows=rows))
+    trained = done.models[0].curve[-1][0]  # Steps come in whole rollouts.
+    table = [(f"seed {model.seed}", model.result) for model in done.models]
+    files = [*(model.path for model in done.models), *done.curve_files]
+    show(
+        [
+            f"PPO after {trained:,} steps under {describe_rules(rules)}, observing "
+            f"{observation_level}: {done.models[0].result.games:,} fresh games against {opponent}.",
+            "",
+            *score_table("model", [*table, ("all", done.overall)] if seeds > 1 else table),
+            "",
+            f"Wrote {', '.join(map(str, files))}.",
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Carrying out long runs: their chunks, workers, checkpoints and agents' processes."""

@@ -1,0 +1,1 @@
+"""From counts of games to intervals and verdicts. Nothing here plays or prints."""

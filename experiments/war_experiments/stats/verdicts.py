@@ -1,0 +1,62 @@
+"""From an interval to a verdict, and how many deals a verdict takes."""
+
+import math
+import numbers
+from statistics import NormalDist
+from typing import Any, Literal
+
+from war_env._support.checks import InputError
+
+Verdict = Literal["no_edge", "better", "worse", "undecided"]
+
+ALPHA = 0.05
+# The share of default runs in which equal agents may miss `no_edge` anywhere in the table.
+_MISSES = 0.001
+
+
+def check_margin(margin: Any) -> float:
+    if isinstance(margin, bool) or not isinstance(margin, numbers.Real):
+        raise TypeError(f"margin must be a number such as 0.005, not {margin!r}")
+    if not 1e-6 <= float(margin) < 0.5:
+        raise InputError(
+            f"margin must be above 0 (at least 1e-06) and below 0.5, not {margin!r}; "
+            "0.005 is half a point"
+        )
+    return float(margin)
+
+
+def verdict_of(low: float, high: float, fair: float, margin: float) -> Verdict:
+    if fair - margin <= low and high <= fair + margin:
+        return "no_edge"
+    if low > fair:
+        return "better"
+    return "worse" if high < fair else "undecided"
+
+
+def enough_deals(players: int, margin: float, comparisons: int = 1) -> int:
+    """So many deals that equal agents get `no_edge` in all comparisons in 99.9% of runs.
+
+    Between equal agents, the chances of the seats in one deal add up to 1. So the variance of a
+    deal's score is at most (players - 1) / players**3, under any rules.
+    """
+    half_width = math.sqrt(2 * math.log(2 * comparisons / ALPHA))
+    stray = NormalDist().inv_cdf(1 - _MISSES / (2 * comparisons))
+    in_the_limit = ((half_width + stray) / margin) ** 2 * (players - 1) / players**3
+    # The rest is for the first blocks, whose bets do not yet know the variance, and for skew.
+    return math.ceil(1.03 * in_the_limit + 3 * (players - 1) / margin)
+
+
+def round_up(games: float) -> int:
+    """To two significant digits."""
+    step = 10 ** max(math.floor(math.log10(games)) - 1, 0)
+    return int(math.ceil(games / step) * step)
+
+
+def points(share: float) -> str:
+    """A difference of scores in percentage points: `0.5 points` for 0.005."""
+    return f"{100 * share:g} point{'' if math.isclose(share, 0.01) else 's'}"
+
+
+def verdict_words(verdict: str, margin: float) -> str:
+    """A verdict as people should read it."""
+    return f"no edge beyond ±{points(margin)}" if verdict == "no_edge" else verdict

@@ -1,0 +1,1 @@
+"""Small helpers that all three packages share. None of them knows the game."""

@@ -1,0 +1,80 @@
+"""Hands as JSON, or as Python prints them."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+from war_env.hands.cards import Hand, HandsError, read_card, split_words
+from war_env.hands.layouts import looks_like_title
+from war_env.hands.lines import content_lines, without_comments
+
+_OPENING = re.compile(r"""^[ \t]*(?:\{|\[\s*[\["'\]{])""", re.MULTILINE)
+_LOOK_AHEAD = 20
+
+
+def read_json(text: str) -> list[Hand] | None:
+    """None if the text is not of this form."""
+    bare = without_comments(text)
+    opening = _OPENING.search(bare)
+    if opening is None or not all(map(looks_like_title, content_lines(bare[: opening.start()]))):
+        return None
+    if re.match(r"""\s*\[ *["'].*\]\s*\[""", bare[opening.start() :]):
+        return None  # A list on each line, which reads as a hand a line.
+    skipped = bare.count("\n", 0, opening.start())
+    lines = text.split("\n")[skipped:]
+    hands = _find_hands(_load("\n".join(lines), skipped), skipped + 1)
+
+    # The parsers keep no positions, so each card is looked up from where the last one was found.
+    row = next((row for row, line in enumerate(lines) if '"hands"' in line), 0)
+    found = []
+    for hand in hands:
+        if not isinstance(hand, list | tuple | str):
+            raise HandsError(skipped + row + 1, f"a hand must be a list of cards, not {hand!r:.30}")
+        cards = []
+        for item in split_words(hand) if isinstance(hand, str) else hand:
+            near = range(row, min(row + _LOOK_AHEAD, len(lines)))
+            row = next((at for at in near if str(item) in lines[at]), row)
+            words = split_words(item) if isinstance(item, str) else []
+            cards.append(read_card(words[0] if len(words) == 1 else str(item), skipped + row + 1))
+        found.append(Hand(cards[0].line if cards else skipped + row + 1, cards))
+    return found
+
+
+def _load(text: str, skipped: int) -> Any:
+    fault = HandsError(skipped + 1, "this JSON is nested too deeply, or its numbers are too long")
+    for attempt in (text, without_comments(text)):
+        try:
+            return json.loads(attempt, object_pairs_hook=_Pairs)
+        except json.JSONDecodeError as error:
+            fault = HandsError(skipped + error.lineno, f"this is not valid JSON: {error.msg}")
+        except (RecursionError, ValueError):
+            raise fault from None
+    try:  # Python also allows single quotes, and a comma at the end.
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(without_comments(text).strip())
+    except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+        raise fault from None
+
+
+class _Pairs(dict[str, Any]):
+    """An object that keeps two players of one name, where a dict would drop the first."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__()
+        for key, value in pairs:
+            self[f"{key} {len(self)}" if key in self else key] = value
+
+
+def _find_hands(data: Any, line: int) -> list[Any]:
+    if isinstance(data, dict):
+        data = next((value for key, value in data.items() if str(key).lower() == "hands"), data)
+    hands = list(data.values()) if isinstance(data, dict) else data
+    if not isinstance(hands, list | tuple):
+        raise HandsError(line, 'the JSON must be a list of hands, or hold one under "hands"')
+    if not isinstance(data, dict) and all(
+        isinstance(hand, str) and len(split_words(hand)) == 1 for hand in hands
+    ):
+        return [hands] if hands else []  # A flat list of cards is one hand.
+    return list(hands)

@@ -1,0 +1,137 @@
+"""What the environments call: one step of many episodes, and what their opponents see."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.engine.chance import below, nth_bits
+from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
+from war_env.engine.playout import choose_at_random
+from war_env.engine.record import Flip, Result
+from war_env.kernels.episode_record import AHEAD, AT_RANDOM, Episode, fetch_ahead, seat_of
+from war_env.kernels.seeing import has_step, is_first_step, observe
+from war_env.kernels.stepping import begin, play_step
+from war_env.rules import MAX_WAR_CARDS
+
+# The rows of `facts`.
+BATTLES, WARS, WINNER, SEAT, RESULT = range(5)
+
+
+@kernel
+def advance(
+    episodes: NDArray[np.void],
+    rows: NDArray[np.int64],
+    actions: NDArray[np.int64],
+    hands: NDArray[np.uint16],
+    level: int,
+    observations: NDArray[np.float32],
+    masks: NDArray[np.int8],
+    in_war: NDArray[np.bool_],
+    rewards: NDArray[np.float64],
+    facts: NDArray[np.int64],
+) -> int:
+    """Step each live episode among `rows`, and deal each other one. Return how many were done.
+
+    `actions` and the outputs are [episodes, roles, ...], but `facts` is [5, episodes]. Roles
+    that `actions` leaves out choose at random.
+    """
+    outputs = (observations, masks, in_war, rewards, facts)
+    if episodes[0].game.players == 2:
+        return _advance(episodes, 2, rows, actions, hands, level, outputs)
+    return _advance(episodes, episodes[0].game.players, rows, actions, hands, level, outputs)
+
+
+@inlined
+def _advance(
+    episodes: Any,
+    players: int,
+    rows: NDArray[np.int64],
+    actions: NDArray[np.int64],
+    hands: NDArray[np.uint16],
+    level: int,
+    outputs: tuple[NDArray[Any], ...],
+) -> int:
+    observations, masks, in_war, rewards, facts = outputs
+    work = 0
+    for done in range(len(rows)):
+        row = unsigned(rows[done])
+        episode: Episode = episodes[row]
+        game = episode.game
+        if done + AHEAD < len(rows):
+            fetch_ahead(episodes[unsigned(rows[done + AHEAD])], players, episode.counting)
+        stepping = episode.live
+        if stepping:
+            choose_at_random(game, players, episode.key)
+            for role in range(actions.shape[1]):
+                if actions[row, role] != AT_RANDOM:
+                    game.choice[seat_of(episode, role, players)] = actions[row, role]
+            work += play_step(episode, players)
+            episode.live = game.result == Result.PLAYING
+        else:
+            work += _deal_next(episode, hands)
+
+        for role in range(observations.shape[1]):
+            seat = seat_of(episode, role, players)
+            observe(episode, players, seat, level, observations[row, role])
+            rewards[row, role] = _reward(episode, seat) if stepping else 0.0
+            in_war[row, role] = game.fighting[seat]
+            choices = 1 if game.war_flip == Flip.LAST else max(signed(game.laid_count[seat]), 1)
+            for slot in range(MAX_WAR_CARDS):  # With a constant bound, the loop unrolls.
+                if slot >= masks.shape[2]:
+                    break
+                masks[row, role, slot] = slot < choices
+        facts[BATTLES, row] = game.battles
+        facts[WARS, row] = game.wars
+        facts[WINNER, row] = game.winner
+        facts[SEAT, row] = episode.seat
+        facts[RESULT, row] = game.result
+        if work > BATTLES_PER_CALL:
+            return done + 1
+    return len(rows)
+
+
+@inlined
+def _deal_next(episode: Episode, hands: NDArray[np.uint16]) -> int:
+    key = nth_bits(episode.stream, episode.deals)
+    episode.deals += 1
+    episode.seat = episode.wanted_seat
+    if episode.wanted_seat == AT_RANDOM:
+        episode.seat, _ = below(nth_bits(~key, 0), signed(episode.game.players))
+    return begin(episode, key, 0, hands)
+
+
+@inlined
+def _reward(episode: Episode, seat: int) -> float:
+    game = episode.game
+    if episode.cards_reward:
+        gained = signed(game.owned[seat]) - signed(episode.rewarded[seat])
+        episode.rewarded[seat] = game.owned[seat]
+        return float(gained / episode.total_cards)
+    if game.result != Result.WIN:
+        return 0.0
+    return 1.0 if game.winner == seat else float(-1 / (game.players - 1))
+
+
+@kernel
+def observe_role(
+    episodes: NDArray[np.void],
+    rows: NDArray[np.int64],
+    role: int,
+    level: int,
+    by_flip: bool,
+    observations: NDArray[np.float32],
+    game_ids: NDArray[np.int64],
+    first: NDArray[np.bool_],
+) -> int:
+    """Gather an agent's arguments from the rows in which it is to act, and return their number."""
+    count = 0
+    for row in rows:
+        episode: Episode = episodes[row]
+        if episode.live and has_step(episode, by_flip):
+            players = signed(episode.game.players)
+            observe(episode, players, seat_of(episode, role, players), level, observations[count])
+            game_ids[count] = row
+            first[count] = is_first_step(episode, by_flip)
+            count += 1
+    return count

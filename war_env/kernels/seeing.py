@@ -1,0 +1,72 @@
+"""Writing one seat's observation. `observations.observation_names` gives the same order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.engine.chance import nth_bits
+from war_env.engine.compiler import inlined, signed, unsigned
+from war_env.engine.record import number_of, rank_of
+from war_env.kernels.counting import ONE_RANK
+from war_env.kernels.episode_record import Episode, LastWar, Level
+from war_env.rules import MAX_PLAYERS
+
+_PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
+
+
+@inlined
+def observe(
+    episode: Episode, players: int, seat: int, level: int, out: NDArray[np.float32]
+) -> None:
+    """Fill the start of `out`."""
+    game = episode.game
+    pot, other = signed(game.pot_size), seat
+    for turn in range(players):
+        place = unsigned(other)
+        out[4 * turn] = _share(game.owned[place], game.cards_dealt)
+        out[4 * turn + 1] = game.fighting[place]
+        out[4 * turn + 2] = _share(rank_of(game.face_up[place]), episode.full_rank)
+        out[4 * turn + 3] = game.taker == other
+        pot += signed(game.laid_count[place])
+        other = 0 if other + 1 == players else other + 1
+
+    at = 4 * players
+    laid = signed(game.laid_count[seat])
+    out[unsigned(at)] = _share(pot * (game.depth > 0), game.cards_dealt)
+    out[unsigned(at + 1)] = _share(game.depth, episode.full_depth)
+    out[unsigned(at + 2)] = _share(laid, game.war_cards)
+    out[unsigned(at + 3)] = episode.last_war[seat] == LastWar.WON
+    out[unsigned(at + 4)] = episode.last_war[seat] == LastWar.LOST
+    if level == Level.TABLE:
+        return
+
+    if level == Level.PEEK and not may_peek(episode, seat):
+        laid = 0
+    for slot in range(signed(game.war_cards)):
+        card = game.laid[seat, slot]
+        peeked = rank_of(card) * ONE_RANK
+        rank = peeked if level == Level.PEEK else episode.estimate[number_of(card)]
+        out[unsigned(at + 5 + slot)] = _share(rank * (slot < laid), episode.full_rank * ONE_RANK)
+
+
+@inlined
+def _share(count: int, full: int) -> np.float32:
+    """Clipped to 1, since given hands may outnumber the deck."""
+    return np.float32(min(count, full)) / np.float32(full)
+
+
+@inlined
+def may_peek(episode: Episode, seat: int) -> bool:
+    """Drawn anew for each war and seat, and apart from the game's own chance."""
+    bits = nth_bits(episode.key ^ _PEEK_STREAM, episode.game.wars * MAX_PLAYERS + seat)
+    return bool(signed(bits >> np.uint64(11)) < episode.peek_rate * 2.0**53)
+
+
+@inlined
+def has_step(episode: Episode, by_flip: bool) -> bool:
+    """Whether an agent with this step unit is to act now."""
+    return bool(by_flip or episode.game.depth > 0 or not episode.by_flip)
+
+
+@inlined
+def is_first_step(episode: Episode, by_flip: bool) -> bool:
+    return bool(episode.game.battles == 0 if by_flip else episode.game.wars <= 1)

@@ -1,0 +1,89 @@
+"""Beginning an episode, and playing one step of it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_env.engine.battle import flip
+from war_env.engine.chance import nth_bits, refill_coins
+from war_env.engine.compiler import compiled, inlined, signed
+from war_env.engine.deal import start_game
+from war_env.engine.fast_path import last_two_seats, plain_battles
+from war_env.engine.record import NO_CARD, NOBODY, Pickup, Result
+from war_env.kernels.counting import follow_flip, follow_plain_battles, forget_all
+from war_env.kernels.episode_record import Episode, LastWar
+
+
+@compiled
+def begin(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint16]) -> int:
+    """Deal, go to the first step, and return the battles played.
+
+    Each `replay` of a key has the same deal, and chance of its own after it.
+    """
+    _deal(episode, key, replay, hands)
+    if episode.by_flip:
+        return 0
+    battles = _play_to_first_war(episode)
+    if episode.game.result != Result.PLAYING:
+        # A game without a war still needs a step to end on: go back, and let that step play it.
+        _deal(episode, key, replay, hands)
+    return battles
+
+
+@compiled
+def _deal(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint16]) -> None:
+    game = episode.game
+    start_game(game, key, hands)
+    if replay:
+        game.rng = key = nth_bits(~key, -replay)
+        refill_coins(game)
+    episode.key = key
+    episode.live = True
+    episode.total_cards = 0
+    for seat in range(game.players):
+        episode.last_war[seat] = LastWar.UNDECIDED
+        episode.rewarded[seat] = game.owned[seat]
+        episode.total_cards += game.owned[seat]
+    if episode.counting:
+        forget_all(episode)
+
+
+@compiled
+def _play_to_first_war(episode: Episode) -> int:
+    if episode.game.players == 2:
+        return play_step(episode, 2)
+    return play_step(episode, episode.game.players)
+
+
+@inlined
+def play_step(episode: Episode, players: int) -> int:
+    """Play one flip, or on to the next war, by `game.choice`. Return the battles played."""
+    game = episode.game
+    before = signed(game.battles)
+    # The counter follows a side pile card by card, so that case goes without the fast path.
+    hurry = not (episode.by_flip or (episode.counting and game.pickup == Pickup.RESHUFFLE))
+    while True:
+        was_war = game.depth > 0
+        if hurry and not was_war:
+            left, right = last_two_seats(game, players)
+            if left != NOBODY:
+                count = plain_battles(game, left, right)
+                if episode.counting:
+                    follow_plain_battles(episode, left, right, count)
+        flip(game, players)
+        if was_war:
+            _note_war(episode, players)
+        if episode.counting:
+            follow_flip(episode, was_war)
+        if episode.by_flip or game.depth > 0 or game.result != Result.PLAYING:
+            return signed(game.battles) - before
+
+
+@inlined
+def _note_war(episode: Episode, players: int) -> None:
+    game = episode.game
+    taker = game.taker if game.depth == 0 else NOBODY
+    for seat in range(players):
+        if game.face_up[seat] != NO_CARD:
+            undecided = game.fighting[seat] or game.result == Result.DRAW
+            outcome = LastWar.WON if seat == taker else LastWar.LOST
+            episode.last_war[seat] = LastWar.UNDECIDED if undecided else outcome
