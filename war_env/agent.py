@@ -26,20 +26,34 @@ Act: TypeAlias = Callable[
 """`act(observations, game_ids, first)`: [k, size], [k] and [k] arrays in, [k] slots out."""
 
 Strategy: TypeAlias = Callable[[View], int]
+"""A plain function that is given a `View` and returns a slot."""
 
 
 @runtime_checkable
 class Agent(Protocol):
-    """A way to play. All its state lives in what `start` returns, once for each seat it fills."""
+    """A way to play: any object with these three members.
+
+    All its state lives in what `start` returns, once for each seat that it fills.
+    """
 
     @property
-    def observation_level(self) -> ObservationLevel: ...
+    def observation_level(self) -> ObservationLevel:
+        """What it sees: "table", "memory" or "peek"."""
+        ...
 
     @property
-    def step_unit(self) -> StepUnit: ...
+    def step_unit(self) -> StepUnit:
+        """When it is called: at each "war", or at each "flip"."""
+        ...
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        """Get ready for games with ids below `num_games`. All chance must come from `rng`."""
+        """Get ready to play, and return the function `act(observations, game_ids, first)`.
+
+        Args:
+            rules: The rules of the games.
+            num_games: All `game_ids` are below this.
+            rng: The source of all the agent's chance, so that a seed repeats it.
+        """
         ...
 
 
@@ -48,7 +62,11 @@ class AgentError(InputError):
 
 
 def as_agent(player: Agent | Strategy) -> Agent:
-    """Check an agent, or make one of a function that takes a `View`."""
+    """Check an agent, or make one of a plain function.
+
+    Args:
+        player: An `Agent`, or a function that is given a `View` and returns a slot.
+    """
     if isinstance(player, str):
         raise TypeError(f"an agent is needed, not a name: use war_agents.make_agent({player!r})")
     if inspect.isclass(player):

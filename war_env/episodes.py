@@ -1,7 +1,7 @@
 """A batch of episodes, and the calls that every environment makes on it."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,16 @@ from war_env.agent import Player
 from war_env.engine.record import Result, write_rules
 from war_env.hands.packing import NO_HANDS, check_hands, pack_hands
 from war_env.kernels.episode_record import AT_RANDOM, CACHE_LINE, EPISODE
-from war_env.kernels.for_envs import BATTLES, RESULT, SEAT, WARS, WINNER, advance, observe_role
+from war_env.kernels.for_envs import RESULT, advance, observe_role
 from war_env.observations import OBSERVATION_LEVELS, full_depth
 from war_env.settings import Settings
 from war_env.snapshot import Snapshot, take_snapshot
 
 # The most that a game of a batch takes: its record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
+_PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value
+
+Info: TypeAlias = dict[str, Any]
 
 
 def _blank_episodes(count: int) -> NDArray[np.void]:
@@ -41,6 +44,24 @@ def new_episodes(settings: Settings, count: int) -> NDArray[np.void]:
     return episodes
 
 
+def endings(result: Any) -> tuple[Any, Any]:
+    """Whether a game is terminated, and whether truncated: for one `Result`, or an array."""
+    truncated = result == _UNFINISHED
+    return (result != _PLAYING) ^ truncated, truncated
+
+
+def new_info(mask: Any, in_war: Any, seat: Any, battles: Any, wars: Any, winner: Any) -> Info:
+    """Every environment's `info`: for one seat, or arrays for many."""
+    return {
+        "action_mask": mask,
+        "in_war": in_war,
+        "seat": seat,
+        "battles": battles,
+        "wars": wars,
+        "winner": winner,
+    }
+
+
 class Step(NamedTuple):
     """What a step or a deal gives. The first four are [games, roles, ...]."""
 
@@ -53,24 +74,12 @@ class Step(NamedTuple):
     def copy(self) -> "Step":
         return Step._make(array.copy() for array in self)
 
-    def copy_rows(self, source: "Step", rows: NDArray[np.int64]) -> None:
-        for name in ("observations", "masks", "in_war", "rewards"):
-            getattr(self, name)[rows] = getattr(source, name)[rows]
-        self.facts[:, rows] = source.facts[:, rows]
-
     def endings(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which games are terminated, and which truncated."""
-        result = self.facts[RESULT]
-        truncated = result == Result.UNFINISHED.value
-        return (result != Result.PLAYING.value) ^ truncated, truncated
+        return endings(self.facts[RESULT])
 
-    def game_info(self) -> dict[str, NDArray[Any]]:
-        facts = self.facts
-        return {"battles": facts[BATTLES], "wars": facts[WARS], "winner": facts[WINNER]}
-
-    def first_role_info(self) -> dict[str, NDArray[Any]]:
-        own = {"action_mask": self.masks[:, 0], "in_war": self.in_war[:, 0]}
-        return {**own, "seat": self.facts[SEAT], **self.game_info()}
+    def first_role_info(self) -> Info:
+        battles, wars, winner, seat, _ = self.facts
+        return new_info(self.masks[:, 0], self.in_war[:, 0], seat, battles, wars, winner)
 
 
 class Episodes:
@@ -131,6 +140,11 @@ class Episodes:
         """Begin the next game in these rows."""
         self.records["live"][rows] = False
         self.advance(rows, self._no_actions, out, hands)
+
+    def deal_again(self, rows: NDArray[np.int64], out: Step, hands: NDArray[np.uint16]) -> None:
+        """Take these rows back to the beginning of their games."""
+        self.records["deals"][rows] -= 1
+        self.deal(rows, out, hands)
 
     def advance(
         self,

@@ -1,6 +1,6 @@
 """The Gymnasium environment: one seat of one game."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
@@ -10,16 +10,25 @@ from war_env._support.actions import check_action
 from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
 from war_env.engine.record import Result
+from war_env.episodes import endings, new_info
+from war_env.interface import WithNpRandom, WithSettings, one_at_a_time
+from war_env.manual import with_manual
 from war_env.one_seat import OneSeat
 from war_env.rendering import RENDER_FPS, render_one
 from war_env.rules import Rules
-from war_env.settings import RENDER_MODES, Settings
+from war_env.settings import RENDER_MODES, Keywords, Settings
 
-_PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value
+_PLAYING = Result.PLAYING.value
 
 
-class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
-    """One seat against copies of `opponent`. With `seat=None` the seat is drawn at each reset."""
+@with_manual
+class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]):
+    """War for Gymnasium, as `gymnasium.make("war_env/War-v0")` gives it: one seat of one game.
+
+    Args:
+        opponent: An agent or a plain function for the other seats; None chooses at random.
+        seat: One's own seat; None draws it at each deal.
+    """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -29,12 +38,10 @@ class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
         *,
         opponent: Agent | Strategy | None = None,
         seat: int | None = None,
-        **keywords: Any,
+        **keywords: Unpack[Keywords],
     ) -> None:
         settings = Settings.from_keywords(rules, keywords, "opponent", "seat")
-        self.rules = settings.rules
         self.render_mode = settings.render_mode
-        self.observation_names = settings.observation_names
         self.observation_space = settings.observation_space()
         self.action_space = settings.action_space()
         self._seat = OneSeat(settings, 1, opponent, seat)
@@ -42,35 +49,41 @@ class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
         self._action = np.zeros((1, 1), np.int64)
         self._result: int | None = None
 
+    @property
+    def settings(self) -> Settings:
+        return self._seat.episodes.settings
+
     def set_opponent(self, opponent: Agent | Strategy | None) -> None:
-        """Play against this agent from the next deal on."""
+        """Play against this `opponent` from the next deal on."""
         self._seat.set_opponent(opponent)
 
+    @one_at_a_time
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], dict[str, Any]]:
-        """Deal the next game, or start from `options["hands"]`."""
+        """Deal the next game, or the first of a `seed`, or start from `options["hands"]`."""
         episodes = self._seat.episodes
         hands = episodes.read_hands(options)
         if seed is not None:
             seed = as_seed(seed)
             super().reset(seed=seed)
         elif not episodes.seeded:
-            seed = int(self.np_random.integers(2**48))
+            seed = self._draw_seed()
         if seed is not None:
             self._seat.seed(episodes.all_rows, [seed])
         self._seat.deal(episodes.all_rows, self._step, hands)
         return self._hand_out()
 
+    @one_at_a_time
     def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        """Flip the slot `action`, and play on to the next step."""
         if self._result != _PLAYING:
             self._seat.episodes.require_reset("step")
             raise RuntimeError("the game is over: call reset() before step()")
-        self._action[0, 0] = check_action(action, self.rules.war_cards)
+        self._action[0, 0] = check_action(action, self._seat.episodes.settings.rules.war_cards)
         self._seat.step(self._action, self._step)
         observation, info = self._hand_out()
-        truncated = self._result == _UNFINISHED
-        terminated = self._result != _PLAYING and not truncated
+        terminated, truncated = endings(self._result)
         return observation, self._step.rewards.item(), terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -79,7 +92,12 @@ class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
         return self._step.masks.flatten().astype(np.bool_)
 
     def render(self) -> Any:
-        return render_one(self._seat.episodes)
+        """The table as text or a picture, by `render_mode`."""
+        return render_one(self._seat.episodes, self.render_mode)
+
+    def _follow_np_random(self) -> None:
+        if self._seat.episodes.seeded:
+            self._seat.seed(self._seat.episodes.all_rows, [self._draw_seed()])
 
     def _hand_out(self) -> tuple[NDArray[np.float32], dict[str, Any]]:
         """Copy the latest step out of its arrays, which the next step overwrites."""
@@ -87,11 +105,5 @@ class WarEnv(gymnasium.Env[NDArray[np.float32], Any]):
         (battles,), (wars,), (winner,), (seat,), (self._result,) = step.facts.tolist()
         if self.render_mode == "human":
             self.render()
-        return step.observations.flatten(), {
-            "action_mask": step.masks.flatten(),
-            "in_war": step.in_war.item(),
-            "seat": seat,
-            "battles": battles,
-            "wars": wars,
-            "winner": winner,
-        }
+        info = new_info(step.masks.flatten(), step.in_war.item(), seat, battles, wars, winner)
+        return step.observations.flatten(), info

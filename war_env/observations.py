@@ -1,6 +1,7 @@
 """What an observation holds, by name, and the `View` that a plain function gets."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,20 +11,52 @@ from war_env._support.checks import InputError, one_of
 from war_env.rules import Rules
 
 ObservationLevel = Literal["table", "memory", "peek"]
-# From the least to the most that is shown, as in `episode.record.Level`.
+"""How much a player sees: the table, a card counter's estimates too, or the laid cards too."""
 OBSERVATION_LEVELS: tuple[ObservationLevel, ...] = get_args(ObservationLevel)
 
-_PER_SEAT = ("cards", "fighting", "face_up", "took_pot")
-_PER_TABLE = ("pot", "depth", "laid", "won_last_war", "lost_last_war")
-_PER_SLOT = {"memory": "expected", "peek": "peek"}
+
+class Level(IntEnum):
+    """The places in OBSERVATION_LEVELS: from the least to the most that is shown."""
+
+    TABLE = 0
+    MEMORY = 1
+    PEEK = 2
+
+
+# An observation is the entries of `OfSeat` for each seat from one's own, then those of `OfTable`,
+# and then, above the level `table`, one for each slot.
+class OfSeat(IntEnum):
+    CARDS = 0
+    FIGHTING = 1
+    FACE_UP = 2
+    TOOK_POT = 3
+
+
+class OfTable(IntEnum):
+    POT = 0
+    DEPTH = 1
+    LAID = 2
+    WON_LAST_WAR = 3
+    LOST_LAST_WAR = 4
+
+
+SEAT_ENTRIES, TABLE_ENTRIES = len(OfSeat), len(OfTable)
+_OF_SLOT = {"memory": "expected", "peek": "peek"}
 
 
 def observation_names(rules: Rules, level: ObservationLevel = "table") -> tuple[str, ...]:
-    """The name of each entry. Seats are counted from one's own: `cards_0` is one's own share."""
-    names = [f"{name}_{turn}" for turn in range(rules.players) for name in _PER_SEAT]
-    names += _PER_TABLE
-    if one_of("observation_level", level, OBSERVATION_LEVELS) in _PER_SLOT:
-        names += [f"{_PER_SLOT[level]}_{slot}" for slot in range(rules.war_cards)]
+    """The name of each entry of an observation.
+
+    Seats are counted from one's own: `cards_0` is one's own share of the cards.
+
+    Args:
+        rules: The rules, which set the numbers of seats and slots.
+        level: The observation level: "table", "memory" or "peek".
+    """
+    names = [f"{entry.name.lower()}_{turn}" for turn in range(rules.players) for entry in OfSeat]
+    names += [entry.name.lower() for entry in OfTable]
+    if one_of("observation_level", level, OBSERVATION_LEVELS) in _OF_SLOT:
+        names += [f"{_OF_SLOT[level]}_{slot}" for slot in range(rules.war_cards)]
     return tuple(names)
 
 
@@ -34,38 +67,47 @@ def full_depth(rules: Rules) -> int:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """One observation in whole numbers. Other players are listed from one's left."""
+    """One observation in whole numbers: what a plain function gets when it must choose a slot.
+
+    Attributes:
+        tied_rank: The rank that started this war; 0 outside a war.
+        laid: One's own face-down cards, and so the slots to choose from.
+        cards: One's own cards, those on the table included.
+        opponent_cards: The same for each other player, from one's left.
+        face_up: One's own face-up rank; 0 for none.
+        opponent_face_up: The same for each other player.
+        opponent_fighting: For each other player, whether they are in this war.
+        pot: All the cards on the table.
+        depth: 1 in a war, 2 in a double war, and so on.
+        took_last_pot: Whether one won the last battle.
+        won_last_war: Whether one won one's last war.
+        lost_last_war: Whether one lost it. Both are false before the first, or if it tied again.
+        expected: At the level "memory", a card counter's estimate of the rank in each slot.
+        peek: At the level "peek", the rank in each slot.
+    """
 
     tied_rank: int
-    """The rank that started this war; 0 outside a war."""
     laid: int
-    """One's own face-down cards, and so the slots to choose from."""
     cards: int
-    """One's own cards, those on the table included."""
     opponent_cards: tuple[int, ...]
     face_up: int
-    """One's own face-up rank; 0 for none."""
     opponent_face_up: tuple[int, ...]
     opponent_fighting: tuple[bool, ...]
     pot: int
-    """All the cards on the table."""
     depth: int
-    """1 in a war, 2 in a double war, and so on."""
     took_last_pot: bool
     won_last_war: bool
     lost_last_war: bool
     expected: tuple[float, ...] | None = None
-    """At the level `memory`: a card counter's estimate of the rank in each slot."""
     peek: tuple[int, ...] | None = None
-    """At the level `peek`: the rank in each slot."""
 
     @classmethod
     def decode(
         cls, observation: NDArray[np.float32], rules: Rules, level: ObservationLevel = "table"
     ) -> "View":
-        """Read one observation that was made under these rules, at this level."""
-        seats_end = len(_PER_SEAT) * rules.players
-        slots_start = seats_end + len(_PER_TABLE)
+        """Read one `observation` that was made under these `rules`, at this `level`."""
+        seats_end = SEAT_ENTRIES * rules.players
+        slots_start = seats_end + TABLE_ENTRIES
         size = slots_start + (0 if level == "table" else rules.war_cards)
         if np.shape(observation) != (size,):
             raise InputError(
@@ -73,25 +115,27 @@ class View:
                 f"not {np.shape(observation)}"
             )
         values = np.asarray(observation).tolist()
+        seats, table = values[:seats_end], values[seats_end:slots_start]
         dealt, top = rules.cards_dealt, rules.top_rank
-        cards = [round(share * dealt) for share in values[0:seats_end:4]]
-        face_up = [round(rank * top) for rank in values[2:seats_end:4]]
-        pot, depth, laid_share, won, lost = values[seats_end:slots_start]
-        laid = round(laid_share * rules.war_cards)
+        cards = [round(share * dealt) for share in seats[OfSeat.CARDS :: SEAT_ENTRIES]]
+        face_up = [round(rank * top) for rank in seats[OfSeat.FACE_UP :: SEAT_ENTRIES]]
+        laid = round(table[OfTable.LAID] * rules.war_cards)
         slots = [rank * top for rank in values[slots_start : slots_start + laid]]
         return cls(
-            tied_rank=max(face_up) if depth else 0,
+            tied_rank=max(face_up) if table[OfTable.DEPTH] else 0,
             laid=laid,
             cards=cards[0],
             opponent_cards=tuple(cards[1:]),
             face_up=face_up[0],
             opponent_face_up=tuple(face_up[1:]),
-            opponent_fighting=tuple(map(bool, values[5:seats_end:4])),
-            pot=round(pot * dealt),
-            depth=round(depth * full_depth(rules)),
-            took_last_pot=bool(values[3]),
-            won_last_war=bool(won),
-            lost_last_war=bool(lost),
+            opponent_fighting=tuple(
+                map(bool, seats[SEAT_ENTRIES + OfSeat.FIGHTING :: SEAT_ENTRIES])
+            ),
+            pot=round(table[OfTable.POT] * dealt),
+            depth=round(table[OfTable.DEPTH] * full_depth(rules)),
+            took_last_pot=bool(seats[OfSeat.TOOK_POT]),
+            won_last_war=bool(table[OfTable.WON_LAST_WAR]),
+            lost_last_war=bool(table[OfTable.LOST_LAST_WAR]),
             expected=tuple(round(rank, 4) for rank in slots) if level == "memory" else None,
             peek=tuple(map(round, slots)) if level == "peek" else None,
         )

@@ -63,16 +63,13 @@ class OneSeat:
         self.episodes.deal(rows, out, hands)
         if not self._opponent_watches_flips():
             return
-        # As in `episode.step.begin`, a game without a war goes back to its deal.
         records = self.episodes.records
         rows = rows[records["by_flip"][rows]]
-        dealt, shown = records[rows], out.copy()
+        at_the_deal = records["rewarded"][rows]
         self._flip_to_war(rows, out)
-        warless = ~records["live"][rows]
-        records[rows[warless]] = dealt[warless]
-        out.copy_rows(shown, rows[warless])
+        self.episodes.deal_again(rows[~records["live"][rows]], out, hands)  # See `stepping.begin`.
         # What the cards did on the way belongs to the first step's reward.
-        records["rewarded"][rows] = dealt["rewarded"]
+        records["rewarded"][rows] = at_the_deal
         out.rewards[rows] = 0
 
     def step(self, actions: NDArray[np.int64], out: Step) -> None:

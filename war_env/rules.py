@@ -49,7 +49,23 @@ PRESETS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """One version of War. The defaults are the preset `choose`."""
+    """One version of War. The defaults are the preset "choose".
+
+    Attributes:
+        players: 2 to 8.
+        ranks: The ranks in the deck, 2 to 52. They are numbered from 2, so an ace is 14.
+        suits: The copies of each rank, 1 to 8.
+        jokers: 0 to 4. They rank one above the top rank.
+        deal: "even" sets leftover cards aside, and "all" deals every card.
+        war_cards: The cards that a fighter lays face down in a war, 1 to 8.
+        war_flip: "mixed" shuffles the laid cards before the choice. Under "in_order" they lie as
+            drawn. "last" flips the last one, whatever the action.
+        pickup: The order in which won cards go under the pile: "shuffled", "winner_first",
+            "winner_last", "seat_order", "high_first" or "reshuffle".
+        short_war: What a fighter with too few cards does: "last_card", "lose" or "draw".
+        war_players: Who fights a war: those "tied" for highest, or "all".
+        max_battles: A game that would need more battles is unfinished.
+    """
 
     players: int = 2
     ranks: int = 13
@@ -79,7 +95,7 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> "Rules":
-        """The preset `choose`, `declare`, `ordered` or `pagat`, with any fields changed."""
+        """The preset `name`, "choose", "declare", "ordered" or "pagat", with any `overrides`."""
         known_keywords(overrides, FIELDS)
         return cls(**{**PRESETS[one_of("rules", name, PRESETS)], **overrides})
 

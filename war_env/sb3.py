@@ -1,7 +1,7 @@
 """A Stable-Baselines3 `VecEnv` on the batched engine. It needs the extra `train`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
@@ -12,22 +12,32 @@ from war_env._support.checks import InputError, whole_number
 from war_env._support.extras import require
 from war_env.agent import Agent, Strategy
 from war_env.batch import BatchEnv
+from war_env.episodes import Info, new_info
+from war_env.hands.packing import check_hands
+from war_env.interface import WithSettings
+from war_env.manual import with_manual
 from war_env.rules import Rules
-from war_env.settings import Settings
+from war_env.settings import Keywords, Settings
 from war_env.vector_env import WarVectorEnv
 
 __all__ = ["WarVecEnv"]
 
 _VecEnv: Any = require("stable_baselines3.common.vec_env", "train").VecEnv
 _OWN_KEYWORDS = ("opponent", "seat", "self_play")
-_INFO_KEYS = ("action_mask", "in_war", "seat", "battles", "wars", "winner")
+_FIXED = {"rules", "settings", *_OWN_KEYWORDS, *Keywords.__annotations__} - {"render_mode"}
+_INFO_KEYS = tuple(new_info(*[None] * 6))
 
 
-class WarVecEnv(_VecEnv):  # type: ignore[misc]
-    """`num_envs` seats, each in its own game against `opponent`.
+@with_manual
+class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
+    """War for Stable-Baselines3: a `VecEnv` that steps all its games in one compiled call.
 
-    With `self_play`, they fill all the seats of `num_envs / players` games instead: env
-    `game * players + seat`. The other keywords are those of every environment.
+    Args:
+        num_envs: The seats that the learner fills, each in a game of its own.
+        opponent: An agent or a plain function for the other seats; None chooses at random.
+        seat: One's own seat; None draws it at each deal.
+        self_play: Fill all the seats of `num_envs / players` games instead, with no opponent.
+            Env `game * players + seat` is then that seat of that game.
     """
 
     def __init__(
@@ -38,10 +48,10 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
         opponent: Agent | Strategy | None = None,
         seat: int | None = None,
         self_play: bool = False,
-        **keywords: Any,
+        **keywords: Unpack[Keywords],
     ) -> None:
-        self.rules = Settings.from_keywords(rules, keywords, *_OWN_KEYWORDS).rules
-        players, num_envs = self.rules.players, whole_number("num_envs", num_envs, 1)
+        players = Settings.from_keywords(rules, keywords, *_OWN_KEYWORDS).rules.players
+        num_envs = whole_number("num_envs", num_envs, 1)
         self._games: BatchEnv | WarVectorEnv
         if not self_play:
             mode = AutoresetMode.SAME_STEP
@@ -57,14 +67,17 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
         else:
             self._games = BatchEnv(num_envs // players, rules, **keywords)
         self.render_mode = self._games.render_mode
-        self.observation_names = self._games.observation_names
         self._masks = np.ones((num_envs, self.rules.war_cards), np.int8)
         spaces = self._games.single_observation_space, self._games.single_action_space
         super().__init__(num_envs, *spaces)
         self.metadata = dict(WarVectorEnv.metadata, autoreset_mode=AutoresetMode.SAME_STEP)
 
+    @property
+    def settings(self) -> Settings:
+        return self._games.settings
+
     def set_opponent(self, opponent: Agent | Strategy | None) -> None:
-        """Play against this agent in each game from its next deal on."""
+        """Play against this `opponent` in each game from its next deal on."""
         if isinstance(self._games, BatchEnv):
             raise InputError("a self_play env has no opponent; make one without self_play")
         self._games.set_opponent(opponent)
@@ -74,9 +87,15 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
         return self._masks.astype(np.bool_)
 
     def reset(self) -> NDArray[np.float32]:
-        if any(own is not self._options[0] and own != self._options[0] for own in self._options):
+        """Deal every game, with what `seed` and `set_options` were given."""
+        rules = self.rules
+        hands = [
+            None if (given := own.get("hands")) is None else check_hands(given, rules.players)
+            for own in self._options
+        ]
+        if any(own != hands[0] for own in hands):
             raise InputError("all envs of a WarVecEnv take the same options")
-        observations, info = self._games.reset(seed=self._seeds[0], options=self._options[0])
+        observations, info = self._games.reset(seed=self._seeds[0], options={"hands": hands[0]})
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = self._split(info)
@@ -84,50 +103,69 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
         return self._by_env(observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
+        """Take `actions`, [num_envs], for `step_wait`."""
         self._actions = check_actions(actions, (self.num_envs,), self.rules.war_cards)
 
-    def step_wait(
-        self,
-    ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[NDArray[np.float32], NDArray[np.float32], Any, list[Info]]:
+        """Play the step that `step_async` took the actions for."""
         self_play = isinstance(self._games, BatchEnv)
         actions = self._actions.reshape(-1, self.rules.players) if self_play else self._actions
         observations, rewards, terminated, truncated, info = self._games.step(actions)
         done, cut_short = self._by_env(terminated | truncated), self._by_env(truncated)
         self._masks = self._by_env(info["action_mask"])
         infos = self._split(info)
+        if len(ended := np.flatnonzero(done)):
+            # As in SB3's own envs, an ended game's info tells of that game, and the next game's
+            # goes to `reset_infos`.
+            last, first = (self._split(own, ended) for own in self._last_and_first(info))
+            final = self._by_env(info["final_obs"])
+            for env, own_last, own_first in zip(ended.tolist(), last, first, strict=True):
+                infos[env] = own_last | {"terminal_observation": final[env]}
+                self.reset_infos[env] = own_first
         for own, flag in zip(infos, cut_short.tolist(), strict=True):
             own["TimeLimit.truncated"] = flag
-        for env in np.flatnonzero(done).tolist():
-            # As in SB3's own envs, an ended game's info tells of that game and not of the next.
-            infos[env]["terminal_observation"] = self._by_env(info["final_obs"])[env]
-            for key in _INFO_KEYS if "final_info" in info else ():
-                value = info["final_info"][key][env]
-                infos[env][key] = value if value.ndim else value.item()
         return self._by_env(observations), self._by_env(rewards).astype(np.float32), done, infos
 
     def close(self) -> None:
-        self._games.close()
+        """There is nothing to release."""
+
+    def render(self, mode: str | None = None) -> Any:
+        """All the games as one text or picture, by `render_mode`; `mode` is as in any `VecEnv`."""
+        if self.render_mode != "ansi" or mode not in (None, "ansi"):
+            return super().render(mode)
+        return "\n\n".join(self._render_games() or ())
 
     def get_images(self) -> Sequence[Any]:
-        frames = self._games.render() or (None,)
+        """What each env renders."""
+        frames = self._render_games() or (None,)
         return [frames[env * len(frames) // self.num_envs] for env in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        """The attribute `attr_name`, which the envs share, for each of `indices`."""
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        """Give `attr_name` this `value`; `indices` must be all. Most keywords cannot change."""
         self._require_all(indices)
-        setattr(self, attr_name, value)
+        if attr_name == "opponent":
+            self.set_opponent(value)
+        elif attr_name in _FIXED:
+            raise InputError(f"{attr_name} cannot change; make a new WarVecEnv")
+        else:
+            setattr(self, attr_name, value)
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any
     ) -> list[Any]:
-        if method_name == "action_masks":
-            return list(self.action_masks()[list(self._get_indices(indices))])
+        """Call `method_name` once with the arguments, and give a result for each of `indices`."""
+        if method_name in ("action_masks", "render"):
+            each = self.get_images() if method_name == "render" else self.action_masks()
+            return [each[env] for env in self._get_indices(indices)]
         self._require_all(indices)
         return [getattr(self, method_name)(*arguments, **keywords)] * self.num_envs
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        """No `wrapper_class` is around any of `indices`."""
         return [False for _ in self._get_indices(indices)]
 
     def _require_all(self, indices: Any) -> None:
@@ -142,7 +180,23 @@ class WarVecEnv(_VecEnv):  # type: ignore[misc]
             return array.repeat(self.rules.players)
         return array.reshape(self.num_envs, *array.shape[2:])
 
-    def _split(self, info: dict[str, Any]) -> list[dict[str, Any]]:
-        masks, *numbers = (self._by_env(info[key]) for key in _INFO_KEYS)
-        rows = zip(masks, *(column.tolist() for column in numbers), strict=True)
-        return [dict(zip(_INFO_KEYS, row, strict=True)) for row in rows]
+    def _split(self, info: Info, envs: Any = slice(None)) -> list[Info]:
+        """The info of each of these envs, from the arrays of all."""
+        masks, *numbers = (self._by_env(info[key])[envs] for key in _INFO_KEYS)
+        return list(map(new_info, masks, *(column.tolist() for column in numbers)))
+
+    def _last_and_first(self, info: Info) -> tuple[Info, Info]:
+        """From a step's info, that of the games that ended and that of those dealt after them."""
+        if not isinstance(self._games, BatchEnv):
+            return info["final_info"], info
+        no_choice = np.zeros_like(info["action_mask"])
+        no_choice[..., 0] = 1
+        battles, wars = self._games.counts()
+        return (
+            info | {"action_mask": no_choice, "in_war": np.zeros_like(info["in_war"])},
+            info | {"battles": battles, "wars": wars, "winner": np.full_like(wars, -1)},
+        )
+
+    def _render_games(self) -> tuple[Any, ...] | None:
+        self._games.render_mode = self.render_mode
+        return self._games.render()

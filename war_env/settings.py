@@ -1,16 +1,18 @@
 """The keywords that every environment takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypedDict, get_args
 
 import gymnasium
 import numpy as np
 
 from war_env._support.checks import fraction, known_keywords, one_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, observation_names
-from war_env.rules import FIELDS, Rules, as_rules
+from war_env.rules import FIELDS, Deal, Pickup, Rules, ShortWar, WarFlip, WarPlayers, as_rules
 
 StepUnit = Literal["war", "flip"]
+"""What a step is: all play up to the next war, or one flip."""
 RewardType = Literal["win", "cards"]
 RenderMode = Literal["ansi", "human", "rgb_array"]
 
@@ -18,9 +20,30 @@ STEP_UNITS: tuple[StepUnit, ...] = get_args(StepUnit)
 RENDER_MODES: tuple[RenderMode, ...] = get_args(RenderMode)
 
 
+class Keywords(TypedDict, total=False):
+    """For editors and `help()`: the fields of `Settings` but `rules`, and those of `Rules`."""
+
+    observation_level: ObservationLevel
+    step_unit: StepUnit
+    reward_type: RewardType
+    render_mode: RenderMode | None
+    peek_rate: float
+    players: int
+    ranks: int
+    suits: int
+    jokers: int
+    deal: Deal
+    war_cards: int
+    war_flip: WarFlip
+    pickup: Pickup
+    short_war: ShortWar
+    war_players: WarPlayers
+    max_battles: int
+
+
 @dataclass(frozen=True)
 class Settings:
-    """An environment's keywords, checked. docs/environment.md says what each means."""
+    """An environment's keywords, checked. `manual.py` says what each means."""
 
     rules: Rules = field(default_factory=Rules)
     observation_level: ObservationLevel = "table"
@@ -38,7 +61,9 @@ class Settings:
         fraction("peek_rate", self.peek_rate)
 
     @classmethod
-    def from_keywords(cls, rules: Rules | str, keywords: dict[str, Any], *own: str) -> "Settings":
+    def from_keywords(
+        cls, rules: Rules | str, keywords: Mapping[str, Any], *own: str
+    ) -> "Settings":
         """Sort keywords into settings and rule overrides. `own` are the caller's other keywords."""
         known_keywords(keywords, [*(setting.name for setting in fields(cls)), *own, *FIELDS])
         overrides = {name: value for name, value in keywords.items() if name in FIELDS}

@@ -22,22 +22,35 @@ _GAMES_PER_JOB = 8192
 
 @dataclass(frozen=True)
 class GameResult:
-    """How one game ended."""
+    """How one game ended.
+
+    Attributes:
+        result: "win", "draw", or "unfinished" at `max_battles`.
+        winner: A seat, or None.
+        battles: The battles that were played.
+        wars: The wars that were fought.
+        piles: The ranks in each seat's pile, top card first.
+    """
 
     result: Literal["win", "draw", "unfinished"]
     winner: int | None
     battles: int
     wars: int
     piles: list[list[int]]
-    """The ranks in each seat's pile, top card first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """How many games ended, as arrays with an entry for each game."""
+    """The ends of many games, as arrays with an entry for each game.
+
+    Attributes:
+        winner: A seat, or -1 where nobody won.
+        unfinished: Whether the game was stopped at `max_battles`.
+        battles: The battles that were played.
+        wars: The wars that were fought.
+    """
 
     winner: NDArray[np.int8]
-    """A seat, or -1 where nobody won."""
     unfinished: NDArray[np.bool_]
     battles: NDArray[np.int32]
     wars: NDArray[np.int32]
@@ -49,7 +62,13 @@ class Simulation:
 def play_game(
     rules: Rules | str = "choose", seed: int | None = None, hands: Hands | None = None
 ) -> GameResult:
-    """Play one game with random choices, from a deal or from `hands` (ranks, top card first)."""
+    """Play one game with random choices.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        seed: Makes the game repeatable; None draws a new one.
+        hands: The ranks of each player's cards, top card first; None deals the deck.
+    """
     rules = as_rules(rules)
     table = new_games(rules, 1)
     _play(table, deal_stream(as_seed(seed)), 0, _packed(hands, rules), _blank(1), carry_on)
@@ -65,9 +84,14 @@ def simulate(
     workers: int | None = None,
     hands: Hands | None = None,
 ) -> Simulation:
-    """Play many games with random choices, on `workers` threads (by default, one for each core).
+    """Play many games with random choices.
 
-    The result does not depend on `workers`, and game 0 is `play_game`'s with the same seed.
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: How many to play.
+        seed: Makes the games repeatable. Game 0 is `play_game`'s with the same seed.
+        workers: Threads to play on, by default one for each core. The games do not depend on it.
+        hands: The ranks that every game starts from, top card first; None deals the deck.
     """
     games = whole_number("games", games, 1)
     fits_in_memory("games", games, sum(array.itemsize for array in _arrays(_blank(0))))

@@ -1,7 +1,7 @@
 """The native Gymnasium vector environment: one seat of many games."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -12,19 +12,34 @@ from war_env._support.actions import check_actions
 from war_env._support.checks import InputError, one_of, whole_number
 from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
-from war_env.episodes import Step
+from war_env.episodes import Info, Step
 from war_env.gym_env import WarEnv
+from war_env.hands.packing import NO_HANDS
+from war_env.interface import WithNpRandom, WithSettings, one_at_a_time
+from war_env.manual import with_manual
 from war_env.one_seat import OneSeat
 from war_env.rendering import render_all
 from war_env.rules import Rules
-from war_env.settings import Settings
-
-Info = dict[str, Any]
+from war_env.settings import Keywords, Settings
 
 
-class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
-    """Plays the games of `num_envs` separate `WarEnv`s, in one compiled call for each step."""
+@with_manual
+class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
+    """One seat of many games, as `gymnasium.make_vec("war_env/War-v0", num_envs)` gives it.
 
+    It plays the games of separate `WarEnv`s, in one compiled call for each step. The spaces below
+    are those of one env.
+
+    Args:
+        num_envs: The games that are played side by side.
+        opponent: An agent or a plain function for the other seats; None chooses at random.
+        seat: One's own seat; None draws it at each deal.
+        autoreset_mode: When a game that ended is dealt again: "NextStep", "SameStep" or
+            "Disabled".
+        max_episode_steps: The steps after which a game is truncated; None for no limit.
+    """
+
+    _most_steps: int | None = None
     metadata = {**WarEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
@@ -35,29 +50,37 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
         opponent: Agent | Strategy | None = None,
         seat: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **keywords: Any,
+        max_episode_steps: int | None = None,
+        **keywords: Unpack[Keywords],
     ) -> None:
-        settings = Settings.from_keywords(rules, keywords, "opponent", "seat", "autoreset_mode")
+        own = ("opponent", "seat", "autoreset_mode", "max_episode_steps")
+        settings = Settings.from_keywords(rules, keywords, *own)
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, names))
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self._seat = OneSeat(settings, self.num_envs, opponent, seat)
+        if max_episode_steps not in (None, -1):  # To Gymnasium, -1 is no limit too.
+            self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+            self._steps = np.zeros(self.num_envs, np.int64)
         self.autoreset_mode = autoreset_mode
         self.metadata = {**self.metadata, "autoreset_mode": autoreset_mode}
-        self.rules = settings.rules
         self.render_mode = settings.render_mode
-        self.observation_names = settings.observation_names
         self.single_observation_space = settings.observation_space()
         self.single_action_space = settings.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._latest = self._seat.episodes.new_step()
 
+    @property
+    def settings(self) -> Settings:
+        return self._seat.episodes.settings
+
     def set_opponent(self, opponent: Agent | Strategy | None) -> None:
-        """Play against this agent in each game from its next deal on."""
+        """Play against this `opponent` in each game from its next deal on."""
         self._seat.set_opponent(opponent)
 
+    @one_at_a_time
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[NDArray[np.float32], Info]:
@@ -71,14 +94,16 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
         if seeded:
             self._seat.seed(np.array([row for row, _ in seeded]), [own for _, own in seeded])
         step = self._latest.copy()
-        self._seat.deal(rows, step, hands)
+        self._deal(rows, step, hands)
         return self._hand_out(step, chosen)
 
+    @one_at_a_time
     def step(
         self, actions: Any
     ) -> tuple[
         NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info
     ]:
+        """Flip the slot in `actions`, [num_envs], in each game."""
         episodes = self._seat.episodes
         episodes.require_reset("step")
         slots = check_actions(actions, (self.num_envs,), self.rules.war_cards)
@@ -87,9 +112,14 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
                 "a game is over and autoreset is disabled: "
                 "call reset(options={'reset_mask': terminated | truncated}) before step()"
             )
+        stepping = episodes.records["live"].copy() if self._most_steps else True
         played = episodes.new_step()
         self._seat.step(slots.reshape(-1, 1), played)
         terminated, truncated = played.endings()
+        if self._most_steps:
+            self._steps[:] = (self._steps + 1) * stepping
+            truncated |= self._steps >= self._most_steps
+            episodes.records["live"][truncated] = False
 
         now, final = played, {}
         if (
@@ -97,7 +127,7 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
             and (over := terminated | truncated).any()
         ):
             now, final = played.copy(), _final_info(played, over)
-            self._seat.deal(np.flatnonzero(over), now)
+            self._deal(np.flatnonzero(over), now)
         observations, info = self._hand_out(now, np.ones(self.num_envs, np.bool_))
         return observations, played.rewards[:, 0], terminated, truncated, info | final
 
@@ -107,7 +137,33 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
         return self._latest.masks[:, 0].astype(np.bool_)
 
     def render(self) -> tuple[Any, ...] | None:
-        return render_all(self._seat.episodes)
+        """A text or a picture for each game, by `render_mode`."""
+        return render_all(self._seat.episodes, self.render_mode)
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """For each env, its attribute `name`, or what that method returns for the arguments."""
+        if name in ("reset", "step"):
+            raise InputError(f"the envs {name} together, so use the vector env's own {name}()")
+        found = getattr(self, f"single_{name}" if name.endswith("_space") else name)
+        value = found(*arguments, **keywords) if callable(found) else found
+        one_each = name in ("action_masks", "render") and value is not None
+        return tuple(value) if one_each else (value,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """For each env, its attribute `name`."""
+        return self.call(name)
+
+    def _deal(
+        self, rows: NDArray[np.int64], out: Step, hands: NDArray[np.uint16] = NO_HANDS
+    ) -> None:
+        self._seat.deal(rows, out, hands)
+        if self._most_steps:
+            self._steps[rows] = 0
+
+    def _follow_np_random(self) -> None:
+        if self._seat.episodes.seeded:
+            rows = self._seat.episodes.all_rows
+            self._seat.seed(rows, [self._draw_seed() for _ in rows])
 
     def _hand_out(self, step: Step, valid: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Info]:
         # A partial reset hands the other rows out again, whatever the caller has done to them.
@@ -143,7 +199,7 @@ class WarVectorEnv(VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
             seeds = list(range(seed, seed + self.num_envs))
         if self._seat.episodes.seeded:
             return seeds
-        return [int(self.np_random.integers(2**48)) if own is None else own for own in seeds]
+        return [self._draw_seed() if own is None else own for own in seeds]
 
 
 def _masked(info: Info, valid: NDArray[np.bool_]) -> Info:

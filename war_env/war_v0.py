@@ -1,10 +1,12 @@
-"""War for PettingZoo. docs/environment.md describes it."""
+"""War for PettingZoo: `parallel_env`, `env` and `raw_env`. `help()` on each lists its keywords."""
 
-from typing import Any
+from typing import Unpack
 
 from war_env.aec import OrderChecks, WarAECEnv
+from war_env.manual import with_manual
 from war_env.parallel import WarParallelEnv
 from war_env.rules import Rules
+from war_env.settings import Keywords
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -12,6 +14,13 @@ parallel_env = WarParallelEnv
 raw_env = WarAECEnv
 
 
-def env(rules: Rules | str = "choose", **keywords: Any) -> OrderChecks:
-    """The AEC environment, inside PettingZoo's check on the order of calls."""
-    return OrderChecks(raw_env(rules, **keywords))
+@with_manual
+def env(
+    rules: Rules | str = "choose", *, max_cycles: int | None = None, **keywords: Unpack[Keywords]
+) -> OrderChecks:
+    """The AEC environment, `raw_env`, inside PettingZoo's check on the order of calls.
+
+    Args:
+        max_cycles: The rounds of turns after which a game is truncated; None for no limit.
+    """
+    return OrderChecks(raw_env(rules, max_cycles=max_cycles, **keywords))

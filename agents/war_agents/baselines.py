@@ -105,7 +105,11 @@ def unless_random(agent: Agent | None) -> Agent | None:
 
 
 def honest_baselines(rules: Rules | None = None) -> tuple[str, ...]:
-    """The names of the baselines that fit these rules and see only face-up cards."""
+    """The names of the baselines that are honest: they see only face-up cards.
+
+    Args:
+        rules: They decide how many of `slot0`, `slot1` and so on there are; None means "choose".
+    """
     war_cards = (rules or Rules()).war_cards
     left_out = {"peek", *(f"slot{slot}" for slot in range(war_cards, MAX_WAR_CARDS))}
     return tuple(name for name in BASELINES if name not in left_out)

@@ -16,9 +16,13 @@ _ONE_AT_A_TIME = threading.RLock()
 
 @dataclass(frozen=True)
 class PolicyAgent:
-    """An agent made of a function from observations, [k, size], to slots, [k].
+    """An agent made of a batched function. That suits a network without memory from any library.
 
-    That suits a network without memory from any library.
+    Attributes:
+        policy: A function from observations, [k, size], to slots, [k].
+        observation_level: What it sees: "table", "memory" or "peek".
+        step_unit: When it is called: at each "war", or at each "flip".
+        name: What results call it.
     """
 
     policy: Callable[[NDArray[np.float32]], Any]
@@ -27,6 +31,7 @@ class PolicyAgent:
     name: str = "policy"
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        """As in any `Agent`. The policy needs none of `rules`, `num_games` and `rng`."""
         return self._act
 
     def _act(

@@ -37,7 +37,16 @@ def write_report(
     quick: bool = False,
     progress: Progress = no_progress,
 ) -> Path:
-    """Run every experiment, write `index.html` in the folder `out`, and return its path."""
+    """Run every experiment, write them up as one HTML page, and return its path.
+
+    Args:
+        out: The folder for `index.html`.
+        rules: A `Rules`, or a preset's name.
+        seed: Makes the run repeatable; None draws a new one.
+        workers: Threads to play on, by default one for each core.
+        quick: Play fewer games, for wider intervals in about a tenth of the time.
+        progress: Called now and then with the share of the work that is done.
+    """
     rules, seed, page = as_rules(rules), as_seed(seed), Path(out, "index.html")
     check_writable(page)
     sizes: dict[str, Any] = _QUICK if quick else _FULL

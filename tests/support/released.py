@@ -147,6 +147,9 @@ def play_on(env, steps):
             seen.append(env.step(np.full((env.num_games, env.rules.players), slot)))
         elif hasattr(env, "num_envs"):
             seen.append(env.step(np.full(env.num_envs, slot)))
+            for info in seen[-1][3] if len(seen[-1]) == 4 else ():
+                if "terminal_observation" in info:  # In self-play, format 1 gave the next game's.
+                    del info["action_mask"], info["in_war"]
         else:
             seen.append(env.step(slot))
             if seen[-1][2]:

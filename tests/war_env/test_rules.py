@@ -60,7 +60,7 @@ def test_impossible_rules_are_refused_by_name(fields, message):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"playrs": 3}, "unknown keyword 'playrs' .did you mean 'players'"),
+        ({"playrs": 3}, "unexpected keyword argument 'playrs' .did you mean 'players'"),
         ({"rules": "chose"}, "rules must be one of choose, declare, ordered, pagat"),
         ({"rules": {"players": 2}}, "rules must be a Rules"),
         ({"observation_level": "all"}, "observation_level must be one of table, memory, peek"),

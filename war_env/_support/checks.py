@@ -55,10 +55,10 @@ def one_of(name: str, value: Any, choices: Collection[Name]) -> Name:
 
 
 def known_keywords(given: Collection[str], known: Collection[str]) -> None:
-    """Raise on the first keyword that is not known."""
+    """Raise on the first keyword that is not known, in Python's words: TorchRL looks for them."""
     for word in given:
         if word not in known:
             raise TypeError(
-                f"unknown keyword {word!r}{suggestion(word, known)}; "
+                f"unexpected keyword argument {word!r}{suggestion(word, known)}; "
                 f"the keywords are {', '.join(known)}"
             )

@@ -14,12 +14,6 @@ from war_env.rules import MAX_CARDS, MAX_PLAYERS
 Episode: TypeAlias = Any
 
 
-class Level(IntEnum):
-    TABLE = 0
-    MEMORY = 1
-    PEEK = 2
-
-
 class LastWar(IntEnum):
     UNDECIDED = 0  # There was none, or it tied again.
     WON = 1

@@ -1,4 +1,4 @@
-"""Writing one seat's observation. `observations.observation_names` gives the same order."""
+"""Writing one seat's observation. `observations.py` has its layout."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,8 @@ from war_env.engine.chance import nth_bits
 from war_env.engine.compiler import inlined, signed, unsigned
 from war_env.engine.record import number_of, rank_of
 from war_env.kernels.counting import ONE_RANK
-from war_env.kernels.episode_record import Episode, LastWar, Level
+from war_env.kernels.episode_record import Episode, LastWar
+from war_env.observations import SEAT_ENTRIES, TABLE_ENTRIES, Level, OfSeat, OfTable
 from war_env.rules import MAX_PLAYERS
 
 _PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
@@ -21,21 +22,21 @@ def observe(
     game = episode.game
     pot, other = signed(game.pot_size), seat
     for turn in range(players):
-        place = unsigned(other)
-        out[4 * turn] = _share(game.owned[place], game.cards_dealt)
-        out[4 * turn + 1] = game.fighting[place]
-        out[4 * turn + 2] = _share(rank_of(game.face_up[place]), episode.full_rank)
-        out[4 * turn + 3] = game.taker == other
+        place, at = unsigned(other), SEAT_ENTRIES * turn
+        out[at + OfSeat.CARDS.value] = _share(game.owned[place], game.cards_dealt)
+        out[at + OfSeat.FIGHTING.value] = game.fighting[place]
+        out[at + OfSeat.FACE_UP.value] = _share(rank_of(game.face_up[place]), episode.full_rank)
+        out[at + OfSeat.TOOK_POT.value] = game.taker == other
         pot += signed(game.laid_count[place])
         other = 0 if other + 1 == players else other + 1
 
-    at = 4 * players
+    at = SEAT_ENTRIES * players
     laid = signed(game.laid_count[seat])
-    out[unsigned(at)] = _share(pot * (game.depth > 0), game.cards_dealt)
-    out[unsigned(at + 1)] = _share(game.depth, episode.full_depth)
-    out[unsigned(at + 2)] = _share(laid, game.war_cards)
-    out[unsigned(at + 3)] = episode.last_war[seat] == LastWar.WON
-    out[unsigned(at + 4)] = episode.last_war[seat] == LastWar.LOST
+    out[unsigned(at + OfTable.POT.value)] = _share(pot * (game.depth > 0), game.cards_dealt)
+    out[unsigned(at + OfTable.DEPTH.value)] = _share(game.depth, episode.full_depth)
+    out[unsigned(at + OfTable.LAID.value)] = _share(laid, game.war_cards)
+    out[unsigned(at + OfTable.WON_LAST_WAR.value)] = episode.last_war[seat] == LastWar.WON
+    out[unsigned(at + OfTable.LOST_LAST_WAR.value)] = episode.last_war[seat] == LastWar.LOST
     if level == Level.TABLE:
         return
 
@@ -45,7 +46,8 @@ def observe(
         card = game.laid[seat, slot]
         peeked = rank_of(card) * ONE_RANK
         rank = peeked if level == Level.PEEK else episode.estimate[number_of(card)]
-        out[unsigned(at + 5 + slot)] = _share(rank * (slot < laid), episode.full_rank * ONE_RANK)
+        shown = _share(rank * (slot < laid), episode.full_rank * ONE_RANK)
+        out[unsigned(at + TABLE_ENTRIES + slot)] = shown
 
 
 @inlined

@@ -4,20 +4,22 @@ from typing import Any
 
 import gymnasium
 
+from war_env._support.checks import one_of
 from war_env.episodes import Episodes
 from war_env.rendering.text import table_text
+from war_env.settings import RENDER_MODES
 
 RENDER_FPS = 2
 
 
-def render_one(episodes: Episodes, row: int = 0) -> Any:
+def render_one(episodes: Episodes, mode: str | None, row: int = 0) -> Any:
     """What an env's `render()` returns for one game."""
-    mode, rules = episodes.settings.render_mode, episodes.settings.rules
+    rules = episodes.settings.rules
     if mode is None:
         gymnasium.logger.warn("render() does nothing: the env was made without a render_mode")
         return None
     episodes.require_reset("render")
-    if mode == "rgb_array":
+    if one_of("render_mode", mode, RENDER_MODES) == "rgb_array":
         from war_env.rendering.picture import table_picture  # Pillow loads only when it is needed.
 
         return table_picture(episodes.snapshot(row), rules)
@@ -28,7 +30,7 @@ def render_one(episodes: Episodes, row: int = 0) -> Any:
     return None
 
 
-def render_all(episodes: Episodes) -> tuple[Any, ...] | None:
+def render_all(episodes: Episodes, mode: str | None) -> tuple[Any, ...] | None:
     """What a batched env's `render()` returns: a text or a picture for each game."""
-    frames = tuple(render_one(episodes, row) for row in range(len(episodes.all_rows)))
+    frames = tuple(render_one(episodes, mode, row) for row in range(len(episodes.all_rows)))
     return None if frames[0] is None else frames

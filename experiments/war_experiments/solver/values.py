@@ -20,7 +20,13 @@ _SETTLED = 1e-13
 
 @dataclass(frozen=True)
 class Solution:
-    """The best and the worst score that `player_0` can have against `random`, over all deals."""
+    """The best and the worst score that `player_0` can have against `random`, over all deals.
+
+    Attributes:
+        best: The score of perfect play.
+        worst: The score of the worst possible play.
+        states: The states that the solver went through.
+    """
 
     best: float
     worst: float
@@ -32,6 +38,10 @@ def solve(rules: Rules | str, *, progress: Progress = no_progress) -> Solution:
 
     Only the order of cards that have just been mixed for a war is hidden. A game without end
     scores 0.5, and `max_battles` does not apply.
+
+    Args:
+        rules: Rules for two players and at most 12 cards.
+        progress: Called now and then with the share of the work that is done.
     """
     rules = as_rules(rules)
     _check_size(rules)

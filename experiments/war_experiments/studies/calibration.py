@@ -42,7 +42,15 @@ def study_calibration(
     *,
     progress: Progress = no_progress,
 ) -> Study:
-    """Count, over `duels` small duels of each kind, how often an interval holds the true score."""
+    """Count how often an interval holds the true score, and how small an edge a duel finds.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        duels: The small duels of each kind.
+        seed: Makes the run repeatable; None draws a new one.
+        workers: Threads to play on, by default one for each core.
+        progress: Called now and then with the share of the work that is done.
+    """
     rules, seed, duels = as_rules(rules), as_seed(seed), whole_number("duels", duels, 1)
     players, workers = rules.players, worker_count(workers)
     longest = math.ceil(_SIZES[-1] / players)

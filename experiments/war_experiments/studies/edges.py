@@ -24,7 +24,15 @@ def study_edges(
     *,
     progress: Progress = no_progress,
 ) -> Study:
-    """Score each baseline against `random`, with `games` games in each cell of the map."""
+    """Score each baseline against `random`, under each `war_flip` and `pickup`.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: The games in each cell of that map.
+        seed: Makes the run repeatable; None draws a new one.
+        workers: Threads to play on, by default one for each core.
+        progress: Called now and then with the share of the work that is done.
+    """
     rules, seed = as_rules(rules), as_seed(seed)
     agents = [*honest_baselines(rules), "peek"]
     cells = list(itertools.product(CHOICES["war_flip"], CHOICES["pickup"], agents))

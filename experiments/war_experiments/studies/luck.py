@@ -30,7 +30,15 @@ def study_luck(
     *,
     progress: Progress = no_progress,
 ) -> Study:
-    """Relate `player_0`'s hand to its wins in `games` games, and play a tenth for each pickup."""
+    """Relate `player_0`'s hand to its wins, and count the games that never end.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: The games to play; a tenth as many follow for each pickup.
+        seed: Makes the run repeatable; None draws a new one.
+        workers: Threads to play on, by default one for each core.
+        progress: Called now and then with the share of the work that is done.
+    """
     rules, seed, games = as_rules(rules), as_seed(seed), whole_number("games", games, 1)
     by_aces, by_total, lengths = _count(rules, games, seed, workers, part_of(progress, 0, 2))
     data = {

@@ -37,7 +37,16 @@ def study_lucky_seed(
     policies: int = 20,
     progress: Progress = no_progress,
 ) -> Study:
-    """Pick the best of `policies` random policies on `games` games, then test it properly."""
+    """Pick the best of some random policies on a few games, then test it on fresh ones.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: The games of each policy's trial.
+        seed: Makes the run repeatable; None draws a new one.
+        workers: Threads to play on, by default one for each core.
+        policies: How many are tried.
+        progress: Called now and then with the share of the work that is done.
+    """
     rules, seed = as_rules(rules), as_seed(seed)
     if rules.has_choice and rules.war_flip == "in_order":
         raise InputError(

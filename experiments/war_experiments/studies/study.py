@@ -15,18 +15,26 @@ Rows: TypeAlias = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Study:
+    """The answer to one question, as sentences, tables and plots.
+
+    Attributes:
+        name: Which study it is.
+        rules: The rules that it was given.
+        seed: The seed that repeats it.
+        findings: Plain sentences, derived from the data.
+        data: Tables by name. Each row is a dict, so `pandas.DataFrame(rows)` takes them.
+        plots: A Matplotlib figure for each table, under the same name.
+    """
+
     name: str
     rules: Rules
     seed: int
     findings: Sequence[str]
-    """Plain sentences, derived from the data."""
     data: Mapping[str, Rows] = field(repr=False)
-    """Tables by name. Each row is a dict, so `pandas.DataFrame(rows)` takes them."""
     plots: Mapping[str, Plot] = field(repr=False)
-    """A Matplotlib figure for each table, under the same name."""
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write each table as CSV and its plot as PNG, and return their paths."""
+        """Write each table as CSV and its plot as PNG into `folder`, and return their paths."""
         written = []
         for table, rows in self.data.items():
             stem = self.name if len(self.data) == 1 else f"{self.name}-{table}"

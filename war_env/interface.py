@@ -1,0 +1,79 @@
+"""What the environments' classes have in common."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from gymnasium.utils import seeding
+
+from war_env.rules import Rules
+from war_env.settings import Settings
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+_BUSY: dict[int, object] = {}
+
+
+def one_at_a_time(method: Method) -> Method:
+    """Refuse a call while another changes the same env: compiled code would mix their cards."""
+
+    @functools.wraps(method)
+    def guarded(env: object, *arguments: Any, **keywords: Any) -> Any:
+        key = id(env)
+        try:
+            if (
+                _BUSY.setdefault(key, keywords) is not keywords
+            ):  # A new dict, so it marks this call.
+                raise RuntimeError("this env is in another call; give each thread its own env")
+            return method(env, *arguments, **keywords)
+        finally:
+            if _BUSY.get(key) is keywords:
+                del _BUSY[key]
+
+    return cast(Method, guarded)
+
+
+class WithSettings:
+    """An env's settings can be read, but not assigned: its games would not follow."""
+
+    @property
+    def settings(self) -> Settings:
+        """The keywords that the env was made with."""
+        raise NotImplementedError
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that are played."""
+        return self.settings.rules
+
+    @property
+    def observation_names(self) -> tuple[str, ...]:
+        """The name of each entry of an observation."""
+        return self.settings.observation_names
+
+
+class WithNpRandom:
+    """Gymnasium's `np_random`. Games have random states of their own, which it only seeds."""
+
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """A generator for wrappers. Assign one, and it decides the deals from the next one on."""
+        if self._np_random is None:
+            self._np_random, self._np_random_seed = seeding.np_random(self._np_random_seed)
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, -1
+        self._follow_np_random()
+
+    def _follow_np_random(self) -> None:
+        """Seed the coming deals by `_draw_seed`, unless the first `reset` has yet to do so."""
+        raise NotImplementedError
+
+    def _draw_seed(self) -> int:
+        return int(self.np_random.integers(2**48))
