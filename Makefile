@@ -3,13 +3,16 @@ PYTHON ?= python3
 # On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-extras test-training test-oldest lint bench
+.PHONY: run test test-compiling test-extras test-training test-oldest lint bench
 
 run: .venv/has-project
 	.venv/bin/war no-edge
 
 test: .venv/has-test
-	.venv/bin/pytest
+	.venv/bin/pytest -n auto -m "not compiles"
+
+test-compiling: .venv/has-test
+	.venv/bin/pytest -n auto -m compiles
 
 lint: .venv/has-lint
 	.venv/bin/ruff check . .ci
@@ -17,13 +20,13 @@ lint: .venv/has-lint
 	.venv/bin/mypy --strict
 
 test-extras: .venv-extras/ready
-	.venv-extras/bin/pytest tests/extras
+	.venv-extras/bin/pytest -n auto tests/extras
 
 test-training: .venv-training/ready
-	.venv-training/bin/pytest tests/training
+	.venv-training/bin/pytest -n auto tests/training
 
 test-oldest: .venv-oldest/ready
-	.venv-oldest/bin/pytest
+	.venv-oldest/bin/pytest -n auto
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python experiments/benchmarks/ratios.py

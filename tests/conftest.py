@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+import forked
 from helpers import WAR
 
 # These need libraries that only `make test-training` or `make test-extras` installs.
@@ -18,15 +19,19 @@ def war(tmp_path):
     """Run the `war` command in a new process, in an empty folder."""
 
     def run(*arguments, status=0, stdin="", **environment):
-        done = subprocess.run(
-            [*WAR, *map(str, arguments)],
-            cwd=tmp_path,
-            env=os.environ | {"COLUMNS": "80"} | environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        words, variables = list(map(str, arguments)), os.environ | {"COLUMNS": "80"} | environment
+        if forked.AVAILABLE and not environment:
+            done = forked.run_war(words, tmp_path, variables, stdin)
+        else:  # Python and Numba read some variables only as they start.
+            done = subprocess.run(
+                [*WAR, *words],
+                cwd=tmp_path,
+                env=variables,
+                input=stdin,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done

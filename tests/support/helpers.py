@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from war_env import Rules
 from war_env.rules import CHOICES
 
 DATA = Path(__file__).parent.parent / "data"
+DOCS = DATA.parent.parent / "docs"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
 STORED = DATA / "format-1"
 WAR = [sys.executable, "-m", "war_experiments"]
@@ -82,6 +84,14 @@ def run_python(*arguments, **environment):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def run_examples(page, folder):
+    """Run a page's Python examples in order, in that folder, and return their number."""
+    examples = re.findall("^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    (script := folder / "examples.py").write_text("\n".join(examples), "utf-8")
+    subprocess.run([sys.executable, script], cwd=folder, check=True)
+    return len(examples)
 
 
 class Recorder:

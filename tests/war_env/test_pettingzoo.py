@@ -3,6 +3,7 @@ import itertools
 import pickle
 import random
 import warnings
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -87,12 +88,10 @@ def test_step_unit_level_and_rendering_never_change_a_game(preset, players, caps
 @pytest.mark.parametrize("war_flip", CHOICES["war_flip"])
 def test_hidden_cards_never_show(war_flip, pickup):
     """Games with other cards and other shuffles look the same for as long as their flips do."""
-    rng, compared, deepest = random.Random(1), 0, 0
+    rng, compared, deepest, drawn = random.Random(1), 0, 0, Counter()
     rules = Rules(ranks=3, suits=4, war_cards=2, war_flip=war_flip, pickup=pickup, max_battles=14)
     for level in ("table", "memory"):
-        env = war_v0.parallel_env(
-            rules, observation_level=level, step_unit="flip", render_mode="ansi"
-        )
+        env = war_v0.parallel_env(rules, observation_level=level, step_unit="flip")
         first_seen = {}
         for seed in range(300):
             unflipped = rng.choices([2, 3, 4], k=2)
@@ -103,11 +102,21 @@ def test_hidden_cards_never_show(war_flip, pickup):
                 shown = env.step(everyone(env, 1))
                 game = env._episodes.snapshot()
                 history += (tuple(seat.face_up and seat.face_up.rank for seat in game.seats),)
-                other_state, other = first_seen.setdefault(history, (env.state(), shown))
+                hidden = [[card.rank for card in seat.laid] for seat in game.seats], game.piles
+                other_hidden, other = first_seen.setdefault(history, (hidden, shown))
                 assert same(shown, other)
-                if not same(other_state, env.state()):
+                if other_hidden != hidden:
                     compared, deepest = compared + 1, max(deepest, len(history))
+
+                env.render_mode = "rgb_array" if len(history) == 1 and seed < 30 else "ansi"
+                # A rendering shows the suits of the face-up cards too.
+                key = env.render_mode, history, tuple(seat.face_up for seat in game.seats)
+                other_hidden, other = first_seen.setdefault(key, (hidden, frame := env.render()))
+                assert same(frame, other)
+                drawn[env.render_mode] += other_hidden != hidden
     assert compared > 1000
+    assert drawn["ansi"] > 500
+    assert drawn["rgb_array"] > 10
     assert deepest > 7  # Past the first pass through the hands, so won cards have come round.
 
 

@@ -1,6 +1,10 @@
 from pathlib import Path
 
+import pytest
+
 from helpers import run_python
+
+pytestmark = pytest.mark.compiles
 
 OVERRUN = """
 import numpy as np

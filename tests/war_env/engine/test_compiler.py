@@ -1,6 +1,7 @@
-"""The cache of compiled code, tested on a copy of the package."""
+"""The cache of compiled code, and the way round Numba's internals."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,9 +11,13 @@ import gymnasium
 import numpy as np
 import pytest
 
+import released
+import war_agents
 import war_env
+import war_experiments
 from helpers import Recorder, run_python
 from war_env import BatchEnv, Rules, play_game, simulate, war_v0
+from war_env.engine.compiler import cache
 from war_env.kernels.for_envs import advance, observe_role
 from war_env.kernels.for_matches import step_match
 from war_env.kernels.for_simulation import play_games
@@ -34,6 +39,7 @@ def package(tmp_path, monkeypatch):
     return tmp_path / "war_env"
 
 
+@pytest.mark.compiles
 def test_processes_share_a_cold_cache_and_a_changed_callee_is_never_stale(package):
     starts = [
         subprocess.Popen([sys.executable, "-c", PLAY], stdout=subprocess.PIPE) for _ in range(3)
@@ -45,6 +51,7 @@ def test_processes_share_a_cold_cache_and_a_changed_callee_is_never_stale(packag
     assert run_python("-c", PLAY) == "7 0\n"
 
 
+@pytest.mark.compiles
 def test_an_install_with_nowhere_to_cache_still_works(package):
     # A file in the place of each folder stops root too, which permissions would not.
     blocked = package / "kernels" / "__pycache__"
@@ -52,6 +59,124 @@ def test_an_install_with_nowhere_to_cache_still_works(package):
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), os.fspath(blocked))
     assert run_python("-c", PLAY, **homes) == "1 0\n"
     assert not list(package.parent.rglob("*.nbi"))
+
+
+SMALL_KERNEL = """
+import sys
+from war_env.engine.compiler import inlined, kernel
+
+@inlined
+def double(number):
+    return 2 * number
+
+@kernel
+def small(number):
+    return double(number)
+
+{sabotage}
+print(small(21), sum(small.dispatcher.stats.cache_hits.values()))
+"""
+
+
+@pytest.fixture
+def small_kernel(tmp_path):
+    """Run a kernel that compiles quickly. It prints 42, and whether it was cached."""
+
+    def run(sabotage="", **environment):
+        (script := tmp_path / "small.py").write_text(SMALL_KERNEL.format(sabotage=sabotage))
+        os.utime(script, (0, 0))  # Numba goes by the time of change.
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | environment
+        done = subprocess.run(
+            [sys.executable, script], env=variables, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip(), done.stderr
+
+    return run
+
+
+@pytest.mark.compiles
+@pytest.mark.parametrize("plain", ["0", "1"])
+def test_a_damaged_cache_costs_one_compile(small_kernel, tmp_path, plain):
+    def flip_a_bit(content):
+        at = content.index(b"\x7fELF" if sys.platform == "linux" else b"small") + 200
+        return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+
+    assert small_kernel(WAR_PLAIN_NUMBA=plain)[0] == "42 0"
+    for suffix, damage in (("nbi", lambda b: b[:20]), ("nbc", lambda b: b""), ("nbc", flip_a_bit)):
+        (file,) = tmp_path.rglob(f"*.{suffix}")
+        file.write_bytes(damage(file.read_bytes()))
+        assert small_kernel(WAR_PLAIN_NUMBA=plain)[0] == "42 0"
+    assert small_kernel(WAR_PLAIN_NUMBA=plain)[0] == "42 1"
+
+
+@pytest.mark.compiles
+def test_a_cache_that_cannot_be_written_is_done_without(small_kernel):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    assert [small_kernel(no_room) for _ in range(2)] == [("42 0", "")] * 2
+
+
+@pytest.mark.compiles
+@pytest.mark.parametrize(
+    "sabotage",
+    [
+        "from war_env.engine.compiler import linking; linking.compile_extra = None",
+        "from war_env.engine.compiler import linking; linking.rtsys = None",
+        "sys.modules['war_env.engine.compiler.linking'] = None",
+    ],
+    ids=["linking fails", "loading fails", "the import fails"],
+)
+def test_failing_internals_lead_to_plain_numba_and_one_line(small_kernel, sabotage):
+    printed, said = small_kernel(sabotage)
+    assert printed == "42 0"
+    assert said.startswith("war-env: using plain Numba")
+    assert said.count("\n") == 1
+
+
+SEEDED_GAMES = """
+import random, released
+from helpers import Recorder, random_rules
+from war_env import BatchEnv, simulate
+from war_env.match import play_deals
+from war_experiments import prove
+
+rng = random.Random(1)
+for seed in range(60):
+    rules = random_rules(rng)
+    games = simulate(rules, 300, seed)
+    points, _ = play_deals(Recorder("memory"), Recorder("peek"), rules, seed, range(50), 0.5)
+    print(games.winner.sum(), games.battles.sum(), games.wars.sum(), points.tolist())
+for make in released.ENVS.values():
+    (env := make()).reset(seed=1)
+    print(released.play_on(env, 200))
+print(prove("ordered", 50, 1), prove("choose", 50, 1))
+"""
+
+
+@pytest.mark.compiles
+def test_plain_numba_plays_the_same_games(monkeypatch):
+    monkeypatch.chdir(Path(released.__file__).parent)
+    assert run_python("-c", SEEDED_GAMES, WAR_PLAIN_NUMBA="1") == run_python("-c", SEEDED_GAMES)
+
+
+def test_without_the_compiler_one_line_names_the_variable(war):
+    error = war("simulate", status=2, NUMBA_DISABLE_JIT="1").stderr
+    assert error == "war: error: the engine runs only compiled, so unset NUMBA_DISABLE_JIT\n"
+
+
+def test_the_fingerprint_covers_all_compiled_code_and_what_it_imports():
+    roots = (Path(package.__file__).parent for package in (war_env, war_agents, war_experiments))
+    texts = {path: path.read_text("utf-8") for root in roots for path in root.rglob("*.py")}
+    compiled = [
+        path for path in texts if re.search("^@(compiled|inlined|kernel)$", texts[path], re.M)
+    ]
+    assert len(compiled) > 10
+    covered, top = set(cache.sources()), Path(war_env.__file__).parent
+    for path in compiled:
+        assert path in covered
+        for name in re.findall(r"^from war_env\.([\w.]+) import", texts[path], re.M):
+            module = top.joinpath(*name.split("."))
+            assert {module.with_suffix(".py"), module / "__init__.py"} & covered, name
 
 
 def test_each_kernel_has_one_signature():
