@@ -1,44 +1,22 @@
 """Hands as people write them. docs/hands.md lists the forms."""
 
-from war_env.hands.cards import Hand, HandsError, to_ranks
-from war_env.hands.json_form import read_json
-from war_env.hands.layouts import read_layout
-from war_env.hands.lines import decode
-from war_env.rules import MAX_CARDS, MAX_PLAYERS
+from war_env.hands import reading
 
 
 def parse_hands(text: str | bytes, players: int | None = None) -> list[list[int]]:
-    """The ranks in each hand, top card first, from text or from a file's bytes.
+    """Read the hands that a game starts from, such as `"A 10 2 / K J 3"`.
 
-    Raises `HandsError`, with the line and the cause, rather than guess. `players` is the number
-    of hands that there must be.
+    A title above the hands and a column of notes beside them are skipped, and nothing is printed.
+
+    Args:
+        text: The hands, top card first, as text or as a file's bytes. docs/hands.md lists the
+            forms that they may take.
+        players: How many hands there must be. By default, any number from 2 to 8.
+
+    Returns:
+        The ranks in each hand, top card first. An ace is 14 and a joker is 15.
+
+    Raises:
+        HandsError: The text gives no hands, or could be read in more than one way.
     """
-    content = decode(text)
-    hands = read_json(content)
-    if hands is None:
-        hands = read_layout(content)
-    _check_sizes(hands, players)
-    return to_ranks(hands)
-
-
-def _check_sizes(hands: list[Hand], players: int | None) -> None:
-    total = 0
-    for number, hand in enumerate(hands, 1):
-        if not hand.cards:
-            raise HandsError(hand.line, f"hand {number} is empty; every player needs a card")
-        if number > MAX_PLAYERS:
-            raise HandsError(hand.line, f"there are {len(hands)} hands; the most is {MAX_PLAYERS}")
-        if total + len(hand.cards) > MAX_CARDS:
-            every = sum(len(each.cards) for each in hands)
-            line = hand.cards[MAX_CARDS - total].line
-            raise HandsError(line, f"there are {every} cards; the most is {MAX_CARDS}")
-        total += len(hand.cards)
-    last = hands[-1].line if hands else 1
-    if len(hands) < 2:
-        raise HandsError(
-            last,
-            f"there is {'only one' if hands else 'no'} hand, and a game needs at least 2; "
-            "write a hand on each line, or put / between hands",
-        )
-    if players is not None and len(hands) != players:
-        raise HandsError(last, f"there are {len(hands)} hands, but players is {players}")
+    return reading.read_hands(text, players, tell=lambda line, skipped: None)

@@ -6,25 +6,39 @@ import re
 import warnings
 from typing import Any
 
-from war_env.hands.cards import Hand, HandsError, read_card, split_words
-from war_env.hands.layouts import looks_like_title
-from war_env.hands.lines import content_lines, without_comments
+from war_env.hands.cards import (
+    Hand,
+    HandsError,
+    are_runs,
+    read_card,
+    read_run,
+    split_run,
+    split_words,
+)
+from war_env.hands.lines import Tell, content_lines, without_comments
+from war_env.hands.titles import looks_like_title, skip_title
 
 _OPENING = re.compile(r"""^[ \t]*(?:\{|\[\s*[\["'\]{])""", re.MULTILINE)
 _LOOK_AHEAD = 20
 
 
-def read_json(text: str) -> list[Hand] | None:
+def read_json(text: str, tell: Tell) -> list[Hand] | None:
     """None if the text is not of this form."""
     bare = without_comments(text)
     opening = _OPENING.search(bare)
-    if opening is None or not all(map(looks_like_title, content_lines(bare[: opening.start()]))):
+    if opening is None:
+        return None
+    titles = content_lines(bare[: opening.start()])
+    if not all(looks_like_title(line.words) for line in titles):
         return None
     if re.match(r"""\s*\[ *["'].*\]\s*\[""", bare[opening.start() :]):
         return None  # A list on each line, which reads as a hand a line.
+    for title in titles:
+        skip_title(title, tell)
     skipped = bare.count("\n", 0, opening.start())
     lines = text.split("\n")[skipped:]
     hands = _find_hands(_load("\n".join(lines), skipped), skipped + 1)
+    runs = all(isinstance(hand, str) for hand in hands) and are_runs([*map(split_words, hands)])
 
     # The parsers keep no positions, so each card is looked up from where the last one was found.
     row = next((row for row, line in enumerate(lines) if '"hands"' in line), 0)
@@ -37,7 +51,8 @@ def read_json(text: str) -> list[Hand] | None:
             near = range(row, min(row + _LOOK_AHEAD, len(lines)))
             row = next((at for at in near if str(item) in lines[at]), row)
             words = split_words(item) if isinstance(item, str) else []
-            cards.append(read_card(words[0] if len(words) == 1 else str(item), skipped + row + 1))
+            word, line = words[0] if len(words) == 1 else str(item), skipped + row + 1
+            cards += read_run(word, line) if runs else [read_card(word, line)]
         found.append(Hand(cards[0].line if cards else skipped + row + 1, cards))
     return found
 
@@ -51,11 +66,24 @@ def _load(text: str, skipped: int) -> Any:
             fault = HandsError(skipped + error.lineno, f"this is not valid JSON: {error.msg}")
         except (RecursionError, ValueError):
             raise fault from None
-    try:  # Python also allows single quotes, and a comma at the end.
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(without_comments(text).strip())
-    except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+    try:
+        return _load_python(without_comments(text).strip())
+    except (MemoryError, OverflowError, RecursionError, SyntaxError, TypeError, ValueError):
         raise fault from None
+
+
+def _load_python(text: str) -> Any:
+    """Python also allows single quotes, and a comma at the end."""
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text, mode="eval")
+    data = ast.literal_eval(tree)
+    repr(data)  # Raises ValueError for a hex number that is too long to show in a message.
+    if re.search(r"""\w["']\s*["']\w""", text):
+        raise ValueError("Python joins '2' '3' into '23'")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Dict) and len(ast.literal_eval(node)) < len(node.keys):
+            raise ValueError("Python drops the first of two players of one name")
+    return data
 
 
 class _Pairs(dict[str, Any]):
@@ -74,7 +102,8 @@ def _find_hands(data: Any, line: int) -> list[Any]:
     if not isinstance(hands, list | tuple):
         raise HandsError(line, 'the JSON must be a list of hands, or hold one under "hands"')
     if not isinstance(data, dict) and all(
-        isinstance(hand, str) and len(split_words(hand)) == 1 for hand in hands
+        isinstance(hand, str) and len(split_words(hand)) == 1 and not split_run(hand)
+        for hand in hands
     ):
         return [hands] if hands else []  # A flat list of cards is one hand.
     return list(hands)

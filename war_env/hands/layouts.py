@@ -1,39 +1,66 @@
 """Hands laid out in lines or columns, under a title or not."""
 
+import itertools
 import re
 
-from war_env.hands.cards import Hand, HandsError, WrittenCard, find_card, read_card, split_words
-from war_env.hands.lines import Line, content_lines
+from war_env.hands.cards import (
+    Hand,
+    HandsError,
+    are_runs,
+    count_cards,
+    find_card,
+    is_card,
+    read_card,
+    read_run,
+    split_words,
+)
+from war_env.hands.columns import read_columns
+from war_env.hands.counts import check_for_stray_counts, read_counted
+from war_env.hands.lines import Line, Tell, content_lines
+from war_env.hands.titles import is_title, skip_title
+from war_env.rules import MAX_CARDS
 
+_MOST_LINES = 1000
 _MOST_TITLE_LINES = 6
-_COUNT_OF_PLAYERS = re.compile(r"\W*(?:number of )?(?:players|hands) *: *[0-9]\W*$", re.IGNORECASE)
+_UNDERLINE = re.compile(r"(?=.*[-=]{2})[-=|+: \t]+")
 
 
-def read_layout(text: str) -> list[Hand]:
+def read_layout(text: str, tell: Tell) -> list[Hand]:
     lines, title = content_lines(text), None
-    for _ in range(min(_MOST_TITLE_LINES, len(lines))):
-        if hands := _read_columns(lines[0], lines[1:]):
+    if len(lines) > _MOST_LINES:
+        raise HandsError(
+            lines[_MOST_LINES].number, f"{len(lines)} lines are too many for {MAX_CARDS} cards"
+        )
+    for _ in range(_MOST_TITLE_LINES):
+        if not lines:
+            break
+        first = lines[0]
+        below = list(itertools.dropwhile(lambda line: _UNDERLINE.fullmatch(line.text), lines[1:]))
+        if hands := read_columns(first, below, tell):
             return hands
         # Below the first line, only one without any card is still part of the title.
-        if not _is_title(lines[0], lines[1:]) or (title and _card_count(lines[0].words)):
+        if not is_title(first, below) or (title and count_cards(first.words)):
             break
-        title = lines.pop(0)
+        skip_title(first, tell)
+        title, lines = first, below
 
-    unmarked = not any(map(_is_marked, lines))
-    hands = _read_counted(lines) if unmarked else None
-    if hands is None:
-        one_a_line = unmarked and all(len(line.words) == 1 for line in lines)
-        hands = _read_blocks(lines) if one_a_line else _read_rows(lines)
+    hands = _read_lines(lines)
     if len(hands) < 2 and title:
         _blame_title(title, lines)
+    if len(hands) == 1 < len(lines) and all(is_card(line.text) for line in lines):
+        raise HandsError(
+            lines[-1].number,
+            "this was read as one card a line, which makes only one hand; put a blank line "
+            f"between hands, or a /, as in {lines[0].words[0]} / {lines[-1].words[0]}",
+        )
     return hands
 
 
 def _blame_title(title: Line, below: list[Line]) -> None:
     """A hand is missing. If the title may have been meant as one, say what is wrong with it."""
-    if _any_named(below) and ":" in title.text and not _after_name(title.text):
+    if any(":" in line.text for line in below) and ":" in title.text and not any(title.parts):
         raise HandsError(title.number, "hand 1 is empty; every player needs a card")
-    if _card_count(title.words):
+    if 0 < count_cards(title.words) < len(title.words):
         stranger = next(word for word in title.words if not find_card(word))
         raise HandsError(
             title.number,
@@ -42,135 +69,48 @@ def _blame_title(title: Line, below: list[Line]) -> None:
         )
 
 
-def looks_like_title(line: Line) -> bool:
-    """At most half its words are cards, and the others are not just numbers out of range."""
-    others = [word for word in line.words if not find_card(word)]
-    all_numbers = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", word) for word in others)
-    return 2 * len(others) >= len(line.words) and not all_numbers
-
-
-def _is_title(line: Line, below: list[Line]) -> bool:
-    if ":" in line.text and (_any_named(below) or line.text.count(":") > 1):
-        cards = [word for part in line.text.split("/") for word in _after_name(part)]
-        if not cards and below and ":" not in below[0].text:
-            return False  # A player's header, with cards under it.
-        # Words as short as cards are more likely mistyped cards than a title.
-        all_short = all(len(word) <= 2 or find_card(word) for word in cards)
-        if cards and (all_short or 2 * _card_count(cards) > len(cards)):
-            return bool(_COUNT_OF_PLAYERS.match(line.text))
-    return looks_like_title(line)
-
-
-def _any_named(lines: list[Line]) -> bool:
-    return any(":" in line.text for line in lines)
-
-
-def _is_marked(line: Line) -> bool:
-    return ":" in line.text or "/" in line.text
-
-
-def _after_name(part: str) -> list[str]:
-    return split_words(part.partition(":")[2] if ":" in part else part)
-
-
-def _card_count(words: list[str]) -> int:
-    return sum(find_card(word) is not None for word in words)
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max((place + 1 for place, cell in enumerate(cells) if cell), default=0)]
-
-
-def _read_columns(header: Line, rows: list[Line]) -> list[Hand] | None:
-    """A column for each player, if `header` is a header of columns."""
-    if not rows or any(map(_is_marked, rows)) or not _card_count(rows[0].words):
-        return None
-    spaced = not any(len(_trimmed(row.cells)) > 1 for row in rows)
-    grid = [row.words if spaced else row.cells for row in rows]
-    names, width = _trimmed(header.cells), max(len(_trimmed(cells)) for cells in grid)
-    if sum(map(bool, names)) < 2:
-        if spaced and len(header.words) == width > 1 and not _card_count(header.words):
-            raise HandsError(
-                header.number,
-                "this may be a title or a header of columns; begin a title with #, "
-                "or put commas between the columns",
-            )
-        return None
-    if any(len(words := split_words(name)) == 1 and find_card(words[0]) for name in names):
-        return None
-    if width != len(names):
-        # One-word names over fewer columns, or over rows that nearly all fit, are no title.
-        fitting = sum(len(_trimmed(cells)) == len(names) for cells in grid)
-        all_padded = all(len(row.cells) == len(names) for row in rows)
-        one_word = not spaced and all(len(split_words(name)) <= 1 for name in names)
-        if not ((all_padded or one_word) if width < len(names) else 2 * fitting > len(rows)):
-            return None
-        names += [""] * (width - len(names))
-
-    hands = [Hand(header.number, []) for _ in names]
-    for depth, (row, cells) in enumerate(zip(rows, grid, strict=True)):
-        if spaced and len(cells) < width:
-            raise HandsError(
-                row.number, "with spaces alone, a short row hides its columns; use commas"
-            )
-        for column, cell in enumerate(_trimmed(cells)):
-            if cell:
-                _add_to_column(hands[column], names[column], cell, row.number, depth)
-    return [hand for hand, name in zip(hands, names, strict=True) if name]
-
-
-def _add_to_column(hand: Hand, name: str, cell: str, line: int, depth: int) -> None:
-    if not name:
-        raise HandsError(line, f"{cell!r:.30} is in a column that has no name in the header")
-    if len(hand.cards) < depth:
-        raise HandsError(line, f"the column {name!r:.30} has a gap above this line")
-    words = split_words(cell)
-    hand.cards.append(read_card(words[0] if len(words) == 1 else cell, line))
-
-
-def _read_counted(lines: list[Line]) -> list[Hand] | None:
-    """A count that begins a line, then that many cards with suits; None unless it all fits."""
-    hands: list[Hand] = []
-    missing = 0
-    for line in lines:
-        words = line.words
-        if not missing:
-            if (count := re.fullmatch(r"([0-9]{1,3})(?:\.0+)?", words[0])) is None:
-                return None
-            hands.append(Hand(line.number, []))
-            missing, words = int(count[1]), words[1:]
-        for word in words:
-            card = find_card(word, line.number)
-            if not (missing and card and (card.suited or _is_joker(card))):
-                return None
-            hands[-1].cards.append(card)
-            missing -= 1
-    return None if missing else hands
-
-
-def _is_joker(card: WrittenCard) -> bool:
-    return card.lettered and card.rank == 15
-
-
-def _read_blocks(lines: list[Line]) -> list[Hand]:
-    """A card a line, with blank lines between the hands."""
-    hands: list[Hand] = []
-    for line in lines:
-        if line.after_blank or not hands:
-            hands.append(Hand(line.number, []))
-        hands[-1].cards.append(read_card(line.words[0], line.number))
+def _read_lines(lines: list[Line]) -> list[Hand]:
+    runs = are_runs([part for line in lines for part in line.parts])
+    if runs or any(line.marked for line in lines):
+        hands = _read_rows(lines, runs)
+    else:
+        # With one card a line, blank lines part the hands. Otherwise each line is a hand.
+        one_a_line = all(len(line.words) == 1 for line in lines)
+        blocks: list[list[Line]] = []
+        for line in lines:
+            if line.after_blank or not (one_a_line and blocks):
+                blocks.append([])
+            blocks[-1].append(line)
+        plain = [[word for line in block for word in line.words] for block in blocks]
+        if counted := read_counted(lines, plain):
+            return counted
+        hands = [_read_block(block) for block in blocks]
+    check_for_stray_counts(hands)
     return hands
 
 
-def _read_rows(lines: list[Line]) -> list[Hand]:
+def _read_block(lines: list[Line]) -> Hand:
+    cards = [read_card(word, line.number) for line in lines for word in line.words]
+    return Hand(lines[0].number, cards)
+
+
+def _read_rows(lines: list[Line], runs: bool) -> list[Hand]:
     """Hands along lines, parted by line ends or `/`. A name alone takes the lines below it."""
     hands: list[Hand] = []
     under_header, names = False, sum(line.text.count(":") for line in lines)
+    if len(lines) > 1 and not (names or runs) and all(map(_is_slashed_cards, lines)):
+        raise HandsError(
+            lines[0].number, "/ may part cards or hands here; put spaces or commas between cards"
+        )
     for line in lines:
-        parts = line.text.split("/")
-        for part in parts:
-            cards = [read_card(word, line.number) for word in _after_name(part)]
-            if ":" in part or len(parts) > 1:
+        for part, words in zip(line.text.split("/"), line.parts, strict=True):
+            if runs and words:
+                cards = read_run(words[0], line.number)
+            else:
+                cards = [read_card(word, line.number) for word in words]
+            if ":" in part:
+                _check_name(part.partition(":")[0], line.number, alone=names == 1)
+            if ":" in part or len(line.parts) > 1:
                 under_header = ":" in part and not cards
             elif under_header:
                 hands[-1].cards.extend(cards)
@@ -181,3 +121,16 @@ def _read_rows(lines: list[Line]) -> list[Hand]:
                 )
             hands.append(Hand(line.number, cards))
     return hands
+
+
+def _is_slashed_cards(line: Line) -> bool:
+    return len(line.parts) > 1 and all(len(words) == 1 for words in line.parts)
+
+
+def _check_name(name: str, line: int, alone: bool) -> None:
+    """A stray colon must not turn cards into a name. Among other names, `Jack:` is one too."""
+    words = split_words(name)
+    if count_cards(words[:2]) == 2 or (alone and count_cards(words) == len(words) == 1):
+        raise HandsError(
+            line, f"{name.strip()[:30]!r} may be cards or a name; remove the colon, or rename it"
+        )

@@ -3,12 +3,16 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from war_env.hands.cards import HandsError, split_words
 
 MAX_BYTES = 1_000_000
+
+Tell = Callable[[int, str], None]
+"""Hears of each thing that is skipped: its line, and a few words on what it was."""
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -23,10 +27,10 @@ _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\xad\x1a]")
 _SHEET_ERROR = r"(?:N/A|NV|NAME\?|[A-Z]{3,}(?:/0)?!)"
 _COMMENT = re.compile(rf"#(?![0-9]|{_SHEET_ERROR}).*|^ *```.*", re.MULTILINE)
 _CELL = re.compile(r'( *"[^"]*" *(?=[,;\t|]|$)|[^,;\t|]*)[,;\t|]')
-_DATE = r"[0-9]{4}(?:[-./][0-9]{1,2}){2}|(?:[0-9]{1,2}[-./]){2}[0-9]{4}"
+DATE = r"[0-9]{4}(?:[-./][0-9]{1,2}){2}|(?:[0-9]{1,2}[-./]){2}[0-9]{4}"
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?"
 _DATE_OR_TIME = re.compile(
-    rf"\b(?:{_DATE})(?:[ T]+{_TIME})?|\bat {_TIME}|\b{_TIME} ?[ap]m\b",
+    rf"\b(?:{DATE})(?:[ T]+{_TIME})?|\bat {_TIME}|\b{_TIME} ?[ap]m\b",
     re.IGNORECASE,
 )
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),0+(?![^;\t\" ])")
@@ -53,7 +57,7 @@ def _decode_bytes(data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise HandsError(1, "this is a workbook or a document; save it as CSV or as plain text")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and 0 in data[:200]:
+    if encoding is None and data[:200].count(0) > 1:
         encoding = "utf-16-le" if data[1::2].count(0) >= data[::2].count(0) else "utf-16-be"
     try:
         return data.decode(encoding or "utf-8")
@@ -76,6 +80,16 @@ class Line:
     @cached_property
     def words(self) -> list[str]:
         return split_words(re.sub("[:/]", " ", self.text))
+
+    @cached_property
+    def marked(self) -> bool:
+        """Whether it has a name's colon, or a / between hands."""
+        return ":" in self.text or "/" in self.text
+
+    @cached_property
+    def parts(self) -> list[list[str]]:
+        """The words of each hand on the line, without its name."""
+        return [split_words(part.split(":", 1)[-1]) for part in self.text.split("/")]
 
     @cached_property
     def cells(self) -> list[str]:
