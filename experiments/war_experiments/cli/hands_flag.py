@@ -3,11 +3,13 @@
 import dataclasses
 from pathlib import Path
 
-from war_env import HandsError, Rules, parse_hands
+from war_env import HandsError, Rules
 from war_env._support.checks import InputError
 from war_env.hands.lines import MAX_BYTES
+from war_env.hands.reading import read_hands
 from war_env.rules import LIMITS, MAX_CARDS
 from war_experiments.cli.options import RuleFlags
+from war_experiments.cli.terminal import complain
 
 
 def rules_and_hands(
@@ -19,7 +21,11 @@ def rules_and_hands(
     with file.open("rb") as opened:
         content = opened.read(MAX_BYTES + 1)
     try:
-        hands = parse_hands(content, flags.overrides.get("players"))
+        hands = read_hands(
+            content,
+            flags.overrides.get("players"),
+            lambda line, skipped: complain(f"{file}, line {line}: {skipped}"),
+        )
     except HandsError as error:
         raise InputError(f"{file}, {str(error).replace('but players', 'but --players')}") from None
     rules, highest = flags.rules(players=len(hands)), max(map(max, hands))
