@@ -135,11 +135,22 @@ def as_rules(rules: Rules | str, **overrides: Any) -> Rules:
 
 def describe_rules(rules: Rules) -> str:
     """The nearest preset, and how the rules differ from it: `declare, players=3`."""
+    preset, changes = _nearest_preset(rules)
+    return ", ".join([preset, *(f"{name}={value}" for name, value in changes.items())])
 
-    def differences(name: str) -> list[str]:
+
+def rule_flags(rules: Rules) -> str:
+    """The flags that give a command these rules: `--rules declare --players 3`."""
+    preset, changes = _nearest_preset(rules)
+    flags = {"rules": preset, **changes}
+    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in flags.items())
+
+
+def _nearest_preset(rules: Rules) -> tuple[str, dict[str, Any]]:
+    def changes(name: str) -> dict[str, Any]:
         preset = Rules.preset(name)
         values = ((field, getattr(rules, field)) for field in FIELDS)
-        return [f"{field}={value}" for field, value in values if value != getattr(preset, field)]
+        return {field: value for field, value in values if value != getattr(preset, field)}
 
-    nearest = min(PRESETS, key=lambda name: len(differences(name)))
-    return ", ".join([nearest, *differences(nearest)])
+    nearest = min(PRESETS, key=lambda name: len(changes(name)))
+    return nearest, changes(nearest)

@@ -5,7 +5,7 @@ import pytest
 
 from war_env import BatchEnv, Rules, play_game, simulate, war_v0
 from war_env.engine import record
-from war_env.rules import CHOICES, describe_rules
+from war_env.rules import CHOICES, describe_rules, rule_flags
 
 
 def test_presets_differ_from_the_defaults_as_documented():
@@ -35,6 +35,11 @@ def test_the_engine_numbers_each_choice_as_the_rules_list_it():
 
 def test_rules_are_described_by_the_nearest_preset():
     assert describe_rules(Rules.preset("ordered", ranks=4)) == "ordered, ranks=4"
+
+
+def test_rules_are_spelt_as_the_flags_that_give_them():
+    rules = Rules.preset("ordered", players=3, war_cards=2)
+    assert rule_flags(rules) == "--rules ordered --players 3 --war-cards 2"
 
 
 @pytest.mark.parametrize(
