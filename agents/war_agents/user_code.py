@@ -23,10 +23,18 @@ def run_file(content: bytes, path: str) -> types.ModuleType:
     module = types.ModuleType(f"_war_agent_{next(_FILES_RUN)}")
     module.__file__ = path
     sys.modules[module.__name__] = module
+    with neighbours_of(path):
+        exec(compile(content, path, "exec"), vars(module))
+    return module
+
+
+@contextlib.contextmanager
+def neighbours_of(path: str) -> Iterator[None]:
+    """Let the modules beside a file be imported, and forget them afterwards."""
     folder, before = Path(path).parent, set(sys.modules)
     try:
         with _searching(folder):
-            exec(compile(content, path, "exec"), vars(module))
+            yield
     finally:
         # The next agent may have a `helper.py` too, and must get its own.
         added = set(sys.modules) - before
@@ -34,7 +42,6 @@ def run_file(content: bytes, path: str) -> types.ModuleType:
         for name in added:
             if name.partition(".")[0] in neighbours:
                 del sys.modules[name]
-    return module
 
 
 def import_module(name: str) -> types.ModuleType:
