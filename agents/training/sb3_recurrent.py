@@ -33,7 +33,7 @@ def train(rules: Rules, steps: int, seed: int) -> Agent:
         device="cpu",
     )
     model.learn(steps)
-    return model_agent(model, rules, "table", "flip")
+    return model_agent(model)
 
 
 def main(

@@ -32,7 +32,7 @@ def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent
         device="cpu",
     )
     model.learn(steps)
-    return model_agent(model, rules, level)
+    return model_agent(model, rules, level)  # Under SuperSuit, the settings must be given.
 
 
 def main(

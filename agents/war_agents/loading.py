@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from war_agents.baselines import BASELINES
-from war_agents.models import load_model, read_settings
-from war_agents.user_code import digest_of, import_module, module_digest, run_file
+from war_agents.model_file import find_model, model_bytes, read_model
+from war_agents.models import _ModelAgent, load_model
+from war_agents.user_code import digest_of, import_module, module_digest, neighbours_of, run_file
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
 from war_env._support.checks import InputError, suggestion
 from war_env.agent import describe_failure
+from war_env.settings import Settings
 
 _LOCK = threading.RLock()
 # The agents that this process has unpickled, so that each file is run once and not for each job.
@@ -25,9 +27,15 @@ _IMPORTED: dict[str, str] = {}
 
 
 def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
-    """The agent for a baseline's name, `file.py`, `file.py:name`, `module:name` or `model.zip`.
+    """The agent that a name stands for. Files, modules and models run as code.
 
-    An agent or a plain function is taken as it is. Files and models run as code.
+    Args:
+        name: A baseline's name, such as `random`; `file.py`, for its `strategy`; `file.py:name`
+            or `module:name`; or a saved model, with or without its `.zip`. An agent, or a
+            function of a `View`, is taken as it is.
+
+    Raises:
+        ValueError: Nothing has this name, or it cannot be loaded.
     """
     agent = find_agent(name)
     if isinstance(agent, StoredAgent):
@@ -45,11 +53,13 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     if name in BASELINES:
         return BASELINES[name]
     place, attribute = name, "strategy"
-    if ":" in name and not name.lower().endswith((".py", ".zip")):
+    if model := not name.lower().endswith(".py") and find_model(name):
+        place = model
+    elif ":" in name and not name.lower().endswith((".py", ".zip")):
         place, attribute = name.rsplit(":", 1)
-    if place.lower().endswith((".py", ".zip")):
+    if model or place.lower().endswith((".py", ".zip")):
         try:
-            content = Path(place).read_bytes()
+            content = model_bytes(Path(place)) if model else Path(place).read_bytes()
         except OSError as error:
             raise AgentError(f"agent {name}: cannot read {place}: {error.strerror}") from None
         return StoredAgent(
@@ -62,6 +72,14 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
         f"no agent is named {name!r}{suggestion(name, BASELINES)}; the agents are "
         f"{', '.join(listed)}, or your own as file.py, file.py:name, module:name or model.zip"
     )
+
+
+def trained_on(agent: object) -> Settings | None:
+    """A model's rules, observation level, step unit and peek rate, if known. No code runs."""
+    if isinstance(agent, StoredAgent) and agent.content and agent.is_model:
+        with contextlib.suppress(TypeError, ValueError):  # `load` says what is wrong.
+            return read_model(agent.content)[0].settings
+    return agent.trained_on if isinstance(agent, _ModelAgent) else None
 
 
 @dataclass(eq=False)
@@ -89,14 +107,12 @@ class StoredAgent:
 
     @property
     def is_model(self) -> bool:
-        return self.content is not None and self.place.lower().endswith(".zip")
+        return self.content is not None and not self.place.lower().endswith(".py")
 
     def trained_under(self) -> Rules | None:
         """The rules that a model was trained under, where its file tells them."""
-        with contextlib.suppress(TypeError, ValueError):  # `load` says what is wrong.
-            if self.content and self.is_model and (settings := read_settings(self.content)):
-                return settings.rules
-        return None
+        settings = trained_on(self)
+        return settings.rules if settings else None
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return self.load().start(rules, num_games, rng)
@@ -116,7 +132,8 @@ class StoredAgent:
 
     def _build(self) -> Agent:
         if self.content is not None and self.is_model:
-            return load_model(self.content)
+            with neighbours_of(self.place):
+                return load_model(self.content, self.name)
         try:
             module = self._import()
         except (Exception, SystemExit) as error:

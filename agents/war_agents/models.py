@@ -1,15 +1,12 @@
-"""Stable-Baselines3 models as agents, and the file that holds one with its settings.
+"""Stable-Baselines3 models as agents, which play as they did in the env that trained them."""
 
-The file is SB3's own zip, so `PPO.load` opens it too, with one more member: `war_env.json`.
-"""
-
+import base64
 import copy
-import dataclasses
 import io
-import json
 import os
+import pickle
 import warnings
-import zipfile
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,116 +14,110 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env import (
-    Act,
-    Agent,
-    AgentError,
-    ObservationLevel,
-    Rules,
-    StepUnit,
-    __version__,
-    observation_names,
-)
-from war_env._support.checks import InputError
+from war_agents.home import misfit, warn_of
+from war_agents.model_file import read_model, write_model
+from war_agents.preprocessing import Preprocessor, Stage
+from war_agents.provenance import NO_STATISTICS, home_of, left_the_box
+from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
 from war_env._support.extras import require
-from war_env._support.files import check_format, write_atomically
 from war_env.agent import describe_failure
-from war_env.rules import describe_rules
+from war_env.rules import describe_rules, rule_flags
 from war_env.settings import Settings
 
-MODEL_FORMAT = 1
-_MEMBER = "war_env.json"
 _SAVE_HINT = "save it with war_agents.save_model to record what it was trained on"
+# SB3 pickles more, such as schedules, which only training needs and which break between Pythons.
+_UNPICKLED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs")
 
 
 def model_agent(
     model: Any,
-    rules: Rules | str = "choose",
-    observation_level: ObservationLevel = "table",
-    step_unit: StepUnit = "war",
+    rules: Rules | str | None = None,
+    observation_level: ObservationLevel | None = None,
+    step_unit: StepUnit | None = None,
+    *,
+    peek_rate: float | None = None,
 ) -> Agent:
     """An SB3 or sb3-contrib model, as it is now, as an agent that takes its likeliest action.
 
-    The arguments are those of the env that it was trained on. Further training does not change
-    the agent, so it can serve as a past copy.
+    The settings, and any `VecNormalize` and `VecFrameStack`, are read from the model's env, or
+    from the file that `save_model` wrote. Give the settings where neither tells them, as under
+    SuperSuit. Further training does not change the agent, so it can serve as a past copy.
+
+    Args:
+        model: The algorithm, such as a `PPO`.
+        rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
+        observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
+        step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
+        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+
+    Raises:
+        ValueError: An argument contradicts the env, or the network does not fit the settings.
     """
-    trained_on = _settings_of(model, rules, observation_level, step_unit)
-    return _ModelAgent(_new_policy(vars(model), model.policy.state_dict()), trained_on)
+    home = home_of(model, rules, observation_level, step_unit, peek_rate)
+    policy = _new_policy(vars(model), model.get_parameters()["policy"])
+    return _ModelAgent(policy, home.settings, "model", home.stages, home.doubts)
 
 
 def save_model(
     model: Any,
     path: str | os.PathLike[str],
-    rules: Rules | str = "choose",
-    observation_level: ObservationLevel = "table",
-    step_unit: StepUnit = "war",
+    rules: Rules | str | None = None,
+    observation_level: ObservationLevel | None = None,
+    step_unit: StepUnit | None = None,
+    *,
+    peek_rate: float | None = None,
 ) -> None:
-    """Save a model with the settings of its env, for `make_agent` and the `war` commands."""
-    trained_on = _settings_of(model, rules, observation_level, step_unit)
-    description = {
-        "format": MODEL_FORMAT,
-        "version": __version__,
-        "rules": dataclasses.asdict(trained_on.rules),
-        "observation_level": observation_level,
-        "step_unit": step_unit,
-    }
-    content = io.BytesIO()
-    model.save(content)
-    with zipfile.ZipFile(content, "a") as archive:
-        archive.writestr(_MEMBER, json.dumps(description, indent=2))
-    write_atomically(path, content.getvalue())
+    """Save a model for `make_agent` and the `war` commands. `PPO.load` opens the file too.
+
+    The settings, and any `VecNormalize` and `VecFrameStack`, are found as in `model_agent`, and
+    go into the file.
+
+    Args:
+        model: The SB3 or sb3-contrib algorithm, such as a `PPO`.
+        path: The file to write or replace. A name without a suffix gets `.zip`.
+        rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
+        observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
+        step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
+        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+
+    Raises:
+        ValueError: An argument contradicts the env, or the network does not fit the settings.
+    """
+    write_model(model, home_of(model, rules, observation_level, step_unit, peek_rate), path)
 
 
-def read_settings(content: bytes) -> Settings | None:
-    """What a saved model was trained on; None if SB3 saved it alone. No code runs."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if "data" not in archive.namelist():
-                raise AgentError("this zip is not a Stable-Baselines3 model")
-            if _MEMBER not in archive.namelist():
-                return None
-            saved = check_format(json.loads(archive.read(_MEMBER)), MODEL_FORMAT, "the model")
-        return Settings(Rules(**saved["rules"]), saved["observation_level"], saved["step_unit"])
-    except (zipfile.BadZipFile, json.JSONDecodeError, KeyError) as error:
-        raise AgentError(f"the file is damaged, or is not a model ({error})") from None
-
-
-def load_model(content: bytes) -> Agent:
+def load_model(content: bytes, name: str) -> Agent:
     """The agent in a saved model's bytes."""
-    trained_on = read_settings(content)
-    save_util = require("stable_baselines3.common.save_util", "train")
-    # Schedules are pickled functions, which break between Pythons, and only training needs them.
-    unused = dict.fromkeys(("lr_schedule", "learning_rate", "clip_range", "exploration_schedule"))
+    home, data, weights = read_model(content)
+    require("stable_baselines3", "train")
     try:
-        data, weights, _ = save_util.load_from_zip_file(
-            io.BytesIO(content), custom_objects=unused, device="cpu"
-        )
-        policy = _new_policy(data, weights["policy"])
+        for key in _UNPICKLED:
+            if isinstance(data.get(key), dict) and ":serialized:" in data[key]:
+                data[key] = pickle.loads(base64.b64decode(data[key][":serialized:"]))
+        state = require("torch", "train").load(io.BytesIO(weights), "cpu", weights_only=True)
+        policy = _new_policy(data, state)
+    except ModuleNotFoundError as error:
+        raise AgentError(
+            f"it needs the module {error.name}: install that, or put its file beside the model"
+        ) from error
     except Exception as error:
         raise AgentError(f"SB3 cannot load it: {describe_failure(error)}") from error
-    return _ModelAgent(policy, trained_on)
+    if left_the_box(data.get("_last_obs"), home):
+        home = home.doubting(NO_STATISTICS)
+    if home.settings is None:
+        home = home.doubting(f"its file does not tell its rules or observation; {_SAVE_HINT}")
+    return _ModelAgent(policy, home.settings, name, home.stages, home.doubts)
 
 
-def _settings_of(
-    model: Any, rules: Rules | str, level: ObservationLevel, unit: StepUnit
-) -> Settings:
-    if not hasattr(model, "policy"):
-        raise TypeError(f"model must be a Stable-Baselines3 model, not {model!r}")
-    settings = Settings.from_keywords(rules, {"observation_level": level, "step_unit": unit})
-    if misfit := _misfit(model, settings.rules, level):
-        raise InputError(f"the model was not trained with these settings: {misfit}")
-    return settings
-
-
-def _new_policy(data: dict[str, Any], weights: dict[str, Any]) -> Any:
+def _new_policy(data: Mapping[str, Any], weights: Mapping[str, Any]) -> Any:
     """A policy on the CPU, built apart from its algorithm, which would seed global generators."""
+    # The arguments are those that each kind of algorithm passes, and attributes tell the kinds.
+    kind, keywords = data["policy_class"], copy.deepcopy(data["policy_kwargs"])
+    schedule = () if "n_delta" in data else (_no_learning,)  # ARS has no optimiser.
+    if "gae_lambda" in data and not _takes_masks(kind):
+        keywords["use_sde"] = data["use_sde"]
     with require("torch", "train").random.fork_rng(devices=[]):
-        policy = data["policy_class"](
-            data["observation_space"],
-            data["action_space"],
-            _no_learning,
-            **copy.deepcopy(data["policy_kwargs"]),
-        )
+        policy = kind(data["observation_space"], data["action_space"], *schedule, **keywords)
     policy.load_state_dict(weights)
     policy.set_training_mode(False)
     return policy
@@ -136,23 +127,18 @@ def _no_learning(progress: float) -> float:
     return 0.0
 
 
-def _misfit(policy: Any, rules: Rules, level: ObservationLevel) -> str | None:
-    size, slots = len(observation_names(rules, level)), getattr(policy.action_space, "n", None)
-    if slots != rules.war_cards:
-        return f"it chooses among {slots} slots, but the rules have war_cards={rules.war_cards}"
-    if policy.observation_space.shape != (size,):
-        return (
-            f"it takes observations of shape {policy.observation_space.shape}, but a {level} "
-            f"observation with players={rules.players} has {size} entries"
-        )
-    return None
+def _takes_masks(kind: type) -> bool:
+    return any(base.__name__ == "MaskableActorCriticPolicy" for base in kind.__mro__)
 
 
+# Released pickles name this class, `_predict` and `_RecurrentAct`, and lack the later fields.
 @dataclass(frozen=True)
 class _ModelAgent:
     policy: Any
     trained_on: Settings | None
     name: str = "model"
+    stages: tuple[Stage, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     @property
     def observation_level(self) -> ObservationLevel:
@@ -169,20 +155,54 @@ class _ModelAgent:
         return hasattr(self.policy, "lstm_actor")
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        trained = self.trained_on.rules if self.trained_on else None
-        origin = f"it was trained under {describe_rules(trained)}" if trained else _SAVE_HINT
-        if misfit := _misfit(self.policy, rules, self.observation_level):
-            raise AgentError(f"the model does not fit the rules: {misfit}; {origin}")
+        origin = _SAVE_HINT
+        if trained := self.trained_on and self.trained_on.rules:
+            origin = f"it was trained under {describe_rules(trained)}"
+            origin += f"; {rule_flags(trained)} would match it"
+        if cause := misfit(self.policy, rules, self.observation_level, self.stages):
+            raise AgentError(f"the model does not fit the rules: {cause}; {origin}")
         if trained and trained != rules:
-            message = f"a model is playing under {describe_rules(rules)}, but {origin}"
+            message = f"{self.name} is playing under {describe_rules(rules)}, but {origin}"
             warnings.warn(message, stacklevel=1)
+        warn_of(self.name, self.doubts)
         # A policy keeps its latest action distribution, so threads must not share one.
         policy = copy.deepcopy(self.policy)
-        return _RecurrentAct(policy, num_games) if self._recurrent else partial(_predict, policy)
+        size = len(observation_names(rules, self.observation_level))
+        return _ModelAct(
+            Preprocessor(self.stages, size, num_games),
+            _RecurrentAct(policy, num_games) if self._recurrent else partial(_predict, policy),
+            rules if _takes_masks(type(policy)) else None,
+        )
 
 
-def _predict(policy: Any, observations: NDArray[np.float32], *_: Any) -> Any:
-    return policy.predict(observations, deterministic=True)[0]
+@dataclass(frozen=True)
+class _ModelAct:
+    """Gives a policy what its env gave it: preprocessed observations, and masks if it took them."""
+
+    preprocess: Preprocessor
+    choose: Callable[..., Any]
+    masked_by: Rules | None
+
+    def __call__(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> Any:
+        seen = self.preprocess(observations, game_ids, first)
+        if self.masked_by is None:
+            return self.choose(seen, game_ids, first)
+        return self.choose(seen, action_masks=_masks(observations, self.masked_by))
+
+
+def _masks(observations: NDArray[np.float32], rules: Rules) -> NDArray[np.bool_]:
+    """The envs' `action_masks()`: a slot for each laid card, or slot 0 where there is no choice."""
+    laid = np.rint(observations[:, [observation_names(rules).index("laid")]] * rules.war_cards)
+    return np.asarray(np.arange(rules.war_cards) < np.maximum(laid * rules.has_choice, 1))
+
+
+def _predict(policy: Any, observations: NDArray[np.float32], *_: Any, **masks: Any) -> Any:
+    return policy.predict(observations, deterministic=True, **masks)[0]
 
 
 class _RecurrentAct:

@@ -35,9 +35,17 @@ class TrainedModel:
 
 @dataclass(frozen=True)
 class Training:
+    """What `train` made.
+
+    Attributes:
+        models: For each seed, its `seed`, the `path` of its zip, its learning `curve` as pairs of
+            steps and a short duel, and the `result` of its final duel.
+        overall: The one model's result, or the mean over the seeds.
+        curve_files: The learning curves' PNG and CSV files.
+    """
+
     models: tuple[TrainedModel, ...]
     overall: DuelResult | AcrossSeeds
-    """The one model's result, or the mean over the seeds."""
     curve_files: tuple[Path, Path]
 
 
@@ -60,10 +68,23 @@ def train(
     progress: Progress = no_progress,
     **keywords: Any,
 ) -> Training:
-    """Train PPO against `opponent`, once for each of `seeds` seeds from `seed` on.
+    """Train Stable-Baselines3's PPO, save it, and score it in a duel on fresh deals.
 
-    `out` is a zip file, or a folder for `model.zip`; the learning curve goes beside it as PNG and
-    CSV. `games` and `margin` are the final duel's, and `keywords` go to the environment.
+    Args:
+        rules: A `Rules`, or a preset's name.
+        out: The model's zip file, or a folder for `model.zip`. The learning curve goes beside it,
+            as PNG and CSV. With several seeds, each zip has its seed in its name.
+        steps: Steps of training for each seed, rounded up to whole rollouts of 8,192.
+        seed: The first seed; None for a new one.
+        seeds: How many models to train, with consecutive seeds.
+        opponent: The agent, function or name to train and duel against.
+        games: Games in the final duel; None for enough to rule out the margin.
+        margin: The largest edge that counts as none; 0.005 is half a point.
+        workers: Cores for the duels; None for all. Training uses one.
+        overwrite: Whether to replace existing files, which are otherwise an error.
+        progress: Called with the share of the work that is done, from 0 to 1.
+        **keywords: The env's `observation_level`, `step_unit`, `peek_rate` and `reward_type`
+            (here `cards` by default), and any field of `Rules`.
     """
     settings = Settings.from_keywords(rules, {"reward_type": "cards", **keywords})
     steps, first = whole_number("steps", steps, 1), as_seed(seed)
@@ -101,7 +122,6 @@ class _Trainer:
     ) -> None:
         self.settings, self.opponent, self.steps = settings, opponent, steps
         self.margin, self.workers, self.curve_files = margin, workers, curve_files
-        self.trained_on = (settings.rules, settings.observation_level, settings.step_unit)
         self.curves: dict[int, list[tuple[int, DuelResult]]] = {}
 
     def run(self, seed: int, path: Path, games: int | None, progress: Progress) -> TrainedModel:
@@ -117,12 +137,12 @@ class _Trainer:
                 left = self.steps * point // _CURVE_POINTS - model.num_timesteps
                 if left > 0:
                     model.learn(left, callback=report, reset_num_timesteps=False)
-                    save_model(model, path, *self.trained_on)
+                    save_model(model, path)
                     judged = self._judge(model, _CURVE_GAMES, seed, "curve", point)
                     curve.append((model.num_timesteps, judged))
             result = self._judge(model, games, seed, "final", 0)
         except KeyboardInterrupt:
-            save_model(model, path, *self.trained_on)
+            save_model(model, path)
             raise TrainingInterrupted(
                 f"the model after {model.num_timesteps:,} steps is in {path}"
             ) from None
@@ -133,7 +153,7 @@ class _Trainer:
 
     def _judge(self, model: Any, games: int | None, *purpose: Any) -> DuelResult:
         return duel(
-            model_agent(model, *self.trained_on),
+            model_agent(model),
             self.opponent,
             self.settings.rules,
             games,

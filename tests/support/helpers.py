@@ -24,9 +24,15 @@ def stored_json(name):
 
 
 def assert_callable_as(name, now, then):
-    """A call that fitted the parameters `then` means the same with those `now`."""
+    """A call that fitted the parameters `then` means the same with those `now`.
+
+    A default may become None, which has the function find the value out.
+    """
     if then is None:
         return
+    optional = {own[0] for own in then if own[2] != "required"}
+    found_out = {own[0] for own in now if own[2] == "None"} & optional
+    then = [[*own[:2], "None"] if own[0] in found_out else own for own in then]
     by_place = [own for own in then if own[1].startswith("POSITIONAL")]
     assert now[: len(by_place)] == by_place, name
     assert all(own in now for own in then), name

@@ -100,8 +100,8 @@ def test_what_cannot_be_loaded_is_named_with_the_cause(name, code, message):
 def test_a_model_of_a_later_format_asks_for_an_upgrade():
     with zipfile.ZipFile("new.zip", "w") as archive:
         archive.writestr("data", "{}")
-        archive.writestr("war_env.json", '{"format": 2}')
-    with pytest.raises(ValueError, match="has format 2, and this war-env reads up to 1: upgrade"):
+        archive.writestr("war_env.json", '{"format": 3}')
+    with pytest.raises(ValueError, match="has format 3, and this war-env reads up to 2: upgrade"):
         make_agent("new.zip")
 
 
