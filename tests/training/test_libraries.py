@@ -35,9 +35,18 @@ def test_the_library_learns_to_peek(name):
 
 
 @pytest.mark.parametrize("name", STEPS)
-def test_the_script_runs_with_four_players(name, capsys):
-    script(name)["main"](players=4, steps=2000)
-    assert "no edge beyond" in capsys.readouterr().out
+def test_the_script_learns_to_peek_with_four_players(name, capsys):
+    main, played = script(name)["main"], []
+
+    def short_duel(*arguments, **keywords):
+        played.append(duel(*arguments, **keywords, games=2000))
+        return played[0]
+
+    main.__globals__["duel"] = short_duel  # A duel of full length takes as long as the training.
+    main(players=4, observation_level="peek", steps=STEPS[name] // 5)
+    assert played[0].rules == Rules(players=4)
+    assert played[0].low > 0.35  # Without the peek, any agent scores 0.25.
+    assert str(played[0]) in capsys.readouterr().out
 
 
 def test_the_recurrent_script_gives_an_agent_with_a_memory_for_each_game():
