@@ -30,7 +30,7 @@ def write_model(model: Any, home: Home, path: str | os.PathLike[str]) -> None:
     twin.save(content)
     with zipfile.ZipFile(content, "a") as archive:
         archive.writestr(_MEMBER, json.dumps(home.to_json(), indent=2))
-    write_atomically(_with_suffix(path), content.getvalue())
+    write_atomically(_with_suffix(Path(path)), content.getvalue())
 
 
 def find_model(name: str) -> str | None:
