@@ -39,7 +39,7 @@ bench: .venv-bench/ready
 
 INSTALL = $(@D)/bin/python -m pip install --quiet
 
-.venv/has-project: .venv/pyvenv.cfg pyproject.toml
+.venv/has-project: .venv/pyvenv.cfg pyproject.toml war_env/_version.py
 	$(INSTALL) --editable .
 	@touch $@
 
@@ -47,7 +47,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	$(INSTALL) --group $*
 	@touch $@
 
-.venv-extras/ready: .venv-extras/pyvenv.cfg pyproject.toml
+.venv-extras/ready: .venv-extras/pyvenv.cfg pyproject.toml war_env/_version.py
 	$(INSTALL) --editable ".[cluster,lessons]" --group test-extras
 	@touch $@
 

@@ -60,6 +60,11 @@ class Agent(Protocol):
 class AgentError(InputError):
     """An agent raised, exited or returned something other than slots."""
 
+    def __init__(self, message: str = "", *more: object) -> None:
+        # It may quote anything. Its end is kept too, since that tells the file and the line.
+        long = isinstance(message, str) and len(message) > 400
+        super().__init__(f"{message[:300]} ... {message[-90:]}" if long else message, *more)
+
 
 def as_agent(player: Agent | Strategy) -> Agent:
     """Check an agent, or make one of a plain function.

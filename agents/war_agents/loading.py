@@ -11,19 +11,26 @@ from typing import Any
 import numpy as np
 
 from war_agents.baselines import BASELINES
+from war_agents.imports import drop_stale_bytecode, helpers_of
 from war_agents.model_file import find_model, model_bytes, read_model
 from war_agents.models import _ModelAgent, load_model
-from war_agents.user_code import digest_of, import_module, module_digest, neighbours_of, run_file
+from war_agents.user_code import (
+    digest_of,
+    import_module,
+    module_digest,
+    module_file,
+    neighbours_of,
+    run_file,
+)
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, Strategy, as_agent
 from war_env._support.checks import InputError, suggestion
 from war_env.agent import describe_failure
 from war_env.settings import Settings
 
 _LOCK = threading.RLock()
-# The agents that this process has unpickled, so that each file is run once and not for each job.
-_UNPICKLED: dict[tuple[str, str, str], "StoredAgent"] = {}
-# The digest of each module when this process first imported it.
+# The digest of each module, and that of its helpers, when this process first imported it.
 _IMPORTED: dict[str, str] = {}
+_HELPERS: dict[str, str] = {}
 
 
 def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
@@ -114,6 +121,24 @@ class StoredAgent:
         settings = trained_on(self)
         return settings.rules if settings else None
 
+    def helpers_digest(self) -> str:
+        """Changes whenever one of the user's modules that it imports does."""
+        if self.content is None and self.place in _HELPERS:  # Python runs a module only once.
+            return _HELPERS[self.place]
+        files = sorted(self._helpers().items())
+        return digest_of(
+            repr([(name, digest_of(file.read_bytes())) for name, file in files]).encode()
+        )
+
+    def _helpers(self) -> dict[str, Path]:
+        if self.content is None:
+            if (file := module_file(self.place)) is None:
+                return {}
+            root = file.parents[self.place.count(".") + (file.stem == "__init__")]
+            return helpers_of(file.read_bytes(), file, root) | {self.place: file}
+        source = b"" if self.is_model else self.content  # A model's are left to the probes.
+        return helpers_of(source, Path(self.place), Path(self.place).parent)
+
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return self.load().start(rules, num_games, rng)
 
@@ -131,6 +156,8 @@ class StoredAgent:
         return _unpickle, (self.name, self.place, self.attribute, self.content, self.digest)
 
     def _build(self) -> Agent:
+        for file in self._helpers().values():
+            drop_stale_bytecode(file)
         if self.content is not None and self.is_model:
             with neighbours_of(self.place):
                 return load_model(self.content, self.name)
@@ -153,6 +180,7 @@ class StoredAgent:
         if self.content is not None:
             return run_file(self.content, self.place)
         here = _IMPORTED.setdefault(self.place, module_digest(self.place))
+        _HELPERS[self.place] = self.helpers_digest()
         if self.sent and self.digest and here and here != self.digest:
             raise ImportError(
                 f"a worker has another version of {self.place}; update and restart it"
@@ -163,4 +191,4 @@ class StoredAgent:
 def _unpickle(*fields: Any) -> StoredAgent:
     agent = StoredAgent(*fields)
     agent.sent = True
-    return _UNPICKLED.setdefault((agent.place, agent.name, agent.digest), agent)
+    return agent

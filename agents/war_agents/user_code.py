@@ -50,14 +50,19 @@ def import_module(name: str) -> types.ModuleType:
         return importlib.import_module(name)
 
 
-def module_digest(name: str) -> str:
-    """A digest of a module's file, found without running anything; empty if there is none."""
+def module_file(name: str) -> Path | None:
+    """A module's file, found without running anything."""
     places, origin = [*sys.path, str(Path.cwd())], None
     for part in name.split("."):
         if (spec := PathFinder.find_spec(part, places)) is None:
-            return ""
+            return None
         places, origin = list(spec.submodule_search_locations or ()), spec.origin
-    return digest_of(Path(origin).read_bytes()) if origin and Path(origin).is_file() else ""
+    return Path(origin) if origin and Path(origin).is_file() else None
+
+
+def module_digest(name: str) -> str:
+    """A digest of a module's file; empty if there is none."""
+    return digest_of(file.read_bytes()) if (file := module_file(name)) else ""
 
 
 def _is_from(name: str, folder: Path) -> bool:

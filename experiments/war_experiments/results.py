@@ -9,17 +9,23 @@ from typing import Any
 
 from war_env import Rules
 from war_env._support.checks import InputError
+from war_env.rules import describe_rules
 from war_experiments.stats.verdicts import (
     ALPHA,
     Verdict,
     check_margin,
     enough_deals,
+    points,
     round_up,
     verdict_of,
-    verdict_words,
 )
 
 DUEL_KEYS = ("score", "low", "high", "games", "unfinished", "verdict")
+_DEPENDENT = (
+    "The score differed between starts of the agents more than chance allows, as when a slot is "
+    "drawn once in start(). So the interval counts starts and not deals, and is wide. Draw for "
+    "each game instead."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,66 +42,150 @@ class Estimate:
     verdict: Verdict = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "verdict", verdict_of(self.low, self.high, self.fair, self.margin))
+        share = self.unfinished / self.games
+        verdict = verdict_of(self.low, self.high, self.fair, self.margin, share)
+        object.__setattr__(self, "verdict", verdict)
 
     @property
     def fair(self) -> float:
+        """The score of a player without an edge: one over the number of players."""
         return 1 / self.rules.players
 
     def figures(self) -> dict[str, Any]:
         """The figures and the verdict, as they stand in JSON and CSV."""
         return {key: getattr(self, key) for key in DUEL_KEYS}
 
-    def __str__(self) -> str:
+    def words(self) -> str:
+        """The verdict as people should read it."""
+        if self.verdict != "no_edge":
+            return self.verdict
+        if self.low <= self.fair <= self.high:
+            return f"no edge beyond ±{points(self.margin)}"
+        return f"real edge, below {points(self.margin)}"
+
+    def caveats(self) -> list[str]:
+        """Sentences on what the verdict does not say, or on why there is none."""
+        if self.verdict == "no_edge" and not self.low <= self.fair <= self.high:
+            side = "above" if self.low > self.fair else "below"
+            return [f"The interval lies {side} fair, so the edge is real, and below the margin."]
+        if self._unfinished_in_the_way:
+            return [
+                f"{100 * self.unfinished / self.games:.3g}% of the games were unfinished after "
+                f"{self.rules.max_battles:,} battles. They might have gone either way, so an edge "
+                f"of {points(self.margin)} cannot be ruled out."
+            ]
+        return []
+
+    @property
+    def _margin_left(self) -> float:
+        """What the unfinished games leave of the margin, were they all won."""
+        return self.margin - self.unfinished / self.games * (1 - self.fair)
+
+    @property
+    def _unfinished_in_the_way(self) -> bool:
+        as_draws = verdict_of(self.low, self.high, self.fair, self.margin)
+        return self.verdict == "undecided" and (as_draws == "no_edge" or self._margin_left <= 0)
+
+    def _summary(self) -> str:
         return (
             f"{self.score:.2%} (95% interval {self.low:.2%} to {self.high:.2%}, "
-            f"{self.games:,} games): {verdict_words(self.verdict, self.margin)}"
+            f"{self.games:,} games): {self.words()}"
         )
+
+    def __str__(self) -> str:
+        return f"{self._summary()}. {' '.join(self.caveats())}".removesuffix(". ")
 
 
 @dataclass(frozen=True, kw_only=True)
 class DuelResult(Estimate):
-    """How `agent` did against copies of `opponent`."""
+    """How one agent did against copies of another.
+
+    Attributes:
+        agent: The name of the agent that is scored.
+        opponent: The name of the agent in the other seats.
+        score: The share of the games won. A game that nobody won counts as `fair`.
+        low: The lower end of the score's 95% interval.
+        high: Its upper end.
+        games: The games that were played.
+        unfinished: Those that were stopped at `max_battles`.
+        rules: The rules that were played.
+        margin: The largest edge that counts as none.
+        verdict: "no_edge" (none beyond the margin), "better", "worse" or "undecided".
+        seed: The seed that repeats this duel.
+        comparisons: The number of duels whose intervals hold together with this one's.
+        peek_rate: The chance, at each war, that a peek showed the ranks.
+        dependent: Whether an agent's games hung together, so that the interval had to be wider.
+    """
 
     agent: str
     opponent: str
     seed: int
     comparisons: int = field(default=1, repr=False)
-    """The number of duels whose intervals hold together with this one's."""
+    peek_rate: float = field(default=1.0, repr=False)
+    dependent: bool = field(default=False, repr=False)
 
     @property
     def games_to_settle(self) -> int | None:
-        """If undecided: the games that would give a verdict, even should there be no edge.
+        """If more games are what is missing: those that would give a verdict, even with no edge.
 
         An undecided interval holds the fair score, so a lead so far is no reason to expect fewer.
         """
-        if self.verdict != "undecided":
+        if self.verdict != "undecided" or self._unfinished_in_the_way or self.dependent:
             return None
-        enough = enough_deals(self.rules.players, self.margin, self.comparisons)
+        enough = enough_deals(self.rules.players, self._margin_left, self.comparisons)
         return round_up(max(enough * self.rules.players, 2 * self.games))
 
-    def __str__(self) -> str:
+    def caveats(self) -> list[str]:
+        return super().caveats() + [_DEPENDENT] * self.dependent
+
+    def _summary(self) -> str:
         needed = self.games_to_settle
         advice = f"; about {needed:,} games would settle it" if needed else ""
-        return f"{self.agent} against {self.opponent}: {super().__str__()}{advice}"
+        rate = f" at peek_rate={self.peek_rate:g}" if self.peek_rate != 1 else ""
+        return f"{self.agent} against {self.opponent}{rate}: {super()._summary()}{advice}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class AcrossSeeds(Estimate):
-    """The mean score of an algorithm, over `seeds` trainings."""
+    """The mean score of several trained models.
+
+    Attributes:
+        seeds: The number of models, each from a training of its own.
+        score: The share of the games won. A game that nobody won counts as `fair`.
+        low: The lower end of the score's 95% interval.
+        high: Its upper end.
+        games: The games that were played.
+        unfinished: Those that were stopped at `max_battles`.
+        rules: The rules that were played.
+        margin: The largest edge that counts as none.
+        verdict: "no_edge" (none beyond the margin), "better", "worse" or "undecided".
+    """
 
     seeds: int
 
-    def __str__(self) -> str:
-        return f"across {self.seeds} seeds: {super().__str__()}"
+    def caveats(self) -> list[str]:
+        unseen = 1 - ALPHA ** (1 / self.seeds)  # So large a share is missed in one run of twenty.
+        return [
+            *super().caveats(),
+            f"This speaks of these {self.seeds} models: up to {unseen:.0%} of other trainings "
+            "could differ from them unseen.",
+        ]
+
+    def _summary(self) -> str:
+        return f"across {self.seeds} seeds: {super()._summary()}"
 
 
 def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> AcrossSeeds:
-    """The interval and verdict for an algorithm, from one duel for each of several trainings.
+    """The interval and verdict for the mean of several models, from one duel for each.
 
     The training is the sampling unit, and this is Student's t-interval over their scores, never
     narrower than the duels' own noise allows. Unlike a duel's interval it is approximate: it
-    cannot see a rare kind of training that none of the seeds met. Give each duel its own seed.
+    cannot see a rare kind of training that none of the seeds met, and its sentence says so.
+
+    Args:
+        results: Duels under the same rules and against the same opponent, best each with its own
+            seed.
+        margin: The largest edge that counts as none; None takes the duels' smallest.
     """
     from scipy.special import stdtrit
 
@@ -104,8 +194,12 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
         raise TypeError("across_seeds takes the results of duel(), one for each training")
     if len(duels) < 2:
         raise InputError(f"across_seeds needs the results of 2 or more trainings, not {len(duels)}")
-    if len({result.rules for result in duels}) > 1:
-        raise InputError("across_seeds needs duels under the same rules")
+    for name in ("rules", "opponent", "peek_rate"):
+        if len(differing := list(dict.fromkeys(getattr(one, name) for one in duels))) > 1:
+            first, second = (describe_rules(v) if name == "rules" else v for v in differing[:2])
+            raise InputError(
+                f"across_seeds needs duels with the same {name}, not {first} and {second}"
+            )
     scores = [result.score for result in duels]
     mean, count = statistics.fmean(scores), len(scores)
     between = float(stdtrit(count - 1, 1 - ALPHA / 2)) * statistics.stdev(scores) / math.sqrt(count)

@@ -1,6 +1,6 @@
 """Many agents: a round robin, or a leaderboard against one opponent."""
 
-import functools
+import dataclasses
 import itertools
 import numbers
 import os
@@ -16,17 +16,16 @@ from war_env._support.checks import InputError, one_of
 from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_env.rules import as_rules
-from war_experiments.duels import AnyAgent, Plan, Run
+from war_experiments.duels import AnyAgent
 from war_experiments.results import DUEL_KEYS, DuelResult
 from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
-from war_experiments.running.isolation import (
-    AgentFailure,
-    dismiss_idle_processes,
-    level_of,
-    play_isolated,
-)
+from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
+from war_experiments.running.referee import Referee
+
+# With `until_decided`, so that agents whose scores lie twice as far apart are ranked apart.
+_WIDEST = 0.04
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,18 @@ class Standing:
 
 @dataclass(frozen=True)
 class Tournament:
-    """The intervals of all pairings and standings hold together with 95% confidence."""
+    """What `tournament` found. All its intervals hold together with 95% confidence.
+
+    Attributes:
+        rules: The rules that were played.
+        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        margin: The largest edge that counts as none.
+        against: The name of the common opponent; None in a round robin.
+        pairings: For each duel, its `agent` and `opponent`, and a `result` or an `error`.
+        standings: For each `agent`, its `rank`, `score`, `low`, `high` and `observation_level`.
+            They go from the best to the worst, and those with an `error` come last.
+        peek_rate: The chance, at each war, that a peek showed the ranks.
+    """
 
     rules: Rules
     seed: int
@@ -63,7 +73,7 @@ class Tournament:
     against: str | None
     pairings: tuple[Pairing, ...]
     standings: tuple[Standing, ...]
-    """From the best to the worst, then those with errors."""
+    peek_rate: float = 1.0
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each pairing, as in JSON and CSV. Without a result, the verdict is `error`."""
@@ -77,6 +87,7 @@ class Tournament:
                 "rank": standings[pairing.agent].rank,
                 "observation_level": standings[pairing.agent].observation_level,
                 "error": pairing.error,
+                "seed": pairing.result and pairing.result.seed,
             }
             for pairing in self.pairings
         ]
@@ -103,10 +114,28 @@ def tournament(
     checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress = no_progress,
 ) -> Tournament:
-    """Duel every agent against every other, or each against `against`, for `games` games.
+    """Duel every agent against every other, or each against one opponent.
 
-    Agents run in processes of their own. One that raises, exits, takes over `timeout` seconds for
-    one call, or sees more than `max_observation` gets an error, and the others go on.
+    Agents run in processes of their own. One that fails gets an error, and the others go on.
+
+    Args:
+        agents: Agents, functions of a `View`, or names for `make_agent`; or a dict from the names
+            to show to those.
+        against: The opponent of all; None plays a round robin.
+        rules: A `Rules`, or a preset's name.
+        games: The games of each duel, rounded up to whole deals. None plays enough for equal
+            agents to get `no_edge`.
+        seed: Makes the run repeatable. None takes the checkpoint's, or draws a new one.
+        margin: The largest edge that counts as none; 0.005 is half a point.
+        workers: Cores to play on; None for all.
+        max_observation: Agents that see more than this level are barred.
+        timeout: The seconds that an agent may take to load, or to answer one call.
+        peek_rate: The chance, at each war, that a peek shows the ranks.
+        until_decided: Stop a duel once it has a verdict, and an interval narrow enough to rank
+            by. `games` is then the most to play.
+        scheduler: The address of a Dask scheduler, to play on its cluster.
+        checkpoint: A file that keeps the run's progress, and that it resumes from.
+        progress: Called now and then with the share of the work that is done.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
     if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
@@ -116,23 +145,23 @@ def tournament(
     seed = saved.seed if seed is None else seed
     pairs = _pairs(len(entered), as_rules(rules).players, against is not None)
     plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs))
+    plan = dataclasses.replace(plan, widest=_WIDEST)
     everyone = entered if against is None else [*entered, find_agent(against)]
     kind = "round robin" if against is None else "leaderboard"
-    try:
-        with plan.running(everyone, kind, saved, workers, scheduler) as run:
-            referee = _Referee(run, names, float(timeout), max_observation)
-            pairings = tuple(
-                referee.play(*pair, part_of(progress, index, len(pairs)))
-                for index, pair in enumerate(pairs)
-            )
-    finally:
-        dismiss_idle_processes()
+    referee = Referee(everyone, names, float(timeout), max_observation)
+    with referee.running(plan, workers, scheduler, saved, kind) as run:
+        pairings = tuple(
+            Pairing(*referee.play(run, pair, part_of(progress, index, len(pairs))))
+            for index, pair in enumerate(pairs)
+        )
     opponent = None if against is None else agent_name(everyone[-1])
-    standings = referee.standings(pairings, mirror=against is None and plan.rules.players == 2)
+    standings = _standings(referee, names, pairings, against is None, plan.rules.players)
     if against is not None:
         order = [standing.agent for standing in standings]
         pairings = tuple(sorted(pairings, key=lambda pairing: order.index(pairing.agent)))
-    return Tournament(plan.rules, plan.seed, plan.margin, opponent, pairings, standings)
+    return Tournament(
+        plan.rules, plan.seed, plan.margin, opponent, pairings, standings, plan.peek_rate
+    )
 
 
 def _entrants(
@@ -173,74 +202,38 @@ def _scores(
     return scores
 
 
-class _Referee:
-    """Plays the duels, and keeps agents that have failed out of the rest."""
-
-    def __init__(
-        self, run: Run, names: Sequence[str], timeout: float, max_observation: ObservationLevel
-    ) -> None:
-        self._run, self._entered = run, len(names)
-        self._names = [*names, *map(agent_name, run.agents[len(names) :])]
-        self._work = functools.partial(play_isolated, timeout)
-        self._levels: dict[int, ObservationLevel] = {}
-        self._errors: dict[int, str] = {}
-        allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(max_observation) + 1]
-        loading = run.workforce.map(functools.partial(level_of, timeout), run.agents)
-        for index, level in enumerate(loading):
-            if isinstance(level, AgentFailure):
-                self._fail(index, level)
-                continue
-            self._levels[index] = level
-            if level not in allowed and index < self._entered:
-                self._errors[index] = (
-                    f"agent {self._names[index]} is barred: it observes {level}, "
-                    f"and the most allowed is {max_observation}"
-                )
-
-    def play(self, first: int, second: int, progress: Progress) -> Pairing:
-        result = None
-        if first not in self._errors and second not in self._errors:
-            try:
-                result = self._run.play(first, second, progress, self._work)
-            except AgentFailure as failure:
-                self._fail((first, second)[failure.side], failure)
-        error = None if result else self._errors.get(first) or self._errors[second]
-        return Pairing(self._names[first], self._names[second], result, error)
-
-    def standings(self, pairings: Sequence[Pairing], mirror: bool) -> tuple[Standing, ...]:
-        """Duels with an agent that failed later are left out, so that all means are alike."""
-        failed = {self._names[index] for index in self._errors}
-        round_robin = self._entered == len(self._names)
-        counted = (
-            one for one in pairings if not (round_robin and failed & {one.agent, one.opponent})
+def _standings(
+    referee: Referee,
+    names: Sequence[str],
+    pairings: Sequence[Pairing],
+    round_robin: bool,
+    players: int,
+) -> tuple[Standing, ...]:
+    """Duels with an agent that failed later are left out, so that all means are alike."""
+    failed = {names[index] for index in referee.errors}
+    counted = (one for one in pairings if not (round_robin and failed & {one.agent, one.opponent}))
+    scores = _scores(counted, mirror=round_robin and players == 2)
+    means = {}
+    for index, name in enumerate(names):
+        if own := [figures for (agent, _), figures in scores.items() if agent == name]:
+            means[index] = [statistics.fmean(column) for column in zip(*own, strict=True)]
+    ranked = [
+        Standing(
+            names[index],
+            referee.levels[index],
+            1 + sum(other[1] > high for other in means.values()),
+            score,
+            low,
+            high,
         )
-        scores = _scores(counted, mirror)
-        means = {}
-        for index, name in enumerate(self._names[: self._entered]):
-            if own := [figures for (agent, _), figures in scores.items() if agent == name]:
-                means[index] = [statistics.fmean(column) for column in zip(*own, strict=True)]
-        ranked = [
-            Standing(
-                self._names[index],
-                self._levels[index],
-                1 + sum(other[1] > high for other in means.values()),
-                score,
-                low,
-                high,
-            )
-            for index, (score, low, high) in means.items()
-        ]
-        ranked.sort(key=lambda standing: (standing.rank, -(standing.score or 0)))
-        rest = [
-            Standing(
-                name, self._levels.get(index), error=self._errors.get(index, "no opponent left")
-            )
-            for index, name in enumerate(self._names[: self._entered])
-            if index not in means
-        ]
-        return (*ranked, *rest)
-
-    def _fail(self, index: int, failure: AgentFailure) -> None:
-        if index >= self._entered:  # Without the common opponent, nothing can be played.
-            raise failure
-        self._errors[index] = str(failure)
+        for index, (score, low, high) in means.items()
+    ]
+    ranked.sort(key=lambda standing: (standing.rank, -(standing.score or 0)))
+    rest = [
+        Standing(
+            name, referee.levels.get(index), error=referee.errors.get(index, "no opponent left")
+        )
+        for index, name in enumerate(names)
+        if index not in means
+    ]
+    return (*ranked, *rest)

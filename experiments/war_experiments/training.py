@@ -11,10 +11,11 @@ from war_env._support.checks import whole_number
 from war_env._support.files import check_writable
 from war_env._support.seeds import as_seed, derive
 from war_env.settings import Settings
-from war_experiments.duels import AnyAgent, Plan, duel
+from war_experiments.duels import AnyAgent, duel
 from war_experiments.output.learning_curve import write_curves
 from war_experiments.results import AcrossSeeds, DuelResult, across_seeds
 from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
+from war_experiments.running.plan import Plan
 from war_experiments.running.ppo import new_ppo, one_torch_thread
 from war_experiments.running.progress import Progress, no_progress, part_of
 

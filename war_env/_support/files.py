@@ -1,15 +1,28 @@
 """What all stored files have in common: they appear whole, and they carry a format number."""
 
+import contextlib
+import errno
+import itertools
 import os
 import secrets
+import time
 from pathlib import Path
 from typing import Any
 
 from war_env._support.checks import InputError
 
+# Windows refuses to replace a file that another program has open, often only for a moment.
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
-def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None:
-    """Replace a file in one step, so that a crash leaves the old content or the new."""
+
+def write_atomically(
+    path: str | os.PathLike[str], content: bytes | str, patient: bool = True
+) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new.
+
+    If the file is held, a `patient` call tries for three seconds, and then leaves the content
+    beside it, under a name that the error gives.
+    """
     target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
@@ -18,12 +31,27 @@ def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        if patient:
+            _replace_patiently(draft, target)
+        else:
+            draft.replace(target)
     except OSError as error:
         raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
     finally:
-        if draft.parent.is_dir():
-            draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _replace_patiently(draft: Path, target: Path) -> None:
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    spares = (target.with_stem(f"{target.stem}-{number}") for number in itertools.count(2))
+    spare = draft.replace(next(spare for spare in spares if not spare.exists()))
+    cause = f"another program may have it open, so it was written as {spare.name}"
+    raise PermissionError(errno.EACCES, cause)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -40,7 +68,11 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 
 def check_format(stored: Any, newest: int, what: str) -> dict[str, Any]:
     """Return a stored JSON object if this release can read its format."""
-    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+    if (
+        not isinstance(stored, dict)
+        or type(stored.get("format")) is not int
+        or stored["format"] < 1
+    ):
         raise InputError(f"{what} has no format number, so war-env did not write it")
     if stored["format"] > newest:
         raise InputError(

@@ -1,7 +1,9 @@
 """The cores and the memory of this machine."""
 
 import contextlib
+import ctypes
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,10 @@ def worker_count(workers: Any) -> int:
 def memory_size() -> int:
     """The bytes of memory that this machine, or its container, has."""
     size = _DEFAULT_MEMORY
+    if sys.platform == "win32":
+        # MEMORYSTATUSEX, which begins with its own length; the next word is the physical memory.
+        status = (ctypes.c_uint64 * 8)(64)
+        return int(status[1]) if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else size
     with contextlib.suppress(AttributeError, OSError, ValueError):
         size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     with contextlib.suppress(OSError, ValueError):

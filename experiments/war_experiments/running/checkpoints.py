@@ -1,9 +1,12 @@
-"""The file that lets a long duel or tournament go on where it stopped."""
+"""The file that lets a long run go on where it stopped. docs/commands.md has its formats."""
 
+import dataclasses
 import itertools
 import json
+import math
 import os
 import time
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,12 +14,15 @@ from typing import Any
 import numpy as np
 
 from war_env import Agent, __version__
-from war_env._support.checks import InputError
+from war_env._support.checks import InputError, whole_number
 from war_env._support.files import check_format, check_writable, write_atomically
+from war_env.agent import agent_name
+from war_env.rules import LIMITS
 from war_experiments.running.identity import identity
-from war_experiments.stats.intervals import Tally
+from war_experiments.running.marks import Mark
+from war_experiments.stats.tally import Tally
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 _SECONDS_BETWEEN_SAVES = 1.0
 
 
@@ -24,14 +30,16 @@ class Checkpoint:
     """The tally so far of each duel of a run. Without a path it keeps them in memory only."""
 
     def __init__(self, path: str | os.PathLike[str] | None) -> None:
-        self._path = path
+        self.path = path
+        self.begun_in = CHECKPOINT_FORMAT
+        """The format that the run began in. It goes on by the methods of that release."""
         self._settings: dict[str, Any] = {}
+        self._marks: list[Mark | None] = []
         self._tallies: dict[str, Tally] = {}
-        self._saved_at = 0.0
+        self._saved_at, self._trouble = 0.0, ""
         if path is not None:
             check_writable(path)
-            if Path(path).exists() and Path(path).stat().st_size:
-                self._read(Path(path))
+            self._read()
 
     @property
     def seed(self) -> int | None:
@@ -40,19 +48,39 @@ class Checkpoint:
 
     def claim(self, command: str, agents: Sequence[Agent], settings: dict[str, Any]) -> None:
         """Refuse a file that another run wrote, naming the first setting that differs."""
-        if self._path is None:
+        if self.path is None:
             return
         settings = {"command": command, "agents": list(map(identity, agents)), **settings}
+        self._read()  # Another run may have begun while the agents were loading.
         for name, value in settings.items() if self._settings else ():
             if (saved := self._settings.get(name)) != value:
                 if isinstance(saved, list):  # Of many agents, name the first that differs.
                     pairs = itertools.zip_longest(saved, value, fillvalue="nobody")
                     saved, value = next(pair for pair in pairs if pair[0] != pair[1])
                 raise InputError(
-                    f"checkpoint {self._path} is from a run with {name}={saved}, "
+                    f"checkpoint {self.path} is from a run with {name}={saved}, "
                     f"and this run has {name}={value}; use the same settings, or another file"
                 )
         self._settings = settings
+        if not self._tallies:  # So that a second run finds the file taken.
+            self._save()
+
+    def hold_to_marks(self, agents: Sequence[Agent], marks: Sequence[Mark | None]) -> None:
+        """Refuse agents that have changed in other ways. One that fails to load has no mark."""
+        if self._tallies and not self._marks and any(marks):
+            warnings.warn(
+                f"checkpoint {self.path} has format 1, which cannot tell whether the files that "
+                "its agents use have changed",
+                stacklevel=1,
+            )
+        before = self._marks if self._tallies and self._marks else marks
+        for agent, then, now in zip(agents, before, marks, strict=True):
+            if then and now and (then.sources != now.sources or not now.plays_like(then)):
+                raise InputError(
+                    f"checkpoint {self.path} is from a run with agents={agent_name(agent)} as it "
+                    "was then: something that it uses has changed; undo that, or use another file"
+                )
+        self._marks = [then or now for then, now in zip(before, marks, strict=True)]
 
     def tally(self, duel: str, players: int) -> Tally:
         return self._tallies.get(duel) or Tally.empty(players)
@@ -60,39 +88,102 @@ class Checkpoint:
     def update(self, duel: str, tally: Tally) -> None:
         self._tallies[duel] = tally
         if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
-            self.save()
+            self._save()
 
-    def save(self) -> None:
-        if self._path is None or not self._tallies:
+    def close(self) -> None:
+        """Save for the last time. A run that got nowhere leaves no file."""
+        if self._tallies:
+            self._save(last=True)
+        elif self.path is not None and not self._is_taken():
+            Path(self.path).unlink(missing_ok=True)
+
+    def _is_taken(self) -> bool:
+        """Whether the file now holds something else than this run."""
+        try:
+            return Checkpoint(self.path)._settings not in ({}, self._settings)
+        except (InputError, OSError):  # Then saving mends it, or says what is wrong.
+            return False
+
+    def _save(self, last: bool = False) -> None:
+        """Trouble with the file is only a warning, since the run's result does not need it."""
+        if self.path is None:
             return
-        duels = {
-            duel: {
-                "unfinished": tally.unfinished,
-                "counts": tally.counts[: tally.deals.bit_length() + 1].tolist(),
-            }
-            for duel, tally in self._tallies.items()
+        content = {
+            "format": CHECKPOINT_FORMAT,
+            "kind": "checkpoint",
+            "version": __version__,
+            "begun_in": self.begun_in,
+            "settings": self._settings,
+            "marks": [mark and dataclasses.asdict(mark) for mark in self._marks],
+            "duels": {
+                duel: vars(tally)
+                | {"counts": tally.counts[: tally.deals.bit_length() + 1].tolist()}
+                for duel, tally in self._tallies.items()
+            },
         }
-        header = {"format": CHECKPOINT_FORMAT, "kind": "checkpoint", "version": __version__}
-        write_atomically(
-            self._path, json.dumps({**header, "settings": self._settings, "duels": duels})
-        )
-        self._saved_at = time.monotonic()
+        trouble = ""
+        try:
+            if self._is_taken():
+                trouble = "another run has taken it"
+            else:
+                write_atomically(self.path, json.dumps(content), patient=last)
+        except OSError as error:
+            trouble = str(error.strerror)
+        if trouble not in ("", self._trouble):
+            warnings.warn(f"cannot save checkpoint {self.path}: {trouble}", stacklevel=1)
+        self._saved_at, self._trouble = time.monotonic(), trouble or self._trouble
 
-    def _read(self, path: Path) -> None:
+    def _read(self) -> None:
+        path = Path(self.path or "")
+        if not path.exists() or not (content := path.read_bytes()):
+            return
         fault = InputError(f"{path} is damaged, or is not a checkpoint; it was left as it is")
         try:
-            stored = json.loads(path.read_bytes())
-        except ValueError:
+            stored = json.loads(content)
+        except (RecursionError, ValueError):
             raise fault from None
         check_format(stored, CHECKPOINT_FORMAT, f"checkpoint {path}")
         try:
-            self._settings = dict(stored["settings"])
-            for duel, saved in stored["duels"].items():
-                counts = Tally.empty(self._settings["players"]).counts
-                rows = np.array(saved["counts"], np.int64)
-                if rows.shape[1:] != counts.shape[1:] or rows.min() < 0:
-                    raise fault
-                counts[: len(rows)] = rows
-                self._tallies[duel] = Tally(counts, int(saved["unfinished"]))
+            self._settings = settings = dict(stored["settings"])
+            whole_number("seed", settings["seed"], 0)
+            begun_in = 1 if stored["format"] == 1 else stored["begun_in"]
+            self.begun_in = whole_number("begun_in", begun_in, 1, CHECKPOINT_FORMAT)
+            marks = () if stored["format"] == 1 else stored["marks"]
+            self._marks = [_mark(own) for own in marks]
+            if len(self._marks) not in (0, len(list(settings["agents"]))):
+                raise fault
+            self._tallies = {
+                duel: _tally(saved, settings, stored["format"])
+                for duel, saved in stored["duels"].items()
+            }
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             raise fault from None
+
+
+def _mark(saved: Any) -> Mark | None:
+    return None if saved is None else Mark(str(saved["sources"]), tuple(map(str, saved["actions"])))
+
+
+def _tally(saved: dict[str, Any], settings: dict[str, Any], format_number: int) -> Tally:
+    """Raise unless the run could have counted this."""
+    players = whole_number("players", settings["players"], *LIMITS["players"])
+    counts = Tally.empty(players).counts
+    rows = [[whole_number("a count", own, 0, 2**48) for own in row] for row in saved["counts"]]
+    counts[: len(rows)] = np.reshape(rows, (len(rows), counts.shape[1]))
+    deals = whole_number("deals", int(counts.sum()), 1, settings["games"] // players)
+    tally = Tally(counts, whole_number("unfinished", saved["unfinished"], 0, deals * players))
+    # The deals are the first ones, so they fill the blocks in turn.
+    ends = np.minimum(2 ** np.arange(len(counts), dtype=np.int64), deals)
+    possible = np.array_equal(np.cumsum(counts.sum(axis=1)), ends)
+    if format_number == 1:
+        tally = tally.as_one_match()
+    else:
+        tally = dataclasses.replace(
+            tally,
+            matches=whole_number("matches", saved["matches"], 1, deals),
+            size_squares=whole_number("size_squares", saved["size_squares"], deals, deals**2),
+            score_squares=float(saved["score_squares"]),
+        )
+    if not (possible and math.isfinite(tally.score_squares) and tally.score_squares >= 0):
+        raise ValueError
+    return tally

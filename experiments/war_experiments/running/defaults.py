@@ -1,5 +1,6 @@
 """Defaults that the library and the command line share."""
 
+DEFAULT_BOUND = 0.0001
 DEFAULT_MARGIN = 0.005
 DEFAULT_STEPS = 1_000_000
 DEFAULT_TIMEOUT = 30.0

@@ -1,14 +1,18 @@
-"""Telling one agent from another across runs, so that a checkpoint resumes only its own."""
+"""What an agent is made of, as a digest that is the same in every run."""
 
 import functools
 import inspect
-from collections.abc import Mapping
+import random
+import types
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from war_agents.baselines import Baseline
+from war_agents.imports import is_users
 from war_agents.loading import StoredAgent
+from war_agents.models import _ModelAgent
 from war_agents.user_code import digest_of
 from war_env import Agent
 from war_env.agent import agent_name
@@ -17,21 +21,31 @@ _DEEPEST = 6
 
 
 def identity(agent: Agent) -> str:
-    """An agent's name; for a user's, with a digest of its code, parameters and weights."""
+    """An agent's name; for a user's, with a digest of its code, parameters and weights.
+
+    Checkpoints of every format hold this, so it must not change.
+    """
     if isinstance(agent, Baseline):
         return agent.name
     if isinstance(agent, StoredAgent):
         return f"{agent.name} ({agent.digest})"
-    return f"{agent_name(agent)} ({digest_of(repr(_contents(agent, _DEEPEST)).encode())})"
+    return f"{agent_name(agent)} ({digest_of(repr(_contents(agent, _DEEPEST, False)).encode())})"
 
 
-def _contents(value: Any, depth: int) -> Any:
+def further_sources(agent: Agent) -> str:
+    """A digest of what `identity` leaves out: the modules and the other values that it uses."""
+    if isinstance(agent, StoredAgent):
+        return agent.helpers_digest()
+    return digest_of(repr(_contents(agent, _DEEPEST, True)).encode())
+
+
+def _contents(value: Any, depth: int, thorough: bool) -> Any:
     """What defines a value, without the addresses and ids that a pickle or a repr would hold."""
     if value is None or isinstance(value, str | bytes | int | float | np.generic):
         return str(value)
     if isinstance(value, np.ndarray):
         return digest_of(value.tobytes()) if value.dtype != object else value.shape
-    if depth == 0 or inspect.ismodule(value):
+    if depth == 0 or inspect.ismodule(value) or (thorough and isinstance(value, random.Random)):
         return None
     if inspect.isclass(value):
         return _source(value)
@@ -47,7 +61,7 @@ def _contents(value: Any, depth: int) -> Any:
     elif isinstance(value, list | tuple):
         parts = list(value)
     elif isinstance(value, set | frozenset):
-        return sorted(repr(_contents(part, depth - 1)) for part in value)
+        return sorted(repr(_contents(part, depth - 1, thorough)) for part in value)
     elif isinstance(value, functools.partial):
         parts = [value.func, value.args, value.keywords]
     elif inspect.ismethod(value):
@@ -56,9 +70,36 @@ def _contents(value: Any, depth: int) -> Any:
         used = inspect.getclosurevars(value)
         parts = [_source(value), value.__defaults__, *used.nonlocals.values()]
         parts += [used.globals[name] for name in sorted(used.globals)]
+    elif isinstance(value, _ModelAgent) and not thorough:
+        parts = [type(value), value.policy, value.trained_on, value.name]
     else:
         parts = [type(value), *getattr(value, "__dict__", {}).values()]
-    return [_contents(part, depth - 1) for part in parts]
+    if thorough:
+        parts += _further_parts(value)
+    return [_contents(part, depth - 1, thorough) for part in parts]
+
+
+def _further_parts(value: Any) -> Iterator[Any]:
+    if not inspect.isfunction(value):
+        for kind in type(value).__mro__:
+            slots = (n for n, own in vars(kind).items() if inspect.ismemberdescriptor(own))
+            yield from (getattr(value, n, None) for n in slots if "__slots__" in vars(kind))
+    elif is_users(value.__code__.co_filename):
+        yield value.__kwdefaults__
+        names = sorted(set(_names_in(value.__code__)))
+        for used in (value.__globals__[name] for name in names if name in value.__globals__):
+            if not inspect.ismodule(used):
+                yield used
+            elif getattr(used, "__file__", None) and is_users(str(used.__file__)):
+                yield from (vars(used)[name] for name in names if name in vars(used))
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    """Those in comprehensions and inner functions too."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)
 
 
 def _source(code: Any) -> str:

@@ -4,26 +4,23 @@ This guards against accidents. It is no sandbox: an agent runs with the user's r
 """
 
 import contextlib
-import os
 import pickle
 import queue
-import signal
-import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import IO, Any
 
-import cloudpickle
-
-from war_agents.baselines import Baseline
-from war_env import Agent, AgentError, ObservationLevel
+from war_env import AgentError, ObservationLevel, Rules
 from war_env._support.threads import Heartbeat
 from war_env.agent import agent_name
 from war_experiments.running.chunks import Chunk
-from war_experiments.running.identity import identity
-from war_experiments.stats.intervals import Tally
+from war_experiments.running.leash import start_leashed
+from war_experiments.running.marks import Entrant, Mark
+from war_experiments.stats.tally import Tally
 
 # Where forking is safe, a fresh process takes milliseconds and not a second.
 FORKS = sys.platform == "linux"
@@ -40,19 +37,32 @@ class AgentFailure(AgentError):
         return AgentFailure, (str(self), self.side)
 
 
-def play_isolated(timeout: float, chunk: Chunk, heartbeat: Heartbeat) -> Tally:
+@dataclass(frozen=True)
+class Examination:
+    """The job of loading one entrant, and of taking its mark if that is wanted."""
+
+    sides: tuple[int]
+    rules: Rules
+    marked: bool
+
+
+def play_isolated(
+    timeout: float, entrants: Sequence[Entrant], chunk: Chunk, heartbeat: Heartbeat
+) -> Tally:
     """`play_chunk`, with `timeout` seconds for each call of an agent."""
-    tally: Tally = _ask(chunk, (chunk.agent, chunk.opponent), timeout, heartbeat)
+    tally: Tally = _ask(timeout, entrants, chunk, heartbeat)
     return tally
 
 
-def level_of(timeout: float, agent: Agent, heartbeat: Heartbeat) -> ObservationLevel | AgentFailure:
-    """Load an agent, and return its observation level or why it failed."""
+def examine(
+    timeout: float, entrants: Sequence[Entrant], job: Examination, heartbeat: Heartbeat
+) -> tuple[ObservationLevel, Mark | None] | AgentFailure:
+    """An agent's observation level and mark, or why it failed."""
     try:
-        level: ObservationLevel = _ask(agent, (agent,), timeout, heartbeat)
+        found: tuple[ObservationLevel, Mark | None] = _ask(timeout, entrants, job, heartbeat)
     except AgentFailure as failure:
         return failure
-    return level
+    return found
 
 
 def dismiss_idle_processes() -> None:
@@ -61,58 +71,47 @@ def dismiss_idle_processes() -> None:
             _IDLE.pop().stop()
 
 
-def _ask(job: Chunk | Agent, agents: Sequence[Agent], timeout: float, heartbeat: Heartbeat) -> Any:
+def _ask(
+    timeout: float, entrants: Sequence[Entrant], job: Chunk | Examination, heartbeat: Heartbeat
+) -> Any:
+    heartbeat()
     try:
         process = _IDLE.pop()
     except IndexError:
         process = _Process()
     try:
-        process.admit({identity(agent) for agent in agents if not isinstance(agent, Baseline)})
-        answer = process.ask(job, [agent_name(agent) for agent in agents], timeout, heartbeat)
+        answer = process.ask([entrants[side] for side in job.sides], job, timeout, heartbeat)
     except BaseException:
         process.stop()
         raise
     _IDLE.append(process)
+    try:
+        heartbeat()
+    except BaseException:  # The run is over, and may already have dismissed the others.
+        dismiss_idle_processes()
+        raise
     if isinstance(answer, Exception):
         raise answer
     return answer
 
 
 class _Process:
-    """A running `war_experiments.running.agent_host`, which says what it sends."""
+    """A running `agent_host.py`, which says what it is sent and what it sends."""
 
     def __init__(self) -> None:
         self._start()
 
     def _start(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "war_experiments.running.agent_host"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for this process to handle.
-        )
-        self._tenants: set[str] = set()
+        command = [sys.executable, "-P", "-m", "war_experiments.running.agent_host"]
+        self._process, self._end = start_leashed(command)
+        self._tenants: list[Entrant] = []
         self._ready = False
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         arguments = (self._process.stdout, self._messages)
         threading.Thread(target=_listen, args=arguments, daemon=True).start()
 
-    def admit(self, agents: set[str]) -> None:
-        """Start afresh if any other user's agent has run here: it may have changed anything."""
-        if not self._tenants <= agents:
-            if FORKS:
-                self._send(None)
-                self._ready = False
-            else:
-                self.stop()
-                self._start()
-        self._tenants = agents
-
-    def ask(self, job: Any, names: list[str], timeout: float, heartbeat: Heartbeat) -> Any:
-        try:
-            request = sys.path, cloudpickle.dumps(job)
-        except (TypeError, pickle.PicklingError) as error:
-            raise AgentFailure(f"agent {names[0]} cannot be pickled: {error}", 0) from None
+    def ask(self, sides: list[Entrant], job: Any, timeout: float, heartbeat: Heartbeat) -> Any:
+        request = sys.path, self._admit(sides), job
         if self._ready:
             self._send(request)
         side, deadline = None, None
@@ -122,8 +121,7 @@ class _Process:
                 kind, content = self._messages.get(timeout=0.05)
             except queue.Empty:
                 if side is not None and deadline is not None and time.monotonic() > deadline:
-                    late = f"agent {names[side]} gave no answer within {timeout:g} s"
-                    raise AgentFailure(late, side) from None
+                    raise _failure(sides, side, f"gave no answer within {timeout:g} s") from None
                 continue
             if kind == "ready" and not self._ready:
                 self._ready = True
@@ -132,18 +130,38 @@ class _Process:
                 side, deadline = content, time.monotonic() + timeout
             elif kind == "returned":
                 deadline = None
+            elif kind == "warning":
+                warnings.warn(content, stacklevel=1)
             elif kind == "answer":
                 return content
+            elif kind == "fault":
+                raise RuntimeError(f"the process that runs agents failed:\n{content}")
             elif side is None:
                 raise ChildProcessError("the process that runs agents ended before it ran one")
             else:
                 status = content if kind == "ready" else self._process.wait()
-                raise AgentFailure(f"agent {names[side]} exited with status {status}", side)
+                raise _failure(sides, side, f"exited with status {status}")
+
+    def _admit(self, sides: list[Entrant]) -> list[bytes]:
+        """Start afresh for another duel, since agents may change anything. Return what to send."""
+        if list(map(id, sides)) == list(map(id, self._tenants)):
+            return []
+        if self._tenants and FORKS:
+            self._send(None)
+            self._ready = False
+        elif self._tenants:
+            self.stop()
+            self._start()
+        self._tenants, pickles = sides, []
+        for side, entrant in enumerate(sides):
+            try:
+                pickles.append(entrant.pickled())
+            except AgentError as error:
+                raise AgentFailure(str(error), side) from None
+        return pickles
 
     def stop(self) -> None:
-        if FORKS and self._process.returncode is None:
-            os.killpg(self._process.pid, signal.SIGKILL)  # The group is the session made above.
-        self._process.kill()
+        self._end()
         self._process.wait()
         with contextlib.suppress(OSError):
             assert self._process.stdin is not None
@@ -151,9 +169,13 @@ class _Process:
 
     def _send(self, message: Any) -> None:
         assert self._process.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # It has ended, and `_listen` says so.
             self._process.stdin.write(pickle.dumps(message))
             self._process.stdin.flush()
+
+
+def _failure(sides: list[Entrant], side: int, cause: str) -> AgentFailure:
+    return AgentFailure(f"agent {agent_name(sides[side].agent)} {cause}", side)
 
 
 def _listen(pipe: IO[bytes], messages: queue.SimpleQueue[tuple[str, Any]]) -> None:

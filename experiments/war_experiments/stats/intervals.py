@@ -8,61 +8,20 @@ rules out. It holds for any number of deals and any scores from 0 to 1.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
+from war_experiments.stats.tally import Tally
+
 Floats = NDArray[np.float64]
 
 # The share of its wealth that a bet may lose on one deal.
 _MOST_AT_RISK = 0.95
-# A sequential run does not know its length, so it splits its wealth over bets of all these sizes.
-_ALL_BETS: Floats = np.ldexp(1.0, np.arange(3, -15, -1))
-_BLOCKS = 48
-
-
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """All that an interval needs from any number of deals. Tallies of separate deals add up."""
-
-    counts: NDArray[np.int64]
-    """[block, points]: the deals with each total. Deal number `d` is in block `d.bit_length()`."""
-    unfinished: int = 0
-
-    @classmethod
-    def empty(cls, players: int) -> "Tally":
-        return cls(np.zeros((_BLOCKS, players**2 + 1), np.int64))
-
-    @classmethod
-    def of(cls, players: int, deals: range, points: NDArray[np.uint8], unfinished: int) -> "Tally":
-        """From the points of each deal, of which there are at most `players ** 2`."""
-        width = players**2 + 1
-        _, blocks = np.frexp(np.arange(deals.start, deals.stop))
-        counts = np.bincount(blocks * width + points, minlength=_BLOCKS * width)
-        return cls(counts.reshape(_BLOCKS, width), unfinished)
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.counts + other.counts, self.unfinished + other.unfinished)
-
-    @property
-    def deals(self) -> int:
-        return int(self.counts.sum())
-
-    @property
-    def scores(self) -> Floats:
-        """The score of a deal in each column."""
-        return np.linspace(0, 1, self.counts.shape[1])
-
-    @property
-    def mean(self) -> float:
-        most = self.counts.shape[1] - 1
-        return int(self.counts.sum(axis=0) @ np.arange(most + 1)) / int(most * self.deals)
-
-    @property
-    def variance(self) -> float:
-        return float(self.counts.sum(axis=0) @ (self.scores - self.mean) ** 2) / self.deals
+# A sequential run puts this share of its wealth on the bet that suits its margin.
+_ON_THE_MARGIN = 0.8
+_LARGEST_BET = 8
 
 
 def fixed_interval(tally: Tally, alpha: float = 0.05) -> tuple[float, float]:
@@ -81,15 +40,39 @@ def fixed_interval(tally: Tally, alpha: float = 0.05) -> tuple[float, float]:
     return _not_ruled_out(tally, alpha, log_wealth)
 
 
-def sequential_interval(tally: Tally, alpha: float = 0.05) -> tuple[float, float]:
-    """Holds at all numbers of deals at once, so a run may look and stop whenever it likes."""
-    counts = tally.counts.sum(axis=0)
+def sequential_interval(
+    tally: Tally, alpha: float = 0.05, margin: float | None = None
+) -> tuple[float, float]:
+    """Holds at all numbers of deals at once, so a run may look and stop whenever it likes.
+
+    It splits its wealth over bets of many sizes. Given a `margin`, most goes on the one that
+    rules that margin out soonest between equal agents: the margin over the variance.
+    """
+    counts, players = tally.counts.sum(axis=0), tally.players
+    if margin is None:
+        bets = np.ldexp(float(_LARGEST_BET), -np.arange(18))
+        stakes = np.full(len(bets), 1 / len(bets))
+    else:
+        # Larger bets find large edges soon. Two smaller ones settle edges near half the margin.
+        main = margin * players**3 / (players - 1)
+        powers = np.arange(-2, max(math.log2(_LARGEST_BET / main), 1))
+        bets = main * 2**powers
+        stakes = np.where(powers == 0, _ON_THE_MARGIN, (1 - _ON_THE_MARGIN) / (len(bets) - 1))
 
     def log_wealth(scores: Floats, null: float) -> float:
-        each = _log_returns(_ALL_BETS, scores, null) @ counts
-        return float(np.logaddexp.reduce(each)) - math.log(len(_ALL_BETS))
+        return float(
+            np.logaddexp.reduce(_log_returns(bets, scores, null) @ counts + np.log(stakes))
+        )
 
     return _not_ruled_out(tally, alpha, log_wealth)
+
+
+def interval_over_matches(tally: Tally, alpha: float, sequential: bool) -> tuple[float, float]:
+    """Hoeffding's interval, which holds however the deals of one match hang together."""
+    if sequential:  # These shares of alpha add up to it, over all numbers of matches.
+        alpha /= tally.matches * (tally.matches + 1)
+    half_width = math.sqrt(tally.size_squares * math.log(2 / alpha) / 2) / tally.deals
+    return max(tally.mean - half_width, 0.0), min(tally.mean + half_width, 1.0)
 
 
 def _log_returns(bets: Floats, scores: Floats, null: float) -> Floats:

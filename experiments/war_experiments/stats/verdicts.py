@@ -25,8 +25,14 @@ def check_margin(margin: Any) -> float:
     return float(margin)
 
 
-def verdict_of(low: float, high: float, fair: float, margin: float) -> Verdict:
-    if fair - margin <= low and high <= fair + margin:
+def verdict_of(
+    low: float, high: float, fair: float, margin: float, unfinished: float = 0.0
+) -> Verdict:
+    """`unfinished` is the share of the games that were stopped, and scored as fair.
+
+    They might have gone either way, so `no_edge` must hold with all of them lost, and all won.
+    """
+    if fair - margin <= low - unfinished * fair and high + unfinished * (1 - fair) <= fair + margin:
         return "no_edge"
     if low > fair:
         return "better"
@@ -57,6 +63,6 @@ def points(share: float) -> str:
     return f"{100 * share:g} point{'' if math.isclose(share, 0.01) else 's'}"
 
 
-def verdict_words(verdict: str, margin: float) -> str:
-    """A verdict as people should read it."""
-    return f"no edge beyond ±{points(margin)}" if verdict == "no_edge" else verdict
+def points_at_most(bound: float) -> str:
+    """An upper bound in points, rounded up to two significant digits."""
+    return points(round_up(bound * 1e12) / 1e12)

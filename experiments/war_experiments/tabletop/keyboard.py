@@ -27,12 +27,16 @@ def keyboard() -> Iterator[Callable[[], str]]:
 
 
 def _keys() -> Iterator[str]:
-    if sys.platform == "win32" and sys.stdin.isatty():
+    if sys.platform == "win32":
+        import ctypes
         import msvcrt
 
-        while (key := msvcrt.getwch()) != "\x03":
-            yield key + msvcrt.getwch() if key in "\x00\xe0" else key
-        raise KeyboardInterrupt
+        # `isatty` is true of NUL too, but only a console has a mode.
+        stdin, mode = ctypes.c_void_p(msvcrt.get_osfhandle(0)), ctypes.c_ulong()
+        if ctypes.windll.kernel32.GetConsoleMode(stdin, ctypes.byref(mode)):
+            while (key := msvcrt.getwch()) != "\x03":
+                yield key + msvcrt.getwch() if key in "\x00\xe0" else key
+            raise KeyboardInterrupt
     with contextlib.suppress(OSError):  # The terminal has gone.
         while typed := os.read(0, 64):
             yield from _KEY.findall(typed.decode(errors="replace"))

@@ -82,7 +82,7 @@ def ending(recording: Recording) -> str:
     totals = f"{count_of(end.battles, 'battle')} and {count_of(end.wars, 'war')}"
     if recording.period is None:
         return f"{headline(end, names)} after {totals}."
-    at = recording.frames[-1].battles
+    at = recording.last.battles
     earlier = f"after battle {at - recording.period:,}" if at > recording.period else "at the deal"
     return (
         f"After battle {at:,} the cards lie as they did {earlier}. No chance is involved, so the "
@@ -93,10 +93,10 @@ def ending(recording: Recording) -> str:
 
 def narrate(recording: Recording) -> Iterator[Text | str]:
     rules, names, frames = recording.rules, watched_names(recording), recording.frames
-    players = ", ".join(plain(name) for name in recording.agents)
+    players = ", ".join(recording.agents)
     yield f"War under {describe_rules(rules)}, seed {recording.seed}. The players are {players}."
     yield "The hands, top card first:"
-    yield from hands_lines(frames[0].piles, rules, names)
+    yield from hands_lines(recording.deal.piles, rules, names)
     yield ""
     for before, game in itertools.pairwise(frames):
         yield flip_line(game, rules, names, was_war=before.depth > 0)

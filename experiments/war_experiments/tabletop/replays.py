@@ -36,7 +36,7 @@ def save_replay(recording: Recording, path: str | os.PathLike[str]) -> None:
 
 
 def _gif(recording: Recording) -> bytes:
-    frames, names = recording.frames, watched_names(recording)
+    frames, names = list(recording.frames), watched_names(recording)
     shown = [*range(0, len(frames) - 1, math.ceil(len(frames) / _MOST_GIF_FRAMES)), len(frames) - 1]
     pauses = [_WAR_MS if frames[at].depth or frames[at - 1].depth else _BATTLE_MS for at in shown]
     first, *rest = (

@@ -1,7 +1,7 @@
 """Recording one game between agents, and noticing when it goes round in a circle."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import collections
+from collections.abc import Iterable, Iterator, Sequence
 
 from war_agents import make_agent
 from war_agents.baselines import Baseline, unless_random
@@ -12,46 +12,65 @@ from war_env.agent import agent_name
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
+from war_experiments.output.names import plain
+
+# Past so many positions without chance, only every thousandth is kept. A cycle then shows later.
+_MOST_POSITIONS = 20_000
 
 
-@dataclass(frozen=True)
 class Recording:
-    rules: Rules
-    seed: int
-    agents: tuple[str, ...]
-    frames: tuple[Snapshot, ...]
-    """The deal, then the game after each flip, up to its end or its first repeat."""
-    end: Snapshot
-    period: int | None
-    """The battles after which a game without chance repeats itself."""
+    """One game with the named agents from `player_0` on, and `random` in the other seats.
 
+    It is played as `frames` is read, so that a long game takes no more memory than a short one.
+    """
 
-def record_game(
-    rules: Rules, names: Sequence[str], seed: int | None = None, hands: Hands | None = None
-) -> Recording:
-    """Play one game with the named agents from `player_0` on, and `random` in the other seats."""
-    if len(names) > rules.players:
-        raise InputError(f"there are {len(names)} agents for {rules.players} players")
-    agents = [make_agent(name) for name in [*names, *["random"] * (rules.players - len(names))]]
-    seed = as_seed(seed)
-    table = SingleGame(rules, list(map(unless_random, agents)), seed, hands)
-    frames, period = [table.look()], None
-    seen: dict[tuple[bytes, ...], int] = {}  # The positions since chance last had a say.
-    while (game := frames[-1]).result == "playing":
-        if not game.depth:
-            position = tuple(map(bytes, game.piles))
-            if position in seen:
-                period = game.battles - seen[position]
-                table.skip_to_the_end()
-                break
-            seen[position] = game.battles
-        if _is_up_to_chance(game, rules, agents):
-            seen.clear()
-        table.flip()
-        frames.append(table.look())
-    return Recording(
-        rules, seed, tuple(map(agent_name, agents)), tuple(frames), table.look(), period
-    )
+    def __init__(
+        self,
+        rules: Rules,
+        names: Sequence[str],
+        seed: int | None = None,
+        hands: Hands | None = None,
+    ) -> None:
+        if len(names) > rules.players:
+            raise InputError(f"there are {len(names)} agents for {rules.players} players")
+        agents = [make_agent(name) for name in [*names, *["random"] * (rules.players - len(names))]]
+        self.rules, self.seed = rules, as_seed(seed)
+        self.agents = tuple(plain(agent_name(agent)) for agent in agents)
+        self._table = SingleGame(rules, list(map(unless_random, agents)), self.seed, hands)
+        self.deal = self.last = self._table.look()
+        self.period: int | None = None
+        """The battles after which a game without chance repeats itself."""
+        self.frames: Iterable[Snapshot] = self._play(agents)
+        """The deal, then the game after each flip, up to its end or its first repeat: `last`."""
+
+    def keep(self) -> "Recording":
+        """Play the whole game now, and keep its frames."""
+        self.frames = list(self.frames)
+        return self
+
+    @property
+    def end(self) -> Snapshot:
+        """The game's end. Any frames that were not read are dropped."""
+        collections.deque(self.frames, maxlen=0)
+        return self._table.look()
+
+    def _play(self, agents: Sequence[Agent]) -> Iterator[Snapshot]:
+        seen: dict[tuple[bytes, ...], int] = {}  # The positions since chance last had a say.
+        yield self.last
+        while (game := self.last).result == "playing":
+            if not game.depth:
+                position = tuple(map(bytes, game.piles))
+                if position in seen:
+                    self.period = game.battles - seen[position]
+                    self._table.skip_to_the_end()
+                    return
+                if len(seen) < _MOST_POSITIONS or game.battles % 1000 == 0:
+                    seen[position] = game.battles
+            if _is_up_to_chance(game, self.rules, agents):
+                seen.clear()
+            self._table.flip()
+            self.last = self._table.look()
+            yield self.last
 
 
 def _is_up_to_chance(game: Snapshot, rules: Rules, agents: Sequence[Agent]) -> bool:

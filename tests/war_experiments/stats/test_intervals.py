@@ -6,7 +6,8 @@ from scipy.stats import binom
 
 from war_env import Rules
 from war_experiments import DuelResult, across_seeds
-from war_experiments.stats.intervals import Tally, fixed_interval, sequential_interval
+from war_experiments.stats.intervals import fixed_interval, sequential_interval
+from war_experiments.stats.tally import Tally
 from war_experiments.stats.verdicts import ALPHA, enough_deals, verdict_of
 
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from war_env import Rules, parse_hands, play_game
-from war_experiments.tabletop.watching import record_game
+from war_experiments.tabletop.watching import Recording
 
 
 def test_a_seed_gives_the_librarys_game_and_json_that_reads_back_as_hands(war):
@@ -61,7 +61,7 @@ def test_only_a_game_that_truly_cannot_end_is_said_to_repeat(fields, agents, war
         0,
     )
     for seed in range(80):
-        game = record_game(rules, agents, seed)
+        game = Recording(rules, agents, seed).keep()
         if wars_may_cycle:
             assert (game.period is not None) == (game.end.result == "unfinished")
         if game.period:
@@ -75,7 +75,9 @@ def test_only_a_game_that_truly_cannot_end_is_said_to_repeat(fields, agents, war
 
 
 def test_a_position_that_comes_again_by_chance_is_no_cycle():
-    games = [record_game(Rules(ranks=2, suits=3, war_cards=1), [], seed) for seed in range(100)]
+    games = [
+        Recording(Rules(ranks=2, suits=3, war_cards=1), [], seed).keep() for seed in range(100)
+    ]
     assert any(len({str(f.piles) for f in game.frames}) < len(game.frames) for game in games)
     assert all(game.period is None for game in games)
 
@@ -90,4 +92,4 @@ def test_the_gif_has_a_frame_for_the_deal_and_each_flip(war, tmp_path):
 
 def test_ranks_that_agents_cannot_tell_apart_are_warned_of():
     with pytest.warns(UserWarning, match="every rank above 14"):
-        record_game(Rules(), ["peek"], 1, [[60], [2]])
+        Recording(Rules(), ["peek"], 1, [[60], [2]])
