@@ -1,62 +1,153 @@
-"""Checking, on the real engine, that the action cannot change what happens next."""
+"""Checking, at each war of random games on the real engine, that no choice could matter.
 
-import itertools
-from collections.abc import Iterator
+For each fighter, the engine lays the cards again on `k!` evenly spaced random draws. The war
+passes if no observation changes with the draw, and every slot leads to the same distribution of
+next positions. docs/proof.md says what follows from that.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from war_env._support.seeds import deal_stream
-from war_env.engine.record import GAME, RANK_SHIFT
+from war_env._support.threads import Heartbeat, carry_on
+from war_env.engine.record import RANK_SHIFT
 from war_env.episodes import Episodes
-from war_env.kernels.for_symmetry import flip_every_way
-from war_env.rules import Rules
+from war_env.kernels.for_symmetry import HEAD_WORDS, Cause, Notes, check_wars
+from war_env.observations import OBSERVATION_LEVELS, observation_names
+from war_env.rendering.text import rank_name, table_text
+from war_env.rules import MAX_WAR_CARDS, Rules
 from war_env.settings import Settings
 
-_GAMES = 256
-_MOST_STEPS_WITHOUT_WAR = 50
+
+@dataclass(frozen=True)
+class Checked:
+    """What some games showed."""
+
+    counts: Counter[str]
+    """Under the names of the fields of `war_experiments.Proof`."""
+    example: tuple[str, ...] = ()
+    """The first war that failed, as lines of text."""
+
+    def __add__(self, other: "Checked") -> "Checked":
+        return Checked(self.counts + other.counts, self.example or other.example)
 
 
-def check_wars(rules: Rules, wanted: int, seed: int) -> tuple[int, ...]:
-    orderings = {
-        count: _orderings(count, rules.war_flip == "mixed")
-        for count in range(1, rules.war_cards + 1)
-    }
-    table = np.zeros(1, GAME)
-    # With odd random weights, two records that differ share a digest by a chance of about 2**-48.
-    weights = np.random.default_rng(0).integers(2**64, size=GAME.itemsize // 2, dtype=np.uint64) | 1
-    found = fighters = flips = failures = different = 0
-    for position in itertools.islice(_war_positions(rules, seed), wanted):
-        found += 1
-        for seat in np.flatnonzero(position["fighting"][0]).tolist():
-            laid = position["laid"][0, seat, : position["laid_count"][0, seat]]
-            digests = np.empty((rules.war_cards, len(orderings[len(laid)])), np.uint64)
-            orders = np.ascontiguousarray(laid[orderings[len(laid)]])
-            raw = position.view(np.uint16)
-            flip_every_way(table, raw, table.view(np.uint16), seat, orders, weights, digests)
-            digests.sort(axis=1)
-            fighters += 1
-            flips += digests.size
-            failures += bool((digests != digests[0]).any())
-            different += len(set(laid.tolist())) > 1
-    return found, fighters, flips, failures, different
+def draws_for(rules: Rules, cards: int) -> int:
+    return math.factorial(cards) if rules.war_flip == "mixed" else 1
 
 
-def _orderings(count: int, mixed: bool) -> NDArray[np.int64]:
-    return np.array(list(itertools.permutations(range(count))) if mixed else [range(count)])
+def check_games(
+    settings: Settings,
+    seed: int,
+    games: range,
+    most_wars: int | None = None,
+    heartbeat: Heartbeat = carry_on,
+) -> Checked:
+    """Check these of the seed's games. If `most_wars` cuts them short, only failed ones count."""
+    table = _Table(settings, len(games))
+    episodes, rules, records = table.episodes, settings.rules, table.episodes.records
+    rows, step = episodes.all_rows[:-1], episodes.new_step()
+    episodes.seed(rows, [deal_stream(seed)] * len(games))
+    records["deals"][rows] = games
+    episodes.deal(rows, step)
+    draws = np.array([count and draws_for(rules, count) for count in range(rules.war_cards + 1)])
+    found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
+    while len(rows):
+        wars = rows[records["game"]["depth"][rows] > 0]
+        left = len(wars) if most_wars is None else most_wars - found.counts["positions"]
+        causes = table.check(wars[:left], rules.players, heartbeat)
+        laid = records["game"]["laid_count"][wars[:left], : rules.players]
+        ranks = records["game"]["laid"][wars[:left], : rules.players] >> RANK_SHIFT
+        differing = (ranks != ranks[..., :1]) & (np.arange(MAX_WAR_CARDS) < laid[..., None])
+        found.counts.update(
+            positions=len(laid),
+            fighters=int(np.count_nonzero(laid)),
+            flips=int(draws[laid].sum()) * rules.war_cards,
+            failures=int(np.count_nonzero(causes)),
+            with_different_ranks=int(differing.any(axis=2).sum()),
+        )
+        failed[wars[:left]] |= causes.any(axis=1)
+        if causes.any() and not found.example:
+            place, seat = np.argwhere(causes)[0].tolist()
+            found = Checked(found.counts, table.explain(int(wars[place]), seat))
+        if left < len(wars):
+            break
+        episodes.advance(rows, np.zeros((len(records), 0), np.int64), step)
+        rows = rows[records["live"][rows]]
+    failures = int(failed.sum())
+    found.counts.update(games=failures if len(rows) else len(games), failed_games=failures)
+    return found
 
 
-def _war_positions(rules: Rules, seed: int) -> Iterator[NDArray[np.void]]:
-    """Records of games at a war, each as an array of one, with the cards cut down to ranks."""
-    episodes = Episodes(Settings(rules), _GAMES, roles=1)
-    rows, step = episodes.all_rows, episodes.new_step()
-    episodes.seed(rows, (deal_stream(seed, row) for row in range(_GAMES)))
-    idle = 0
-    while idle < _MOST_STEPS_WITHOUT_WAR:  # Under some rules there are no wars.
-        episodes.advance(rows, np.zeros((_GAMES, 0), np.int64), step)
-        games = episodes.records["game"]
-        wars = games[games["depth"] > 0].astype(GAME)
-        idle = 0 if len(wars) else idle + 1
-        for name in ("pile", "pot", "laid", "face_up"):
-            wars[name] = wars[name] >> RANK_SHIFT << RANK_SHIFT
-        yield from (wars[index : index + 1] for index in range(len(wars)))
+class _Table:
+    """Episodes, one more for the kernel's trials, and the kernel's arrays."""
+
+    def __init__(self, settings: Settings, games: int) -> None:
+        self.episodes = Episodes(settings, games + 1, roles=1)
+        self._rules = rules = settings.rules
+        self._level = OBSERVATION_LEVELS.index(settings.observation_level)
+        # A peek's check takes in `memory`, which needs the counter.
+        self.episodes.records["counting"] = self._level > 0
+        self._shape = self._level + 1, rules.players, len(settings.observation_names)
+        self._notes = Notes(
+            np.zeros((2, rules.war_cards), np.uint16),
+            np.zeros((3, math.prod(self._shape)), np.float32),
+            np.zeros((rules.war_cards, draws_for(rules, rules.war_cards)), np.uint8),
+            np.zeros(rules.war_cards, np.uint64),
+            np.zeros(HEAD_WORDS + 2, np.uint64),
+        )
+
+    def check(self, rows: NDArray[np.int64], seats: int, heartbeat: Heartbeat) -> NDArray[np.int8]:
+        """[rows, seats]: the `Cause` of each fighter's failure."""
+        records, left = self.episodes.records, rows
+        words = records.view(np.uint64).reshape(len(records), -1)
+        causes = np.zeros((len(records), seats), np.int8)
+        while len(left):
+            heartbeat()
+            left = left[check_wars(records, words, left, seats, self._level, causes, self._notes) :]
+        return causes[rows]
+
+    def explain(self, row: int, seat: int) -> tuple[str, ...]:
+        """A failed war, card by card."""
+        cause = self.check(np.array([row], np.int64), seat + 1, carry_on)[0, seat]
+        game, rules, name = self.episodes.snapshot(row), self._rules, f"player_{seat}"
+        laid = [card.rank for card in game.seats[seat].laid]
+        draws = draws_for(rules, len(laid))
+
+        def cards(ranks: list[int]) -> str:
+            return " ".join(rank_name(rank, rules) for rank in ranks[: len(laid)])
+
+        lines = [
+            *table_text(game, rules).splitlines(),
+            f"{name}'s face-down cards are {cards(laid)}.",
+        ]
+        if cause == Cause.SEEN:
+            seen = self._notes.seen[:2].reshape(2, *self._shape)
+            level, other, place = np.argwhere(seen[0] != seen[1])[0].tolist()
+            entry = observation_names(rules, OBSERVATION_LEVELS[level])[place]
+            lines.append(
+                f"What player_{other} sees at {OBSERVATION_LEVELS[level]} gives them away:"
+            )
+            for order, own in zip(self._notes.orders >> RANK_SHIFT, seen, strict=True):
+                lines.append(
+                    f"  laid as {cards(order.tolist())}, {entry} is {own[level, other, place]:.4f}"
+                )
+        elif cause == Cause.SLOTS:
+            again = f"Laid again on {draws:,} evenly spaced draws, the" if draws > 1 else "The"
+            lines.append(f"{again} slots lead to different positions:")
+            for slot, flipped in enumerate(self._notes.flipped[:, :draws].tolist()):
+                times = sorted(Counter(flipped).items())
+                shown = ", ".join(
+                    rank_name(rank, rules) + f" ({n:,} of {draws:,})" * (draws > 1)
+                    for rank, n in times
+                )
+                lines.append(f"  slot {slot} flips {shown}")
+        elif cause == Cause.NOT_AS_PLAYED:
+            lines.append("Laying them again on the game's own draw does not give that order.")
+        else:
+            lines.append("Laying or flipping them changes cards that are not on the table.")
+        return tuple(lines)

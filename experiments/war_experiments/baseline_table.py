@@ -1,42 +1,54 @@
-"""The headline experiment: every honest baseline against `random`, with controls and the proof."""
+"""The headline experiment: the bound on all strategies, and each honest baseline's duel."""
 
+import os
 from dataclasses import dataclass
 
-from war_agents import honest_baselines
+from war_agents import honest_baselines, make_agent
 from war_env import Rules
 from war_env.rules import as_rules
-from war_experiments.duels import Plan
+from war_experiments.output.conclusion import conclude
 from war_experiments.proof import Proof, prove
 from war_experiments.results import DuelResult
+from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
-from war_experiments.stats.verdicts import points
+from war_experiments.running.runs import against_random, running
 
 _CONTROL_GAMES = 10_000
 
 
 @dataclass(frozen=True)
 class NoEdge:
-    """What `no_edge` found. All its intervals hold together with 95% confidence."""
+    """What `no_edge` found. The intervals of its rows and controls hold all together, at 95%.
+
+    Attributes:
+        rules: The rules that were played.
+        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        margin: The largest edge that counts as none.
+        rows: A duel against `random` for each honest baseline.
+        controls: Those of `peek` and `counter`, each under rules where it should have an edge.
+        proof: The bound on every strategy's edge.
+        replays: For each row that contradicts that bound, the same duel on fresh deals.
+    """
 
     rules: Rules
     seed: int
     margin: float
     rows: tuple[DuelResult, ...]
-    """The honest baselines."""
     controls: tuple[DuelResult, DuelResult]
-    """`peek` and `counter`, each under rules where it should have an edge."""
     proof: Proof
+    replays: tuple[DuelResult, ...] = ()
+
+    @property
+    def broken(self) -> bool:
+        """Whether a war failed where the rules allow none to, or a duel beat the bound twice."""
+        wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
+        return wrong or any(map(self.proof.rules_out, self.replays))
 
     def conclusion(self) -> list[str]:
-        """Plain sentences: what was found, why, and when it stops being true."""
-        sentences = [_finding(self), *_reasons(self)]
-        if blind := [row.agent for row in self.controls if row.verdict != "better"]:
-            sentences.append(
-                f"Take care: {_listed(blind)} showed no clear edge as a control, so this run "
-                "does not show that the test can see one."
-            )
-        return sentences
+        """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
+        return conclude(self)
 
 
 def no_edge(
@@ -46,78 +58,45 @@ def no_edge(
     margin: float = DEFAULT_MARGIN,
     workers: int | None = None,
     *,
+    until_decided: bool = False,
     scheduler: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress = no_progress,
 ) -> NoEdge:
-    """Play each honest baseline for `games` games against `random`; then the controls and proof."""
-    rules = as_rules(rules)
-    names = honest_baselines(rules)
-    plan = Plan.make(rules, games, seed, margin, comparisons=len(names) + 2)
-    rows = tuple(
-        plan.play(name, "random", workers, part_of(progress, index, len(names)), scheduler)
-        for index, name in enumerate(names)
-    )
+    """Bound the edge of every strategy, and play each honest baseline against `random`.
+
+    Two controls, which should win, show that such duels can see an edge.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: The games of each baseline. None plays enough for all to get `no_edge`.
+        seed: Makes the run repeatable. None takes the checkpoint's, or draws a new one.
+        margin: The largest edge that counts as none; 0.005 is half a point.
+        workers: Cores to play on; None for all.
+        until_decided: Stop each duel at its first verdict. `games` is then the most to play.
+        scheduler: The address of a Dask scheduler, to play the baselines on its cluster.
+        checkpoint: A file that keeps the baselines' progress, and that they resume from.
+        progress: Called now and then with the share of the work that is done.
+    """
+    rules, saved = as_rules(rules), Checkpoint(checkpoint)
+    names, seed = honest_baselines(rules), saved.seed if seed is None else seed
+    plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2)
+    with running(plan, list(map(make_agent, names)), workers, scheduler, saved, "no-edge") as run:
+
+        def play(name: str, shown: Progress = no_progress, again: bool = False) -> DuelResult:
+            return run.play((names.index(name), names.index("random")), shown, [name], again=again)
+
+        steps = (part_of(progress, index, len(names) + 1) for index in range(len(names) + 1))
+        proof = prove(rules, seed=plan.seed, workers=workers, progress=next(steps))
+        rows = tuple(play(name, next(steps)) for name in names)
+        replays = tuple(play(row.agent, again=True) for row in rows if proof.rules_out(row))
 
     def control(name: str, under: Rules) -> DuelResult:
         own = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
-        return own.play(name, "random", workers)
+        return against_random(name, own.for_row("control", name), workers)
 
     controls = (
         control("peek", rules if rules.has_choice else Rules(players=rules.players)),
         control("counter", Rules.preset("ordered", players=rules.players)),
     )
-    return NoEdge(rules, plan.seed, plan.margin, rows, controls, prove(rules, seed=plan.seed))
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _finding(found: NoEdge) -> str:
-    edges = [row for row in found.rows if row.verdict in ("better", "worse")]
-    open_rows = [row for row in found.rows if row.verdict == "undecided"]
-    if edges:
-        largest = max(edges, key=lambda row: abs(row.score - row.fair))
-        figures = f"{largest.agent} scores {largest.score:.1%} where {largest.fair:.1%} is fair"
-        if found.rules.has_choice and found.rules.war_flip == "in_order":
-            return f"There are edges under these rules: {figures}."
-        return (
-            f"{figures}, though no edge is possible here: up to one run in twenty has such a "
-            "false alarm, so try another seed."
-        )
-    if open_rows:
-        needed = max(row.games_to_settle or 0 for row in open_rows)
-        return (
-            f"This run is too short to rule out an edge of {points(found.margin)} for "
-            f"{len(open_rows)} of the {len(found.rows)} strategies; about {needed:,} games each "
-            "would settle it."
-        )
-    return f"These strategies have no edge beyond ±{points(found.margin)}."
-
-
-def _reasons(found: NoEdge) -> list[str]:
-    rules, (peek, counter) = found.rules, found.controls
-    counting = f"a card counter scores {counter.score:.0%}"
-    if not rules.has_choice:
-        cause = (
-            "only one card is laid" if rules.war_cards == 1 else "the last card is always flipped"
-        )
-        return [
-            f"Nobody chooses under these rules: {cause}, whatever a player does.",
-            "A choice matters only to a player who knows something about the face-down cards: "
-            f"one who peeks scores {peek.score:.0%} under choose, and {counting} under ordered.",
-        ]
-    if not found.proof.positions:
-        return ["No war came up under these rules, so there was nothing to choose."]
-    if rules.war_flip == "mixed":
-        return [
-            f"The {rules.war_cards} face-down cards are mixed before the choice, so every slot is "
-            "the same gamble, whatever a player remembers.",
-            "That stops being true when the cards lie in order (--rules ordered): "
-            f"then {counting}.",
-        ]
-    return [
-        "The face-down cards lie in the order they were drawn, and won cards come round again, so "
-        "a player can know something about each slot.",
-        "Mix the cards before the choice (--war-flip mixed), and no honest edge is possible.",
-    ]
+    return NoEdge(rules, plan.seed, plan.margin, rows, controls, proof, replays)

@@ -3,6 +3,8 @@
 import base64
 import dataclasses
 import os
+import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ from war_experiments.proof import prove
 from war_experiments.running.defaults import DEFAULT_MARGIN
 from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.solver.values import solve
-from war_experiments.stats.verdicts import points, verdict_words
+from war_experiments.stats.verdicts import points, points_at_most
 
 _FULL = {"margin": 0.001, "edges": 100_000, "calibration": 10_000, "luck": 1_000_000}
 _QUICK = {"margin": DEFAULT_MARGIN, "edges": 6_000, "calibration": 1_000, "luck": 200_000}
@@ -79,15 +81,21 @@ def write_report(
         plays={name: baseline.plays for name, baseline in BASELINES.items()},
         found=found,
         baselines=_plot_baselines(found),
-        proofs={own: prove(own, seed=seed) for own in (mixed, in_order)},
+        proofs={own: prove(own, seed=seed, workers=workers) for own in (mixed, in_order)},
         solutions=list(_solutions()),
         studies={study.name: study for study in done},
         describe=describe_rules,
         points=points,
-        words=verdict_words,
+        at_most=points_at_most,
         image=lambda plot: f"data:image/png;base64,{base64.b64encode(plot.png()).decode()}",
     )
-    write_atomically(page, text)
+    try:
+        write_atomically(page, text)
+    except OSError as error:  # The page took minutes to make, so try another place for it.
+        spare = Path(tempfile.mkdtemp(prefix="war-report-"), page.name)
+        write_atomically(spare, text)
+        warnings.warn(f"cannot write {page}: {error.strerror}", stacklevel=2)
+        return spare
     return page
 
 

@@ -35,6 +35,21 @@ def next_bits(game: Game) -> np.uint64:
 
 
 @inlined
+def state_that_draws(bits: np.uint64) -> np.uint64:
+    """The random state whose `next_bits` are these. It undoes `scramble`, step by step."""
+    bits ^= (bits >> np.uint64(31)) ^ (bits >> np.uint64(62))
+    bits *= np.uint64(0x319642B2D24D8EC3)
+    bits ^= (bits >> np.uint64(27)) ^ (bits >> np.uint64(54))
+    bits *= np.uint64(0x96DE1B173F119089)
+    return state_before(bits ^ (bits >> np.uint64(30)) ^ (bits >> np.uint64(60)), 1)
+
+
+@inlined
+def state_before(state: np.uint64, draws: int) -> np.uint64:
+    return state - np.uint64(draws) * _STRIDE
+
+
+@inlined
 def below(bits: np.uint64, limit: int) -> tuple[int, np.uint64]:
     """A random number below `limit`, and the bits that are left for further numbers.
 

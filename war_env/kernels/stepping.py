@@ -70,12 +70,18 @@ def play_step(episode: Episode, players: int) -> int:
                 if episode.counting:
                     follow_plain_battles(episode, left, right, count)
         flip(game, players)
-        if was_war:
-            _note_war(episode, players)
-        if episode.counting:
-            follow_flip(episode, was_war)
+        take_notes(episode, players, was_war)
         if episode.by_flip or game.depth > 0 or game.result != Result.PLAYING:
             return signed(game.battles) - before
+
+
+@inlined
+def take_notes(episode: Episode, players: int, was_war: bool) -> None:
+    """All that the players note of a flip. Noting it twice changes nothing."""
+    if was_war:
+        _note_war(episode, players)
+    if episode.counting:
+        follow_flip(episode, was_war)
 
 
 @inlined

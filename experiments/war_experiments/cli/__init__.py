@@ -14,7 +14,7 @@ from war_env._support.checks import InputError
 from war_env._support.extras import MissingExtraError
 from war_experiments.cli import compare, explore, one_game, train
 from war_experiments.cli.options import with_rules
-from war_experiments.cli.terminal import complain, prepare_terminal
+from war_experiments.cli.terminal import complain, is_closed_pipe, prepare_terminal
 
 # Typer has its own copy of Click's errors in some versions, and does not export their base.
 _UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "ClickException")
@@ -42,6 +42,7 @@ class _Group(_BareSwitches, TyperGroup):
 app = typer.Typer(cls=_Group, add_completion=False, pretty_exceptions_enable=False)
 _COMMANDS: dict[str, Callable[..., None]] = {
     "no-edge": compare.no_edge,
+    "prove": compare.prove,
     "duel": compare.duel,
     "tournament": compare.tournament,
     "simulate": explore.simulate,
@@ -70,24 +71,26 @@ def _war(
 
 
 def main() -> None:
-    """Run a command. Bad input ends in one line and exit status 2."""
+    """Run a command. Bad input ends in one line and status 2, and our own faults in a traceback."""
     prepare_terminal()
     command = typer.main.get_command(app)
     try:
-        with command.make_context("war", _arguments()) as context:
-            command.invoke(context)
-        sys.stdout.flush()
+        try:
+            with command.make_context("war", _arguments()) as context:
+                command.invoke(context)
+        finally:
+            sys.stdout.flush()
     except typer.Exit as done:
         sys.exit(done.exit_code)
     except KeyboardInterrupt as stop:
         complain(f"stopped{f'; {stop}' if stop.args else ''}")
         _leave(130)
-    except BrokenPipeError:  # The reader has seen enough, as with `| head`.
-        os._exit(141)
     except _UsageError as error:
         complain(f"error: {' '.join(error.format_message().split())}")
         sys.exit(2)
     except (InputError, OSError, MissingExtraError) as error:
+        if is_closed_pipe(error):  # The reader has seen enough, as with `| head`.
+            os._exit(141)
         named_file = isinstance(error, OSError) and error.filename
         complain(f"error: {f'{error.filename}: {error.strerror}' if named_file else error}")  # type: ignore[union-attr]
         sys.exit(2)
@@ -102,6 +105,5 @@ def _arguments() -> list[str]:
 
 def _leave(status: int) -> None:
     """Exit without waiting for threads, one of which may be stuck in a user's agent."""
-    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

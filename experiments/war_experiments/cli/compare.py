@@ -9,13 +9,14 @@ import war_experiments
 from war_agents.loading import StoredAgent, find_agent
 from war_env import Rules
 from war_env._support.files import check_writable
+from war_env._support.seeds import as_seed
 from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, show, working
+from war_experiments.cli.terminal import complain, show, working, written_first
 from war_experiments.output.csv_file import write_csv
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.defaults import DEFAULT_BOUND, DEFAULT_MARGIN, DEFAULT_TIMEOUT
 
 AGENT_NAMES = (
     "random, slot0, slot1, ..., cycle, lucky, tie_rank, counter, peek, file.py, file.py:name, "
@@ -29,25 +30,78 @@ def no_edge(
     seed: options.Seed = None,
     margin: options.Margin = DEFAULT_MARGIN,
     workers: options.Workers = None,
+    until_decided: options.UntilDecided = False,
     scheduler: options.Scheduler = None,
+    checkpoint: options.CheckpointFile = None,
     json: options.Json = False,
 ) -> None:
-    """Test every honest baseline against random, with controls and an exhaustive check."""
+    """Bound every strategy's edge, and test the honest baselines against random."""
     from war_experiments.cli.tables import no_edge_lines
 
     with working("Playing") as progress:
         found = war_experiments.no_edge(
-            flags.rules(), games, seed, margin, workers, scheduler=scheduler, progress=progress
+            flags.rules(),
+            games,
+            seed,
+            margin,
+            workers,
+            until_decided=until_decided,
+            scheduler=scheduler,
+            checkpoint=checkpoint,
+            progress=progress,
         )
-    if not json:
-        return show(no_edge_lines(found))
-    rows, controls = (
-        [{"agent": row.agent, "rules": row.rules, **row.figures()} for row in part]
-        for part in (found.rows, found.controls)
-    )
-    proof = {**vars(found.proof), "holds": found.proof.holds}
-    extra = {"margin": found.margin, "proof": proof, "conclusion": found.conclusion()}
-    print(json_text(found.rules, found.seed, rows=rows, controls=controls, **extra))
+    if json:
+        tables = {
+            name: [
+                {"agent": row.agent, "rules": row.rules, "seed": row.seed, **row.figures()}
+                for row in getattr(found, name)
+            ]
+            for name in ("rows", "controls", "replays")
+        }
+        proof = {**vars(found.proof), "holds": found.proof.holds}
+        extra = {"margin": found.margin, "broken": found.broken, "conclusion": found.conclusion()}
+        print(json_text(found.rules, found.seed, proof=proof, **tables, **extra))
+    else:
+        show(no_edge_lines(found))
+    raise typer.Exit(int(found.broken))
+
+
+def prove(
+    flags: RuleFlags,
+    margin: Annotated[
+        float, typer.Option(help="The bound to reach; 0.0001 is a hundredth of a point.")
+    ] = DEFAULT_BOUND,
+    observation_level: Annotated[
+        str,
+        typer.Option(metavar="LEVEL", help="The most that strategies see: table, memory or peek."),
+    ] = "memory",
+    peek_rate: options.PeekRate = 1.0,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Bound the edge of every strategy at once. The exit status is 1 if a war fails the check."""
+    from war_experiments.cli.tables import proof_lines
+
+    rules, seed = flags.rules(), as_seed(seed)
+    asked: dict[str, Any] = {
+        "margin": margin,
+        "observation_level": observation_level,
+        "peek_rate": peek_rate,
+    }
+    with working("Checking") as progress:
+        proof = war_experiments.prove(
+            rules, None, seed, **asked, workers=workers, progress=progress
+        )
+    if json:
+        print(json_text(rules, seed, **vars(proof), holds=proof.holds, **asked))
+    else:
+        rate = f" at peek_rate={peek_rate:g}" if peek_rate != 1 else ""
+        heading = (
+            f"Under {describe_rules(rules)}, observing {observation_level}{rate}, seed {seed}."
+        )
+        show([heading, "", *proof_lines(proof)])
+    raise typer.Exit(int(not proof.holds))
 
 
 def duel(
@@ -59,7 +113,9 @@ def duel(
     margin: options.Margin = DEFAULT_MARGIN,
     workers: options.Workers = None,
     until_decided: options.UntilDecided = False,
-    peek_rate: options.PeekRate = 1.0,
+    peek_rate: Annotated[
+        float | None, typer.Option(help=options.PEEK_RATE, show_default="1, or a model's own")
+    ] = None,
     scheduler: options.Scheduler = None,
     checkpoint: options.CheckpointFile = None,
     json: options.Json = False,
@@ -84,9 +140,11 @@ def duel(
         )
     if not json:
         return show(duel_lines(result))
-    keys = ("agent", "opponent", "margin", "games_to_settle")
+    keys = ("agent", "opponent", "margin", "games_to_settle", "peek_rate")
     extra = {key: getattr(result, key) for key in keys}
-    print(json_text(result.rules, result.seed, **result.figures(), **extra))
+    print(
+        json_text(result.rules, result.seed, **result.figures(), **extra, caveats=result.caveats())
+    )
 
 
 def tournament(
@@ -139,17 +197,22 @@ def tournament(
             checkpoint=checkpoint,
             progress=progress,
         )
-    if json:
-        extra = {"margin": played.margin, "standings": played.standings}
-        print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
-    else:
-        show(tournament_lines(played))
-    if files:
+
+    def write() -> None:
         from war_experiments.output.heat_map import plot_tournament
 
-        write_csv(files[0], played.rows())
-        plot_tournament(played).save(files[1])
+        try:
+            write_csv(files[0], played.rows())
+        finally:
+            plot_tournament(played).save(files[1])
         complain(f"wrote {files[0]} and {files[1]}")
+
+    with written_first(write if files else None):
+        if json:
+            extra = {key: getattr(played, key) for key in ("margin", "peek_rate", "standings")}
+            print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
+        else:
+            show(tournament_lines(played))
 
 
 def rules_for(flags: RuleFlags, names: list[str]) -> Rules:

@@ -14,7 +14,7 @@ from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import show, working
+from war_experiments.cli.terminal import show, working, written_first
 from war_experiments.output.json_object import json_text
 
 _STUDIES = ("edges", "calibration", "lucky-seed", "luck")
@@ -105,20 +105,21 @@ def study(
     size = () if games is None else (whole_number("games", games, 1),)
     with working("Playing") as progress:
         done = run(flags.rules(), *size, seed=seed, workers=workers, progress=progress)
-    files = [str(file) for file in done.save(out)]
-    if json:
-        return print(
-            json_text(
-                done.rules,
-                done.seed,
-                study=name,
-                findings=done.findings,
-                data=done.data,
-                files=files,
+    files: list[str] = []
+    with written_first(lambda: files.extend(map(str, done.save(out)))):
+        if json:
+            content = {"study": name, "findings": done.findings, "data": done.data, "files": files}
+            print(json_text(done.rules, done.seed, **content))
+        else:
+            heading = f"The study {name} under {describe_rules(done.rules)}, seed {done.seed}."
+            show(
+                [
+                    heading,
+                    "",
+                    *done.findings,
+                    *(["", f"Wrote {', '.join(files)}."] if files else []),
+                ]
             )
-        )
-    heading = f"The study {name} under {describe_rules(done.rules)}, seed {done.seed}."
-    show([heading, "", *done.findings, "", f"Wrote {', '.join(files)}."])
 
 
 def report(

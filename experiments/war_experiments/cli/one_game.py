@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from war_env.rules import MAX_PLAYERS
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, show, stdout_to_stderr
+from war_experiments.cli.terminal import complain, made_aside, show, stdout_to_stderr, written_first
 from war_experiments.output.json_object import json_text
 
 
@@ -35,33 +36,28 @@ def watch(
     """Narrate one game between any agents."""
     from war_experiments.tabletop.narration import narrate
     from war_experiments.tabletop.replays import check_replay_path, save_replay
-    from war_experiments.tabletop.watching import record_game
+    from war_experiments.tabletop.watching import Recording
 
     rules, given = rules_and_hands(flags, hands, max(len(agents or ()), 2))
     if save:
         check_replay_path(save)
     with stdout_to_stderr():
-        recording = record_game(rules, agents or (), seed, given)
-    if save:
-        save_replay(recording, save)
-    if json:
-        end = {
-            key: getattr(recording.end, key)
-            for key in ("result", "winner", "battles", "wars", "piles")
-        }
-        print(
-            json_text(
-                rules,
-                recording.seed,
-                hands=recording.frames[0].piles,
-                **end,
-                period=recording.period,
-            )
-        )
-    else:
-        show(narrate(recording))
-    if save:
-        complain(f"wrote {save}")
+        recording = Recording(rules, agents or (), seed, given)
+        if save:
+            recording.keep()
+
+    def write(path: Path) -> None:
+        save_replay(recording, path)
+        complain(f"wrote {path}")
+
+    with written_first(partial(write, save) if save else None):
+        if not json:
+            return show(made_aside(narrate(recording)))
+        with stdout_to_stderr():
+            end = vars(recording.end) | {"piles": recording.end.piles}
+        keys = {key: end[key] for key in ("result", "winner", "battles", "wars", "piles")}
+        more = {"hands": recording.deal.piles, **keys, "period": recording.period}
+        print(json_text(rules, recording.seed, **more))
 
 
 def play(

@@ -27,9 +27,8 @@ Workers = Annotated[
 Margin = Annotated[
     float, typer.Option(help="The largest edge that counts as none; 0.005 is half a point.")
 ]
-PeekRate = Annotated[
-    float, typer.Option(help="The chance, at each war, that a peek shows the ranks.")
-]
+PEEK_RATE = "The chance, at each war, that a peek shows the ranks."
+PeekRate = Annotated[float, typer.Option(help=PEEK_RATE)]
 UntilDecided = Annotated[
     bool,
     typer.Option("--until-decided", help="Stop at the first verdict; --games is then the most."),

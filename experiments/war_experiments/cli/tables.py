@@ -9,8 +9,9 @@ from rich.text import Text
 from war_env.rules import describe_rules
 from war_experiments.baseline_table import NoEdge
 from war_experiments.output.names import plain
+from war_experiments.proof import TRUST, Proof
 from war_experiments.results import DuelResult, Estimate
-from war_experiments.stats.verdicts import points, verdict_words
+from war_experiments.stats.verdicts import points
 from war_experiments.tournaments import Tournament
 
 Lines: TypeAlias = Iterator[Text | str]
@@ -19,7 +20,9 @@ _COLOURS = {"no_edge": "green", "better": "cyan", "worse": "magenta", "undecided
 _HALF = 9  # The picture has so many cells on each side of the fair line.
 
 
-def score_table(heading: str, rows: Sequence[tuple[str, Estimate]], width: int = 8) -> Lines:
+def score_table(
+    heading: str, rows: Sequence[tuple[str, Estimate]], withheld: bool = False
+) -> Lines:
     """A row for each estimate: its label, score, interval, picture and verdict."""
     fair, margin = rows[0][1].fair, rows[0][1].margin
     farthest = max(max(fair - row.low, row.high - fair) for _, row in rows)
@@ -27,7 +30,7 @@ def score_table(heading: str, rows: Sequence[tuple[str, Estimate]], width: int =
         margin * _HALF / 6 if farthest <= margin * _HALF / 6 else math.ceil(farthest * 100) / 100
     )
     labels = [plain(label) for label, _ in rows]
-    width = max(width, len(heading), *map(len, labels))
+    width = max(8, len(heading), *map(len, labels))
     scale = f"-{100 * reach:<6.3g}fair{f'+{100 * reach:.3g}':>8}"
     yield Text(f"{heading:{width}}  {'score':>6}  {'interval':^11}  {scale}  verdict", "bold")
     for label, (_, row) in zip(labels, rows, strict=True):
@@ -36,7 +39,7 @@ def score_table(heading: str, rows: Sequence[tuple[str, Estimate]], width: int =
             f"{label:{width}}  {_percent(row.score):>5}%  {interval:>11}  ",
             _picture(row, reach),
             "  ",
-            (verdict_words(row.verdict, margin), _COLOURS[row.verdict]),
+            ("withheld", "red") if withheld else (row.words(), _COLOURS[row.verdict]),
         )
 
 
@@ -67,15 +70,21 @@ def _legend(row: Estimate) -> str:
     )
 
 
+def _setting(played: DuelResult | Tournament) -> str:
+    rate = f", peek_rate={played.peek_rate:g}" if played.peek_rate != 1 else ""
+    return describe_rules(played.rules) + rate
+
+
 def duel_lines(result: DuelResult) -> Lines:
     yield (
-        f"{result.agent} against {result.opponent} under {describe_rules(result.rules)}: "
+        f"{result.agent} against {result.opponent} under {_setting(result)}: "
         f"{result.games:,} games, seed {result.seed}."
     )
     yield ""
     yield from score_table("agent", [(result.agent, result)])
     yield ""
     yield _legend(result)
+    yield from result.caveats()
     if result.games_to_settle:
         yield (
             "Undecided is not the same as no edge. "
@@ -83,14 +92,33 @@ def duel_lines(result: DuelResult) -> Lines:
         )
 
 
+def proof_lines(proof: Proof) -> Lines:
+    yield str(proof)
+    if proof.bound < 0.5:
+        yield f"{TRUST} For independent evidence, run war no-edge."
+    yield from _failed_war(proof)
+
+
+def _failed_war(proof: Proof) -> Lines:
+    if proof.example:
+        yield from ("", "One war that failed:", "")
+        yield from (Text(f"  {line}") for line in proof.example)
+
+
 def no_edge_lines(found: NoEdge) -> Lines:
-    first, proof = found.rows[0], found.proof
+    first, (lead, *rest) = found.rows[0], found.conclusion()
+    yield lead
+    yield from _failed_war(found.proof) if found.broken else ()
+    yield ""
+    games = " to ".join(
+        dict.fromkeys(f"{end(r.games for r in found.rows):,}" for end in (min, max))
+    )
     yield (
-        f"Each strategy plays {first.games:,} games against random under "
+        f"Each strategy below plays {games} games against random under "
         f"{describe_rules(found.rules)} (seed {found.seed}). {_legend(first)}"
     )
     yield ""
-    yield from score_table("strategy", [(row.agent, row) for row in found.rows])
+    yield from score_table("strategy", [(row.agent, row) for row in found.rows], found.broken)
     yield ""
     peek, counter = (describe_rules(row.rules) for row in found.controls)
     yield (
@@ -98,29 +126,18 @@ def no_edge_lines(found: NoEdge) -> Lines:
         f"under {counter}. Each plays {found.controls[0].games:,} games."
     )
     yield ""
-    yield from score_table("control", [(row.agent, row) for row in found.controls])
+    yield from score_table("control", [(row.agent, row) for row in found.controls], found.broken)
     yield ""
-    if proof.positions:
-        outcome = (
-            "no action changed the odds of what comes next"
-            if proof.holds
-            else f"the action mattered for {proof.failures:,} of {proof.fighters:,} fighters"
-        )
-        yield (
-            f"Exhaustive check: at {proof.positions:,} wars, with every possible order of the laid "
-            f"cards and every action, {outcome}."
-        )
-        yield ""
-    yield " ".join(found.conclusion())
+    yield " ".join(rest or [lead])
 
 
 def tournament_lines(played: Tournament) -> Lines:
     results = [(pairing, pairing.result) for pairing in played.pairings if pairing.result]
     opponents = f"against {played.against}" if played.against else "against each other"
     yield (
-        f"{len(played.standings)} agents {opponents} under {describe_rules(played.rules)}, "
-        f"seed {played.seed}. The intervals hold all together, and agents that cannot be told "
-        "apart share a rank."
+        f"{len(played.standings)} agents {opponents} under {_setting(played)}, "
+        f"seed {played.seed}. The intervals hold all together. A rank is one more than the number "
+        "of agents that are surely better."
     )
     ranked = [standing for standing in played.standings if standing.rank]
     width = max(5, *(len(plain(standing.agent)) for standing in played.standings))
@@ -148,5 +165,8 @@ def tournament_lines(played: Tournament) -> Lines:
     if results:
         yield ""
         yield _legend(results[0][1])
+    for pairing, result in results:
+        name = pairing.agent if played.against else f"{pairing.agent} v {pairing.opponent}"
+        yield from (f"{name}: {caveat}" for caveat in result.caveats())
     if needed := [result.games_to_settle for _, result in results if result.games_to_settle]:
         yield f"About {max(needed):,} games for each duel would settle the undecided ones."

@@ -2,8 +2,10 @@
 
 import codecs
 import contextlib
+import errno
 import functools
 import io
+import itertools
 import os
 import sys
 import textwrap
@@ -34,10 +36,31 @@ _IN_ASCII = {
 def prepare_terminal() -> None:
     """Make output safe in any encoding, and have warnings take one line."""
     codecs.register_error("war_ascii", _in_ascii)
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # It was closed, as by `>&-`.
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="war_ascii")
-    warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+    complain_once = functools.cache(complain)
+    warnings.showwarning = lambda message, *_, **__: complain_once(f"warning: {message}")
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    """Windows reports a write to one as an invalid argument."""
+    invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
+
+
+@contextlib.contextmanager
+def written_first(write: Callable[[], object] | None) -> Iterator[None]:
+    """Write a result's files, and then let it be printed, even if writing failed."""
+    try:
+        if write:
+            write()
+    finally:
+        yield
 
 
 def _in_ascii(error: UnicodeError) -> tuple[str, int]:
@@ -65,7 +88,8 @@ def announce_compiling() -> None:
 
 
 def complain(message: str) -> None:
-    print(f"war: {plain(message)}", file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # A closed or full stderr must not cost a result.
+        print(f"war: {plain(message)}", file=sys.stderr, flush=True)
 
 
 def new_console() -> Console:
@@ -120,3 +144,13 @@ def stdout_to_stderr() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def made_aside(lines: Iterator[Text | str]) -> Iterator[Text | str]:
+    """The same lines. What agents print while they are made goes to stderr."""
+    while True:
+        with stdout_to_stderr():
+            some = list(itertools.islice(lines, 100))
+        if not some:
+            return
+        yield from some

@@ -61,17 +61,21 @@ def train(
         )
     if json:
         rows = [{"seed": m.seed, "model": str(m.path), **m.result.figures()} for m in done.models]
-        return print(json_text(rules, done.models[0].seed, **done.overall.figures(), rows=rows))
+        extra = {"rows": rows, "peek_rate": peek_rate, "caveats": done.overall.caveats()}
+        return print(json_text(rules, done.models[0].seed, **done.overall.figures(), **extra))
     trained = done.models[0].curve[-1][0]  # Steps come in whole rollouts.
+    rate = f" at peek_rate={peek_rate:g}" if peek_rate != 1 else ""
     table = [(f"seed {model.seed}", model.result) for model in done.models]
     files = [*(model.path for model in done.models), *done.curve_files]
     show(
         [
             f"PPO after {trained:,} steps under {describe_rules(rules)}, observing "
-            f"{observation_level}: {done.models[0].result.games:,} fresh games against {opponent}.",
+            f"{observation_level}{rate}: {done.models[0].result.games:,} fresh games against "
+            f"{opponent}.",
             "",
             *score_table("model", [*table, ("all", done.overall)] if seeds > 1 else table),
             "",
+            *done.overall.caveats(),
             f"Wrote {', '.join(map(str, files))}.",
         ]
     )

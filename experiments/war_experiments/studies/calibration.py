@@ -6,6 +6,7 @@ through the same tally and interval as a duel's own deals.
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -21,9 +22,11 @@ from war_env.match import play_deals
 from war_env.rules import as_rules
 from war_experiments.output import plots
 from war_experiments.running.chunks import compile_now, cut
+from war_experiments.running.defaults import DEFAULT_MARGIN
 from war_experiments.running.progress import Progress, no_progress
-from war_experiments.stats.intervals import Tally, fixed_interval, sequential_interval
-from war_experiments.stats.verdicts import ALPHA
+from war_experiments.stats.intervals import fixed_interval, sequential_interval
+from war_experiments.stats.tally import Tally
+from war_experiments.stats.verdicts import ALPHA, verdict_of
 from war_experiments.studies.study import Rows, Study
 
 Points = NDArray[np.uint8]
@@ -32,6 +35,10 @@ Interval = Callable[[Tally], tuple[float, float]]
 _SIZES = (20, 200, 1000)
 _PEEK_RATES = (0.0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _POWER_SIZES = (100, 1000, 10_000)
+# This peek rate plants an edge, and that edge is then taken as the margin: the hardest case for
+# the verdict `no_edge`. It is large, so that the small duels are long enough to reach a verdict.
+_AT_THE_MARGIN = 0.1
+_NAMES = {"equal": "equal agents", "peek": "peek", "margin": "edge at the margin"}
 
 
 def study_calibration(
@@ -55,7 +62,7 @@ def study_calibration(
     players, workers = rules.players, worker_count(workers)
     longest = math.ceil(_SIZES[-1] / players)
     fits_in_memory("duels", duels, 24 * longest)
-    stages = iter(np.linspace(0, 1, 4 + len(_PEEK_RATES) + 1)[1:])
+    stages = iter(np.linspace(0, 1, 6 + len(_PEEK_RATES) + 1)[1:])
 
     def play(agent: str, deals: int, peek_rate: float = 1.0) -> Points:
         def work(part: range, heartbeat: Heartbeat) -> Points:
@@ -68,14 +75,15 @@ def study_calibration(
         progress(next(stages))
         return points
 
-    equal, peek = play("random", duels * longest), play("peek", duels * longest)
-    coverage: Rows = []
-    # All of peek's games together give its true score far more closely than any one duel does.
-    for agent, points, truth in (
-        ("equal", equal, 1 / players),
-        ("peek", peek, _tally(peek, players).mean),
-    ):
-        coverage += _coverage(agent, points.reshape(duels, longest), truth, players)
+    equal = play("random", duels * longest)
+    coverage = list(_coverage("equal", equal.reshape(duels, longest), 1 / players, players))
+    progress(next(stages))
+    for agent, rate in (("peek", 1.0), ("margin", _AT_THE_MARGIN)):
+        # All of these games together give the true score far more closely than any one duel does.
+        points = play("peek", duels * longest, rate)
+        coverage += _coverage(
+            agent, points.reshape(duels, longest), _tally(points, players).mean, players
+        )
         progress(next(stages))
     whole = _tally(equal, players)
     width = np.ptp(fixed_interval(whole)) / max(np.ptp(_normal_interval(whole)), 1e-12)
@@ -103,14 +111,16 @@ def _normal_interval(tally: Tally) -> tuple[float, float]:
 
 def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator[dict[str, object]]:
     """A sequential run counts as covering only if its interval holds the truth at every look."""
+    fair = 1 / players
+    margin = max(abs(truth - fair), DEFAULT_MARGIN) if agent == "margin" else DEFAULT_MARGIN
     looks = [part.stop for part in cut(0, duels.shape[1], sequential=True)]
     runs: list[tuple[str, list[int], Interval]] = [
         *(("fixed", [math.ceil(games / players)], fixed_interval) for games in _SIZES),
-        ("sequential", looks, sequential_interval),
+        ("sequential", looks, partial(sequential_interval, margin=margin)),
     ]
     for run, stops, interval in runs:
-        known: dict[bytes, tuple[bool, bool]] = {}  # Many small duels have the same tally.
-        covered = np.ones((len(duels), len(stops), 2), np.bool_)
+        known: dict[bytes, tuple[bool, bool, bool]] = {}  # Many small duels have the same tally.
+        covered = np.ones((len(duels), len(stops), 3), np.bool_)
         for index, points in enumerate(duels):
             for look, stop in enumerate(stops):
                 tally = _tally(points[:stop], players)
@@ -120,9 +130,14 @@ def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator
                         interval(tally),
                         _normal_interval(tally),
                     )
-                    known[key] = low <= truth <= high, normal_low <= truth <= normal_high
+                    no_edge = verdict_of(low, high, fair, margin) == "no_edge"
+                    known[key] = (
+                        low <= truth <= high,
+                        normal_low <= truth <= normal_high,
+                        not no_edge,
+                    )
                 covered[index, look] = known[key]
-        ours, normal = covered.all(axis=1).mean(axis=0).tolist()
+        ours, normal, never_no_edge = covered.all(axis=1).mean(axis=0).tolist()
         yield {
             "agent": agent,
             "run": run,
@@ -132,6 +147,8 @@ def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator
             "covered": ours,
             "called_different": 1 - ours if agent == "equal" else None,
             "normal_covered": normal,
+            "margin": margin,
+            "called_no_edge": 1 - never_no_edge if abs(truth - fair) >= margin else None,
         }
 
 
@@ -151,17 +168,27 @@ def _power(points: Points, peek_rate: float, players: int) -> Iterator[dict[str,
 
 
 def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int) -> list[str]:
-    def most_false_alarms(run: str) -> float:
-        return float(max(row["called_different"] or 0 for row in coverage if row["run"] == run))
+    def in_most(error: str) -> str:
+        fixed, sequential = (
+            max(row[error] or 0 for row in coverage if row["run"] == run)
+            for run in ("fixed", "sequential")
+        )
+        return (
+            f"in at most {fixed:.2%} of fixed runs, and {sequential:.2%} of runs that look again "
+            "and again"
+        )
 
     findings = [
         f"Over {duels:,} duels of each kind, the 95% intervals held the true score at least "
         f"{min(row['covered'] for row in coverage):.1%} of the time. The textbook interval did so "
         f"as seldom as {min(row['normal_covered'] for row in coverage):.1%}.",
-        f"Equal agents were called different in at most {most_false_alarms('fixed'):.2%} of fixed "
-        f"runs, and {most_false_alarms('sequential'):.2%} of runs that look again and again.",
+        f"Equal agents were called different {in_most('called_different')}.",
         f"The price is width: at {games:,} games, {width:.2f} times the textbook interval's.",
     ]
+    if coverage[-1]["called_no_edge"] is not None:  # Some rules allow no edge to be planted.
+        findings.insert(
+            2, f"An edge right at the margin was called no edge {in_most('called_no_edge')}."
+        )
     for size in sorted({row["games"] for row in power}):
         if found := [row for row in power if row["games"] == size and row["found"] >= 0.8]:
             findings.append(
@@ -172,9 +199,9 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
 
 
 def _plot_coverage(rows: Rows) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 4.4)
+    figure, (panel,) = plots.new_plot(6.2, 5.8)
     names = [
-        f"{'equal agents' if row['agent'] == 'equal' else 'peek'}, "
+        f"{_NAMES[row['agent']]}, "
         + (f"{row['games']:,} games" if row["run"] == "fixed" else "repeated looks")
         for row in rows
     ]

@@ -9,10 +9,11 @@ from war_agents import honest_baselines
 from war_env import Rules
 from war_env._support.seeds import as_seed, derive
 from war_env.rules import CHOICES, as_rules
-from war_experiments.duels import Plan
 from war_experiments.output import plots
 from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
+from war_experiments.running.runs import against_random
 from war_experiments.studies.study import Rows, Study
 
 
@@ -44,7 +45,7 @@ def study_edges(
             plan = Plan.make(
                 own, games, derive(seed, index), DEFAULT_MARGIN, comparisons=len(cells)
             )
-            result = plan.play(agent, "random", workers, part_of(progress, index, len(cells)))
+            result = against_random(agent, plan, workers, part_of(progress, index, len(cells)))
             rows.append(
                 {"war_flip": war_flip, "pickup": pickup, "agent": agent, **result.figures()}
             )

@@ -13,7 +13,6 @@ from war_experiments.duels import duel
 from war_experiments.output import plots
 from war_experiments.results import DuelResult
 from war_experiments.running.progress import Progress, no_progress
-from war_experiments.stats.verdicts import verdict_words
 from war_experiments.studies.study import Study
 
 
@@ -76,7 +75,7 @@ def study_lucky_seed(
         f"Of {len(trials)} worthless policies, the best scored {trials[best].score:.1%} over "
         f"{trials[best].games:,} games, where {retest.fair:.1%} is fair.",
         f"On {retest.games:,} fresh games the same policy scored {retest.score:.2%}: "
-        f"{verdict_words(retest.verdict, retest.margin)}.",
+        f"{retest.words()}.",
         "Picking the best picks its luck too, so judge a winner on games that did not choose it.",
     ]
     rows = [
