@@ -16,7 +16,7 @@ from war_env._support.seeds import deal_stream
 from war_env._support.threads import Heartbeat, carry_on
 from war_env.engine.record import RANK_SHIFT
 from war_env.episodes import Episodes
-from war_env.kernels.for_symmetry import HEAD_WORDS, Cause, Notes, check_wars
+from war_env.kernels.for_symmetry import Cause, Notes, check_wars
 from war_env.observations import OBSERVATION_LEVELS, observation_names
 from war_env.rendering.text import rank_name, table_text
 from war_env.rules import MAX_WAR_CARDS, Rules
@@ -98,7 +98,6 @@ class _Table:
             np.zeros((3, math.prod(self._shape)), np.float32),
             np.zeros((rules.war_cards, draws_for(rules, rules.war_cards)), np.uint8),
             np.zeros(rules.war_cards, np.uint64),
-            np.zeros(HEAD_WORDS + 2, np.uint64),
         )
 
     def check(self, rows: NDArray[np.int64], seats: int, heartbeat: Heartbeat) -> NDArray[np.int8]:

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from war_env.engine.battle import flip_laid_card, lay_war_cards
 from war_env.engine.chance import nth_bits, scramble, state_before, state_that_draws
 from war_env.engine.compiler import compiled, inlined, kernel, signed, unsigned
-from war_env.engine.compiler.intrinsics import from_place, multiply_wide
-from war_env.engine.record import GAME, RANK_SHIFT, Flip, Game, Pickup, rank_of
+from war_env.engine.compiler.intrinsics import from_place, load_lanes, store_lanes
+from war_env.engine.record import Flip, Game, Pickup, rank_of
 from war_env.kernels.episode_record import EPISODE, Episode
 from war_env.kernels.seeing import observe
 from war_env.kernels.stepping import take_notes
-from war_env.rules import MAX_CARDS, MAX_PLAYERS
+from war_env.observations import Level
+from war_env.rules import MAX_CARDS, MAX_PLAYERS, MAX_WAR_CARDS
 
 Words = NDArray[np.uint64]
 
@@ -42,12 +43,8 @@ class Notes(NamedTuple):
     """[actions, draws]: the rank that was flipped."""
     digests: Words
     """[actions]: the sum of the digests of the next positions, which no order of them changes."""
-    head: Words
 
 
-# The game's *head* is its fields up to `laid`: all that a flip may change, but for the pot.
-_FIELDS: Any = EPISODE.fields, GAME.fields
-_HEAD, HEAD_WORDS = _FIELDS[0]["game"][1] // 8, _FIELDS[1]["laid"][1] // 8
 _WORDS = EPISODE.itemsize // 8
 _GRID_STREAM = np.uint64(0x2545F4914F6CDD1D)
 _FLIPS_PER_CALL = 4_000_000
@@ -104,11 +101,9 @@ def _check_fighter(pair: tuple[Any, ...], seat: int, level: int, notes: Notes) -
             kept += _looks_new(trial, 2, seat, level, notes, kept)
         else:
             kept += _looks_new(trial, signed(game.players), seat, level, notes, kept)
-        _save_head(words, seat, notes.head)
         for action in range(signed(game.war_cards)):
-            notes.digests[action] += _flip_and_digest(game, words, seat, action)
-            notes.flipped[action, draw] = rank_of(game.face_up[seat])
-            _restore_head(words, seat, notes.head)
+            notes.flipped[action, draw], digest = _flip_and_undo(game, seat, action)
+            notes.digests[action] += digest
 
     if kept > 1:
         return Cause.SEEN.value
@@ -117,7 +112,7 @@ def _check_fighter(pair: tuple[Any, ...], seat: int, level: int, notes: Notes) -
             return Cause.SLOTS.value
     if not as_played:
         return Cause.NOT_AS_PLAYED.value
-    return Cause.TRACE.value if _leaves_a_trace(pair, seat, notes.head) else Cause.NONE.value
+    return Cause.TRACE.value if _leaves_a_trace(pair, seat) else Cause.NONE.value
 
 
 @inlined
@@ -149,7 +144,9 @@ def _looks_new(trial: Episode, players: int, seat: int, level: int, notes: Notes
     take_notes(trial, players, trial.game.depth > 1)
     seen = notes.seen[unsigned(row)]
     size = len(seen) // ((level + 1) * players)
-    for own_level in range(level + 1):
+    for own_level in range(Level.PEEK.value + 1):
+        if own_level > level:  # With a constant bound, the loop unrolls.
+            break
         for other in range(players):
             observe(
                 trial,
@@ -168,47 +165,32 @@ def _looks_new(trial: Episode, players: int, seat: int, level: int, notes: Notes
 
 
 @inlined
-def _flip_and_digest(game: Game, words: Words, seat: int, action: int) -> np.uint64:
-    """Cards are told apart by rank alone, since nothing else decides a game."""
-    size, count = signed(game.pot_size), signed(game.laid_count[seat])
+def _flip_and_undo(game: Game, seat: int, action: int) -> tuple[int, np.uint64]:
+    """The flipped rank, and a digest of all that a flip is meant to change.
+
+    Cards are told apart by rank alone, since nothing else decides a game.
+    """
+    size, count, shown = signed(game.pot_size), signed(game.laid_count[seat]), game.face_up[seat]
     flip_laid_card(game, seat, action)
-    game.face_up[seat] = rank_of(game.face_up[seat]) << RANK_SHIFT
-    digest = np.uint64(0)
-    for place in range(size, size + count):
-        card = rank_of(game.pot[unsigned(place)]) << 8 | game.staked_by[unsigned(place)]
-        digest = (digest + np.uint64(card)) * _GRID_STREAM
-    for word in range(HEAD_WORDS):
-        high, low = multiply_wide(words[_HEAD + word], nth_bits(_GRID_STREAM, word))
-        digest += np.uint64(high) ^ low
-    return scramble(digest)
-
-
-@inlined
-def _save_head(words: Words, seat: int, head: Words) -> None:
-    """The head, and then the seat's laid cards, which are two words."""
-    for word in range(HEAD_WORDS):
-        head[word] = words[_HEAD + word]
-    for word in range(2):
-        head[HEAD_WORDS + word] = words[unsigned(_HEAD + HEAD_WORDS + 2 * seat + word)]
-
-
-@inlined
-def _restore_head(words: Words, seat: int, head: Words) -> None:
-    for word in range(HEAD_WORDS):
-        words[_HEAD + word] = head[word]
-    for word in range(2):
-        words[unsigned(_HEAD + HEAD_WORDS + 2 * seat + word)] = head[HEAD_WORDS + word]
+    flipped = rank_of(game.face_up[seat])
+    digest = np.uint64(flipped << 16 | signed(game.pot_size) << 8 | signed(game.laid_count[seat]))
+    for place in range(MAX_WAR_CARDS):  # With a constant bound, the loop unrolls.
+        if place >= count:
+            break
+        at = unsigned(size + place)
+        digest = digest * _GRID_STREAM + np.uint64(rank_of(game.pot[at]) << 8 | game.staked_by[at])
+    game.pot_size, game.laid_count[seat], game.face_up[seat] = size, count, shown
+    return flipped, scramble(digest)
 
 
 @compiled
-def _leaves_a_trace(pair: tuple[Any, ...], seat: int, head: Words) -> bool:
-    """Whether anything has changed that the digests leave out, after a flip of any slot."""
+def _leaves_a_trace(pair: tuple[Any, ...], seat: int) -> bool:
+    """Whether anything that the digests leave out has changed so far, or does with any slot."""
     real, real_words, trial, words = pair
     size, changed = signed(real.game.pot_size), np.uint64(0)
-    _save_head(real_words, seat, head)
     for action in range(signed(trial.game.war_cards)):
-        flip_laid_card(trial.game, seat, action)
-        _restore_head(words, seat, head)
+        _flip_and_undo(trial.game, seat, action)
+        store_lanes(trial.game.laid[seat], 0, load_lanes(real.game.laid[seat], 0))
         for place in range(size, size + signed(real.game.laid_count[seat])):
             trial.game.pot[place] = real.game.pot[place]
             trial.game.staked_by[place] = real.game.staked_by[place]
