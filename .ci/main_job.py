@@ -9,3 +9,4 @@ for row in found["rows"] + found["controls"]:
 assert {row["verdict"] for row in found["rows"]} == {"no_edge"}
 assert [row["verdict"] for row in found["controls"]] == ["better", "better"]
 assert found["proof"]["holds"]
+assert found["proof"]["bound"] <= 0.0001

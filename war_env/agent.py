@@ -18,7 +18,7 @@ from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
 
 # Where an error passes through on its way from a user's code.
-_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.running.agent_host)\.py$")
+_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.running.\w+)\.py$")
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]

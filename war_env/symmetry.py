@@ -148,5 +148,5 @@ class _Table:
         elif cause == Cause.NOT_AS_PLAYED:
             lines.append("Laying them again on the game's own draw does not give that order.")
         else:
-            lines.append("Laying or flipping them changes cards that are not on the table.")
+            lines.append("Laying or flipping them changes more than the table.")
         return tuple(lines)

@@ -8,14 +8,15 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-_PROJECT = ("war_env", "war_agents", "war_experiments")
+_OURS = ("ast", "war_env", "war_agents", "war_experiments")  # The first stands for Python itself.
 
 
 def is_users(file: str | Path) -> bool:
     """Whether a file belongs neither to Python, nor to an installed package, nor to war-env."""
-    path = Path(file)
-    installed = {"site-packages", "dist-packages", *_PROJECT}.intersection(path.parts)
-    return not installed and not path.is_relative_to(Path(ast.__file__).parent)
+    path, loaded = Path(file), filter(None, map(sys.modules.get, _OURS))
+    return {"site-packages", "dist-packages"}.isdisjoint(path.parts) and not any(
+        path.is_relative_to(Path(str(module.__file__)).parent) for module in loaded
+    )
 
 
 def helpers_of(source: bytes, file: Path, root: Path) -> dict[str, Path]:
@@ -58,5 +59,5 @@ def _imported(source: bytes, package: tuple[str, ...]) -> Iterator[str]:
                 parts = ".".join(
                     filter(None, (*above, vars(node).get("module"), alias.name))
                 ).split(".")
-                if parts[0] not in sys.stdlib_module_names:
+                if parts[0] not in sys.stdlib_module_names and parts[0] not in _OURS:
                     yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))

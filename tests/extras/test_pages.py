@@ -74,7 +74,7 @@ def test_the_quick_report_is_whole_and_fits_any_screen(war, tmp_path, page):
     text = page.inner_text("main")
     assert text.count("no edge beyond ±0.5 points") >= 10
     for part in (
-        "0 of 6,000",
+        "0 of 29,956",
         "63.8551%",
         "war report --out DIR --seed 1 --quick",
         written["version"],

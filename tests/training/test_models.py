@@ -551,3 +551,17 @@ def test_an_interrupted_run_keeps_its_latest_model(tmp_path):
     assert run.returncode == 130
     assert duel(tmp_path / "model.zip", games=1000, seed=1).low > 0.9
     assert (tmp_path / "model.csv").exists()
+
+
+def test_a_model_is_duelled_at_the_peek_rate_that_it_was_trained_at(war, tmp_path):
+    flags = ("--games", 4000, "--seed", 1, "--json")
+    trained = war(
+        "train", "--observation-level", "peek", "--peek-rate", 0.05, "--steps", 30_000, *flags
+    )
+    at_home, again = json.loads(trained.stdout), json.loads(war("duel", "model.zip", *flags).stdout)
+    assert at_home["peek_rate"] == again["peek_rate"] == 0.05
+    assert max(at_home["low"], again["low"]) < min(at_home["high"], again["high"]) < 0.6
+    assert "peek_rate=0.05" in war("duel", "model.zip", "--games", 10).stdout
+    ranked = war("tournament", "model.zip", "random", "--games", 10)
+    assert "model.zip is playing at peek_rate=1" in ranked.stderr
+    assert "--peek-rate 0.05 would match it" in ranked.stderr

@@ -38,7 +38,8 @@ def test_the_main_job_finds_no_edge_and_sees_both_controls(war):
         ("peek", Rules(), 10_000, "better"),
         ("counter", Rules.preset("ordered"), 10_000, "better"),
     ]
-    assert (found["proof"]["positions"], found["proof"]["holds"]) == (3000, True)
+    assert (found["proof"]["games"], found["proof"]["holds"]) == (29_956, True)
+    assert found["conclusion"][0].startswith("No strategy can gain or lose more than 0.01 points")
 
 
 def test_the_table_fits_80_columns_and_says_what_why_and_when(war):
@@ -53,13 +54,13 @@ def test_the_table_fits_80_columns_and_says_what_why_and_when(war):
 def test_under_ordered_it_says_that_there_are_edges(war):
     text = prose(war("no-edge", "--rules", "ordered", *QUICK))
     assert "There are edges under these rules: counter scores 96" in text
-    assert "the action mattered for" in text
+    assert "puts no useful bound" in text
 
 
 @pytest.mark.parametrize("flags", ["--rules declare", "--rules pagat", "--war-cards 1"])
 def test_where_nobody_chooses_it_says_so_and_peeks_under_choose(war, flags):
     found = json.loads(war("no-edge", *flags.split(), *QUICK, "--json").stdout)
-    assert found["conclusion"][1].startswith("Nobody chooses")
+    assert "Nobody chooses" in " ".join(found["conclusion"])
     assert (Rules(**found["controls"][0]["rules"]), found["controls"][0]["verdict"]) == (
         Rules(),
         "better",

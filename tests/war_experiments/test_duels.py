@@ -1,16 +1,10 @@
-import json
 import math
-import shutil
-import signal
-import subprocess
-import time
 import tracemalloc
 
 import numpy as np
 import pytest
 
-from helpers import DATA, REFERENCE, WAR, Recorder
-from war_agents import PolicyAgent
+from helpers import REFERENCE, Recorder
 from war_env import AgentError, Rules
 from war_experiments import duel
 from war_experiments.stats.totals import summarize
@@ -138,98 +132,3 @@ def test_memory_does_not_grow_with_the_games(run):
     run(10)
     # The lesser of two runs leaves out what the interpreter allocates once, such as a grown table.
     assert min(peak(2_000_000), peak(2_000_000)) - peak(200_000) < 200_000
-
-
-class TestCheckpoint:
-    @pytest.mark.parametrize("until_decided", [False, True])
-    @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-    def test_a_killed_run_resumes_to_the_same_figures(self, war, tmp_path, how, until_decided):
-        # This agent plays as slot0, but stalls in its third chunk for as long as `stall` exists.
-        (tmp_path / "agent.py").write_text(
-            "import os, time, numpy as np\n"
-            "class strategy:\n"
-            "    observation_level, step_unit, starts = 'table', 'war', 0\n"
-            "    def start(self, rules, num_games, rng):\n"
-            "        self.starts += 1\n"
-            "        while self.starts > 2 and os.path.exists('stall'):\n"
-            "            open('stalled', 'w').close(); time.sleep(0.05)\n"
-            "        return lambda seen, ids, first: np.zeros(len(ids), int)\n"
-        )
-        (tmp_path / "stall").touch()
-        command = ["duel", "agent.py", "--games", "300000", "--checkpoint", "run.json", "--json"]
-        command += ["--until-decided"] * until_decided
-        with subprocess.Popen(
-            [*WAR, *command, "--workers", "1", "--seed", "8"], cwd=tmp_path
-        ) as run:
-            while not (tmp_path / "stalled").exists():
-                assert run.poll() is None
-                time.sleep(0.05)
-            run.send_signal(how)
-        saved = json.loads((tmp_path / "run.json").read_text())
-        (tmp_path / "stall").unlink()
-        whole = duel("slot0", games=300_000, seed=8, until_decided=until_decided)
-        assert 0 < 2 * np.sum(saved["duels"]["0-1"]["counts"]) < whole.games
-        resumed = json.loads(war(*command).stdout)
-        assert {key: resumed[key] for key in ("seed", *whole.figures())} == {
-            "seed": 8,
-            **whole.figures(),
-        }
-
-    def test_finished_deals_are_not_played_again(self, tmp_path):
-        agent = Recorder()
-        first = duel(agent, games=100, checkpoint=tmp_path / "run.json")
-        agent.calls.clear()
-        assert duel(agent, games=100, checkpoint=tmp_path / "run.json") == first
-        assert not agent.calls
-
-    def test_a_checkpoint_of_format_1_opens_whole(self, tmp_path):
-        saved = shutil.copy(DATA / "format-1/checkpoint-finished.json", tmp_path)
-        result = duel("counter", "random", "ordered", 1000, checkpoint=saved)
-        assert (result.seed, result.games, result.score) == (1, 1000, 0.963)
-
-    @pytest.mark.parametrize(
-        ("change", "message"),
-        [
-            ({"seed": 2}, "with seed=1, and this run has seed=2"),
-            ({"rules": "ordered"}, "with war_flip=mixed, and this run has war_flip=in_order"),
-            ({"b": "slot1"}, "with agents=random, and this run has agents=slot1"),
-            ({"games": 20}, "with games=10, and this run has games=20"),
-            ({"peek_rate": 0.5}, "with peek_rate=1.0"),
-        ],
-    )
-    def test_other_settings_are_refused_by_name(self, tmp_path, change, message):
-        settings = {"games": 10, "seed": 1, "checkpoint": tmp_path / "run.json"}
-        duel("slot0", **settings)
-        before = settings["checkpoint"].read_bytes()
-        with pytest.raises(ValueError, match=message):
-            duel("slot0", **settings | change)
-        assert settings["checkpoint"].read_bytes() == before
-
-    def test_an_edited_agent_is_refused(self, tmp_path):
-        agent, settings = tmp_path / "a.py", {"games": 10, "checkpoint": tmp_path / "run.json"}
-        agent.write_text("strategy = lambda view: 0")
-        duel(agent, **settings)
-        agent.write_text("strategy = lambda view: 1")
-        with pytest.raises(ValueError, match=r"is from a run with agents=.*a\.py"):
-            duel(agent, **settings)
-
-    def test_an_agent_with_other_parameters_is_refused(self, tmp_path):
-        def closure(slot):
-            return lambda view: slot
-
-        def policy(slot):
-            weights = np.array([slot])
-            return PolicyAgent(lambda seen: weights.repeat(len(seen)))
-
-        for make in (closure, policy):
-            settings = {"games": 10, "checkpoint": tmp_path / make.__name__}
-            assert duel(make(2), **settings) == duel(make(2), **settings)
-            with pytest.raises(ValueError, match="is from a run with agents="):
-                duel(make(3), **settings)
-
-    @pytest.mark.parametrize("content", ["my notes", "[1]", '{"format": 1}', '{"format": 2}'])
-    def test_a_file_that_is_no_checkpoint_is_left_alone(self, tmp_path, content):
-        (path := tmp_path / "notes.txt").write_text(content)
-        with pytest.raises(ValueError, match=r"notes\.txt"):
-            duel("slot0", games=10, checkpoint=path)
-        assert path.read_text() == content

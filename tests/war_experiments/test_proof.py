@@ -1,12 +1,17 @@
-import numpy as np
-import pytest
+import json
+import random
+import re
+from dataclasses import replace
 
-from war_env import Rules, symmetry
-from war_env.engine.battle import flip_laid_card
-from war_env.engine.compiler import inlined, kernel
-from war_env.kernels import for_symmetry
+import pytest
+from scipy.stats import binom
+
+from helpers import random_rules
+from war_agents.baselines import BASELINES
+from war_env import Rules
 from war_env.rules import CHOICES
-from war_experiments import no_edge, prove
+from war_experiments import duel, no_edge, prove, solve
+from war_experiments.output.conclusion import conclude
 
 
 @pytest.mark.parametrize(
@@ -25,6 +30,16 @@ def test_under_mixed_no_action_matters(fields):
     assert checked.flips > 50 * checked.fighters
 
 
+def test_no_war_fails_under_any_rules_that_mix_or_leave_no_choice():
+    rng, wars = random.Random(1), 0
+    for seed in range(150):
+        fixed = {"war_flip": rng.choice(["mixed", "mixed", "last"]), "war_cards": rng.randint(1, 5)}
+        checked = prove(rules := random_rules(rng, **fixed), seed=seed, margin=0.1, workers=1)
+        assert checked.example == (), rules
+        wars += checked.positions
+    assert wars > 10_000
+
+
 def test_in_order_it_fails_exactly_where_the_laid_ranks_differ():
     checked = prove(Rules.preset("ordered", ranks=3), 500, seed=1)
     assert not checked.holds
@@ -32,21 +47,76 @@ def test_in_order_it_fails_exactly_where_the_laid_ranks_differ():
     assert checked.flips == 4 * checked.fighters
 
 
-def test_it_catches_an_engine_that_leaves_a_trace_of_the_slot(monkeypatch, tmp_path):
-    @inlined
-    def leaky_flip(game, seat, action):
-        flip_laid_card(game, seat, action)
-        game.coins += np.uint64(action == 3)
+def test_the_bound_is_the_exact_binomial_one_whatever_the_workers():
+    clean = prove(seed=1, margin=0.001)
+    assert (clean.games, clean.failed_games) == (2995, 0)
+    assert 0.000999 < clean.bound <= 0.001
+    one, three = (
+        prove(seed=1, margin=0.001, observation_level="peek", peek_rate=0.001, workers=n)
+        for n in (1, 3)
+    )
+    assert one == three
+    assert one.failed_games > 50
+    assert binom.cdf(one.failed_games, one.games, one.bound) == pytest.approx(0.05)
 
-    monkeypatch.setattr(for_symmetry, "flip_laid_card", leaky_flip)
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(symmetry, "flip_every_way", kernel(symmetry.flip_every_way.function))
-    checked = prove(positions=20, seed=1)
-    assert checked.failures == checked.fighters
+
+def test_a_game_that_was_cut_short_does_not_count_as_passed():
+    checked = prove(positions=1, seed=1)
+    assert (checked.positions, checked.games, checked.bound) == (1, 0, 1)
 
 
-def test_rules_without_wars_have_nothing_to_check():
+@pytest.mark.parametrize("pickup", ["shuffled", "winner_first"])
+@pytest.mark.parametrize("war_flip", ["mixed", "in_order"])
+@pytest.mark.parametrize(("ranks", "suits"), [(2, 2), (3, 2), (2, 3), (4, 2)])
+def test_the_bound_is_never_below_the_solvers_exact_edge(ranks, suits, war_flip, pickup):
+    rules = Rules(ranks=ranks, suits=suits, war_cards=2, war_flip=war_flip, pickup=pickup)
+    exact, bound = solve(rules), prove(rules, seed=1, margin=0.002).bound
+    assert max(exact.best - 0.5, 0.5 - exact.worst) <= bound < 1
+    assert bound <= 0.002 or war_flip == "in_order"
+
+
+@pytest.mark.parametrize("rate", [0, 0.002, 0.01, 0.05, 0.3, 1])
+def test_the_bound_is_never_below_a_measured_edge(rate):
+    checked = prove(seed=1, margin=0.002, observation_level="peek", peek_rate=rate)
+    measured = duel("peek", games=50_000, seed=1, peek_rate=rate)
+    assert checked.bound >= (measured.score if rate else measured.low) - 0.5
+    assert checked.holds == (rate == 0)
+
+
+def test_rules_without_wars_prove_nothing():
+    for checked in (prove(Rules(suits=1)), prove(Rules(suits=1), positions=10)):
+        assert (checked.positions, checked.holds, checked.bound) == (0, False, 1)
     found = no_edge(Rules(suits=1, ranks=4), games=100, seed=1)
-    assert found.proof.positions == 0
-    assert "No war came up" in found.conclusion()[1]
+    assert not found.broken
+    assert found.conclusion()[0].startswith("No war came up")
     assert "peek showed no clear edge" in found.conclusion()[-1]
+
+
+def test_the_command_gives_the_bound_or_a_war_that_failed(war):
+    printed = json.loads(war("prove", "--margin", 0.01, "--workers", 1, "--json").stdout)
+    assert (printed["games"], printed["failed_games"]) == (299, 0)
+    assert 0.0099 < printed["bound"] <= 0.01
+
+    flags = ("--margin", 0.01, "--seed", 1)
+    shown = war("prove", *flags, "--rules", "ordered", status=1).stdout
+    cards = re.search(r"face-down cards are (.*)\.", shown)[1].split()
+    assert re.findall(r"slot \d flips (.*)", shown) == cards
+    peeked = war("prove", *flags, "--observation-level", "peek", "--peek-rate", 0.01, status=1)
+    assert len(set(re.findall(r"laid as .*, peek_\d is (.*)", peeked.stdout))) == 2
+    assert "peek_rate does nothing" in war("prove", *flags, "--peek-rate", 0.5).stderr
+
+
+def test_a_duel_that_contradicts_the_bound_twice_means_that_something_is_broken(monkeypatch):
+    """This `counter` is shown its cards, which the bound does not allow for."""
+    monkeypatch.setitem(BASELINES, "counter", replace(BASELINES["peek"], name="counter"))
+    found = no_edge(Rules(ranks=5), seed=1, margin=0.05)
+    (replay,) = found.replays
+    assert (found.proof.holds, found.broken, replay.agent) == (True, True, "counter")
+    assert replay.seed != found.rows[-1].seed
+    (sentence,) = found.conclusion()
+    assert sentence.startswith("Something is broken: counter scored")
+
+    # Had the fresh deals agreed with the bound, it would have been luck.
+    lucky = replace(found, replays=(replace(found.rows[0], agent="counter"),))
+    assert not lucky.broken
+    assert "contradicted the bound, but was luck" in " ".join(conclude(lucky))

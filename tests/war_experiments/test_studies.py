@@ -25,7 +25,10 @@ def test_the_map_shows_honest_edges_only_where_the_cards_lie_in_order():
 def test_calibration_finds_honest_intervals_and_a_textbook_one_that_fails():
     data = study_calibration(duels=500, seed=1).data
     coverage = {(row["agent"], row["run"], row["games"]): row for row in data["coverage"]}
-    assert len(coverage) == 8
+    assert len(coverage) == 12
+    at_the_margin = coverage["margin", "sequential", 1000]
+    assert 0.09 < at_the_margin["margin"] < 0.11
+    assert at_the_margin["called_no_edge"] <= 0.025
     assert min(row["covered"] for row in coverage.values()) >= 0.94
     assert coverage["peek", "fixed", 20]["normal_covered"] < 0.3
     assert coverage["equal", "sequential", 1000]["normal_covered"] < 0.9

@@ -35,12 +35,15 @@ def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
     )
     done = war("tournament", *write_class(tmp_path), *flags.split(), "--json", "--out", "out")
     rows = {row["agent"].removesuffix(".py"): row for row in json.loads(done.stdout)["rows"]}
-    assert [(name, row["rank"]) for name, row in rows.items()][:3] == [
-        ("ann", 1),
-        ("bo", 1),
-        ("cy", 3),
-    ]
-    assert rows["ann"]["score"] == duel("slot3", "random", "ordered", 4000, 1).score
+    assert {name: row["rank"] for name, row in rows.items() if row["rank"]} == {
+        "ann": 1,
+        "bo": 1,
+        "cy": 3,
+    }
+    assert list(rows)[2] == "cy"
+    assert (
+        rows["ann"]["score"] == duel("slot3", "random", "ordered", 4000, rows["ann"]["seed"]).score
+    )
     assert (rows["ann"]["observation_level"], rows["cheat"]["observation_level"]) == (
         "table",
         "peek",
@@ -92,7 +95,7 @@ def test_intervals_widen_to_hold_together():
         .pairings[0]
         .result
     )
-    alone = duel(row.agent, games=2000, seed=1)
+    alone = duel(row.agent, games=2000, seed=row.seed)
     assert row.score == alone.score
     assert 1.1 < (row.high - row.low) / (alone.high - alone.low) < 1.3
 

@@ -56,17 +56,21 @@ def _finding(found: "NoEdge") -> str:
 
 
 def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
+    open_rows = [row for row in rows if row.verdict == "undecided"]
+    sentences = []
     if edges := [row for row in rows if row.verdict in ("better", "worse")]:
         largest = max(edges, key=lambda row: abs(row.score - row.fair))
-        return (
+        sentences.append(
             f"There are edges under these rules: {largest.agent} scores {largest.score:.1%} where "
             f"{largest.fair:.1%} is fair."
         )
-    open_rows = [row for row in rows if row.verdict == "undecided"]
-    if held_back := [row for row in open_rows if row.games_to_settle is None]:
-        return f"The duels give no verdict for {len(held_back)} of the {len(rows)} strategies. " + (
-            " ".join(max(held_back, key=lambda row: row.unfinished).caveats())
+    if held := [row for row in open_rows if row.games_to_settle is None]:
+        sentences.append(
+            f"The duels give no verdict for {len(held)} of the {len(rows)} strategies."
         )
+        sentences += max(held, key=lambda row: row.unfinished).caveats()
+    if sentences:
+        return " ".join(sentences)
     if open_rows:
         needed = max(row.games_to_settle or 0 for row in open_rows)
         return (

@@ -4,6 +4,7 @@ This guards against accidents. It is no sandbox: an agent runs with the user's r
 """
 
 import contextlib
+import os
 import pickle
 import queue
 import sys
@@ -23,7 +24,7 @@ from war_experiments.running.marks import Entrant, Mark
 from war_experiments.stats.tally import Tally
 
 # Where forking is safe, a fresh process takes milliseconds and not a second.
-FORKS = sys.platform == "linux"
+FORKS = sys.platform == "linux" and hasattr(os, "fork")
 
 
 class AgentFailure(AgentError):

@@ -5,6 +5,7 @@ deals, the *probes*, and their actions are compared.
 """
 
 import contextlib
+import copy
 import dataclasses
 import hashlib
 import random
@@ -104,8 +105,8 @@ def _copy_of(agent: Agent) -> Agent:
     """So that probing leaves no trace in the agent that plays."""
     if isinstance(agent, StoredAgent):
         return dataclasses.replace(agent, _agent=None)
-    with contextlib.suppress(Exception):  # Not everything can be pickled.
-        agent = cloudpickle.loads(cloudpickle.dumps(agent))
+    with contextlib.suppress(Exception):  # Not everything can be copied.
+        agent = copy.deepcopy(agent)
     return agent
 
 

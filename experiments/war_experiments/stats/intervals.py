@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 # The share of its wealth that a bet may lose on one deal.
 _MOST_AT_RISK = 0.95
 # A sequential run puts this share of its wealth on the bet that suits its margin.
-_ON_THE_MARGIN = 0.8
+_ON_THE_MARGIN = 0.9
 _LARGEST_BET = 8
 
 

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +20,9 @@ def draw(rng, score, deals, players=2):
     return players * rng.binomial(players, score, deals)
 
 
-@pytest.mark.parametrize("interval", [fixed_interval, sequential_interval])
+@pytest.mark.parametrize(
+    "interval", [fixed_interval, sequential_interval, partial(sequential_interval, margin=0.1)]
+)
 @pytest.mark.parametrize(
     ("score", "deals"), [(0.5, 10), (0.988, 10), (0.988, 300), (0.02, 100), (0.7, 300)]
 )
@@ -36,7 +39,10 @@ def test_the_sequential_interval_survives_a_look_after_every_deal():
         points = draw(rng, 0.5, 400)
         # The interval can only miss where the mean strays, so only those looks are made.
         z = np.abs(np.cumsum(points / 4 - 0.5)) / np.sqrt(np.arange(1, 401) / 8)
-        looks = (sequential_interval(tally(points[: stop + 1])) for stop in np.flatnonzero(z > 1.9))
+        looks = (
+            sequential_interval(tally(points[: stop + 1]), margin=0.05)
+            for stop in np.flatnonzero(z > 1.9)
+        )
         misses += any(not low <= 0.5 <= high for low, high in looks)
     assert misses <= 5
 
