@@ -1,6 +1,7 @@
 """Training a model for each seed, and judging what it learnt on fresh deals."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -148,7 +149,10 @@ class _Trainer:
                 f"the model after {model.num_timesteps:,} steps is in {path}"
             ) from None
         finally:
-            write_curves(self.curves, self.settings, *self.curve_files)
+            try:
+                write_curves(self.curves, self.settings, *self.curve_files)
+            except OSError as error:  # The model and its score do not need them.
+                warnings.warn(f"cannot write {error.filename}: {error.strerror}", stacklevel=1)
         progress(1.0)
         return TrainedModel(seed, path, tuple(curve), result)
 

@@ -66,7 +66,7 @@ def train(
     trained = done.models[0].curve[-1][0]  # Steps come in whole rollouts.
     rate = f" at peek_rate={peek_rate:g}" if peek_rate != 1 else ""
     table = [(f"seed {model.seed}", model.result) for model in done.models]
-    files = [*(model.path for model in done.models), *done.curve_files]
+    files = [*(model.path for model in done.models), *filter(Path.exists, done.curve_files)]
     show(
         [
             f"PPO after {trained:,} steps under {describe_rules(rules)}, observing "

@@ -64,6 +64,7 @@ class Checkpoint:
         self._settings = settings
         if not self._tallies:  # So that a second run finds the file taken.
             self._save()
+            self._saved_at = 0.0
 
     def hold_to_marks(self, agents: Sequence[Agent], marks: Sequence[Mark | None]) -> None:
         """Refuse agents that have changed in other ways. One that fails to load has no mark."""
