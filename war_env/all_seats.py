@@ -58,7 +58,7 @@ class AllSeats(WithSettings, WithNpRandom):
         if "_stepped" not in state:
             self._stepped = bool(self._cycles or self._episodes.records["deals"][0] > 1)
         # SuperSuit clones an env by pickle, and resets each clone without a seed. If that is the
-        # first call of a clone that never played, it must not deal what the other clones deal.
+        # first call of a clone that has not played since it was seeded, it must deal its own games.
         self._unused_clone = not self._stepped
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -99,6 +99,7 @@ class AllSeats(WithSettings, WithNpRandom):
         hands = episodes.read_hands(options)
         if seed is not None or self._unused_clone or not (episodes.seeded or self._np_random):
             self._np_random, self._np_random_seed = None, as_seed(seed)
+            self._stepped = False
             episodes.seed(episodes.all_rows, [deal_stream(self._np_random_seed)])
         elif not episodes.seeded:
             episodes.seed(episodes.all_rows, [deal_stream(self._draw_seed())])

@@ -1,14 +1,15 @@
 """What the environments' classes have in common."""
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from gymnasium.utils import seeding
 
-from war_env.rules import Rules
-from war_env.settings import Settings
+from war_env.rules import FIELDS, Rules
+from war_env.settings import Keywords, Settings
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -34,6 +35,15 @@ def one_at_a_time(method: Method) -> Method:
     return cast(Method, guarded)
 
 
+def _fixed(name: str) -> Any:
+    def assign(env: object, value: object) -> None:
+        if getattr(env, name, value) != value:
+            raise AttributeError(f"{name} cannot change; make a new env")
+
+    read = operator.attrgetter(f"settings.rules.{name}" if name in FIELDS else f"settings.{name}")
+    return property(read, assign, doc=f"The env's {name}, which cannot change.")
+
+
 class WithSettings:
     """An env's settings can be read, but not assigned: its games would not follow."""
 
@@ -42,15 +52,12 @@ class WithSettings:
         """The keywords that the env was made with."""
         raise NotImplementedError
 
-    @property
-    def rules(self) -> Rules:
-        """The rules that are played."""
-        return self.settings.rules
+    rules: Rules = _fixed("rules")
+    observation_names: tuple[str, ...] = _fixed("observation_names")
 
-    @property
-    def observation_names(self) -> tuple[str, ...]:
-        """The name of each entry of an observation."""
-        return self.settings.observation_names
+
+for _name in Keywords.__annotations__.keys() - {"render_mode"}:
+    setattr(WithSettings, _name, _fixed(_name))
 
 
 class WithNpRandom:

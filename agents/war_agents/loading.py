@@ -174,11 +174,18 @@ class StoredAgent:
                 found = found()
             except (Exception, SystemExit) as error:
                 raise AgentError(f"{self.attribute}() raised {describe_failure(error)}") from error
-        return as_agent(found)
+        try:
+            return as_agent(found)
+        except (TypeError, ValueError):
+            raise
+        except (Exception, SystemExit) as error:  # One of its properties, say.
+            raise AgentError(f"looking at it raised {describe_failure(error)}") from error
 
     def _import(self) -> types.ModuleType:
         if self.content is not None:
-            return run_file(self.content, self.place)
+            return run_file(
+                self.content, self.place, {n.partition(".")[0] for n in self._helpers()}
+            )
         here = _IMPORTED.setdefault(self.place, module_digest(self.place))
         _HELPERS[self.place] = self.helpers_digest()
         if self.sent and self.digest and here and here != self.digest:

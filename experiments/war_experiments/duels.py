@@ -4,6 +4,7 @@ import os
 from typing import TypeAlias
 
 from war_agents import make_agent
+from war_agents.loading import find_agent
 from war_env import Agent, Rules, Strategy
 from war_experiments.results import DuelResult
 from war_experiments.running.checkpoints import Checkpoint
@@ -50,7 +51,9 @@ def duel(
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
     """
-    saved, agents = Checkpoint(checkpoint), (make_agent(a), make_agent(b))
+    # Files are found before any of them runs, since one may change the working folder.
+    saved, found = Checkpoint(checkpoint), (find_agent(a), find_agent(b))
+    agents = list(map(make_agent, found))
     if peek_rate is None:
         peek_rate = next((own for own in map(peek_rate_of, agents) if own is not None), 1.0)
     seed = saved.seed if seed is None else seed

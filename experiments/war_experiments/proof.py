@@ -155,7 +155,8 @@ def _check_games(
         return check_games(settings, seed, range(first, min(first + size, games)), None, heartbeat)
 
     check_games(Settings(Rules()), 0, range(1))  # Compile here, where Ctrl-C can interrupt it.
-    found, size = Checked(Counter()), min(_GAMES_PER_JOB, math.ceil(games / 16))
+    quick_enough = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
+    found, size = Checked(Counter()), min(_GAMES_PER_JOB, quick_enough, math.ceil(games / 16))
     with contextlib.closing(map_on_threads(work, range(0, games, size), workers)) as parts:
         for part in parts:
             found += part

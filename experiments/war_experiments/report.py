@@ -58,6 +58,8 @@ def write_report(
     in_order = as_rules(rules, war_flip="in_order")
 
     found = no_edge(rules, None, seed, sizes["margin"], workers, progress=next(stages))
+    if found.broken:
+        warnings.warn(found.conclusion()[0], stacklevel=2)
     done = [
         studies.study_edges(rules, sizes["edges"], seed, workers, progress=next(stages)),
         studies.study_calibration(

@@ -1,4 +1,6 @@
+import importlib
 import pickle
+import sys
 import zipfile
 from pathlib import Path
 
@@ -81,6 +83,11 @@ def test_an_edited_file_is_read_again_and_may_share_a_name_with_a_module():
         ("a.py", "def strategy(view)\n", r"SyntaxError: .*a.py, line 1"),
         ("a.py", "\nraise KeyError('x')", r"loading it raised KeyError: 'x' \(a.py, line 2\)"),
         ("a.py", "import sys; sys.exit(1)", "SystemExit"),
+        (
+            "a.py",
+            "class strategy:\n    start = observation_level = property(lambda self: {}[1])",
+            r"raised KeyError: 1 \(a.py, line 2\)",
+        ),
         ("a.py", "strategy = 2", "a.py: 2 is not an agent"),
         (
             "a.py",
@@ -122,3 +129,40 @@ def test_a_worker_with_an_older_module_refuses_to_play_it():
     Path("changing_agent.py").write_text("strategy = lambda view: 3")
     with pytest.raises(ValueError, match="another version of changing_agent"):
         score(pickle.loads(pickle.dumps(find_agent("changing_agent:strategy"))))
+
+
+@pytest.mark.parametrize("place", ["", "lib"])
+@pytest.mark.parametrize("add", ["insert(0, place)", "append(place)"])
+def test_a_folder_that_one_agent_puts_on_the_path_does_not_reach_the_next(monkeypatch, place, add):
+    monkeypatch.setattr("sys.path", sys.path.copy())
+    for slot in (2, 3):
+        Path(f"s{slot}", place).mkdir(parents=True)
+        Path(f"s{slot}", place, "helper.py").write_text(f"SLOT = {slot}")
+        Path(f"s{slot}/agent.py").write_text(
+            f"import os, sys\nplace = os.path.join(os.path.dirname(__file__), {place!r})\n"
+            + f"sys.path.{add}\n" * (slot == 2 or bool(place))
+            + "from helper import SLOT\nstrategy = lambda view: SLOT"
+        )
+        assert score(f"s{slot}/agent.py") == score(f"slot{slot}")
+
+
+def test_the_callers_own_helper_is_neither_used_nor_lost(monkeypatch):
+    Path("s").mkdir()
+    Path("s/agent.py").write_text("from helper import SLOT\nstrategy = lambda view: SLOT")
+    Path("s/helper.py").write_text("SLOT = 2")
+    Path("helper.py").write_text("SLOT = 3")
+    monkeypatch.syspath_prepend(Path.cwd())
+    assert score("s/agent.py") == score("slot2")
+    callers = importlib.import_module("helper")
+    assert score("s/agent.py") == score("slot2")
+    assert (sys.modules.pop("helper"), callers.SLOT) == (callers, 3)
+
+
+def test_an_agent_that_changes_the_folder_moves_no_other_file():
+    Path("s").mkdir()
+    Path("s/agent.py").write_text(
+        "import os\nos.chdir(os.path.dirname(__file__))\nstrategy = lambda view: 0"
+    )
+    here = Path.cwd()
+    duel("s/agent.py", "my_war_agent.py", games=2, checkpoint="run.json")
+    assert (here / "run.json").exists()

@@ -43,6 +43,9 @@ class TestClones:
         (env := make()).reset(seed=0)
         assert len({next_deals(by_pickle(env)) for _ in range(8)}) == 8
         assert next_deals(by_pickle(env), seed=0) == next_deals(env, seed=0)
+        step(env)
+        env.reset(seed=0)
+        assert len({next_deals(by_pickle(env)) for _ in range(8)}) == 8
 
     def test_every_other_copy_carries_on_with_the_same_deals(self, make):
         (env := make()).reset(seed=0)
@@ -79,6 +82,9 @@ def test_an_assigned_setting_takes_effect_or_raises(name):
     env.reset(seed=1)
     with pytest.raises(AttributeError, match="rules"):
         env.rules = Rules(war_cards=8)
+    with pytest.raises(AttributeError, match="peek_rate cannot change"):
+        env.peek_rate = 0
+    assert (env.peek_rate, env.war_flip) == (1, "mixed")
     env.render_mode = "ansi"
     assert "player_1" in str(env.render())
 

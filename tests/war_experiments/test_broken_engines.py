@@ -89,6 +89,8 @@ def test_the_bound_exposes_each_fault_and_the_main_job_claims_nothing(tmp_path):
         assert done.stdout.startswith("Something is broken"), name
         assert cause in done.stdout, name
         assert "no edge" not in done.stdout.lower()
+    printed = run(tmp_path, "no-edge --games 2 --json", SWITCHES["no shuffle"]).stdout
+    assert {row["verdict"] for row in json.loads(printed)["rows"]} == {"withheld"}
     rare = json.loads(run(tmp_path, "prove --json", SWITCHES["a rarely skipped shuffle"]).stdout)
     assert 0 < rare["failed_games"] < 100  # One game in 50 is so long, and one battle in 17 a war.
     assert rare["bound"] > 0.0001

@@ -116,7 +116,7 @@ def test_a_duel_that_contradicts_the_bound_twice_means_that_something_is_broken(
     (sentence,) = found.conclusion()
     assert sentence.startswith("Something is broken: counter scored")
 
-    # Had the fresh deals agreed with the bound, it would have been luck.
+    # Had the fresh deals agreed with the bound, nothing would be known to be broken.
     lucky = replace(found, replays=(replace(found.rows[0], agent="counter"),))
     assert not lucky.broken
-    assert "contradicted the bound, but was luck" in " ".join(conclude(lucky))
+    assert "contradicted the bound, but that did not repeat" in " ".join(conclude(lucky))

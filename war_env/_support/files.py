@@ -56,7 +56,9 @@ def _replace_patiently(draft: Path, target: Path) -> None:
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise now, before any long work, if `write_atomically` could not write this file."""
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
+    if any(own.is_symlink() for own in (target, *target.parents)):
+        raise InputError(f"cannot write {path}: its links go round in a circle")
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {path}: it is a folder, or a special file")
     folder = next(parent for parent in target.parents if parent.exists())

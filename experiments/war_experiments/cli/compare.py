@@ -51,9 +51,11 @@ def no_edge(
             progress=progress,
         )
     if json:
+        withheld = {"verdict": "withheld"} if found.broken else {}
         tables = {
             name: [
                 {"agent": row.agent, "rules": row.rules, "seed": row.seed, **row.figures()}
+                | withheld
                 for row in getattr(found, name)
             ]
             for name in ("rows", "controls", "replays")

@@ -41,6 +41,7 @@ def watch(
     rules, given = rules_and_hands(flags, hands, max(len(agents or ()), 2))
     if save:
         check_replay_path(save)
+    target = save and save.absolute()  # An agent may change the working folder.
     with stdout_to_stderr():
         recording = Recording(rules, agents or (), seed, given)
         if save:
@@ -48,9 +49,9 @@ def watch(
 
     def write(path: Path) -> None:
         save_replay(recording, path)
-        complain(f"wrote {path}")
+        complain(f"wrote {save}")
 
-    with written_first(partial(write, save) if save else None):
+    with written_first(partial(write, target) if target else None):
         if not json:
             return show(made_aside(narrate(recording)))
         with stdout_to_stderr():

@@ -47,8 +47,8 @@ def _listed(names: list[str]) -> str:
 def _finding(found: "NoEdge") -> str:
     replayed = {replay.agent: replay for replay in found.replays}
     alarms = "".join(
-        f"{row.agent}'s {row.score:.2%} contradicted the bound, but was luck: on fresh deals it "
-        f"scored {replayed[row.agent].score:.2%}. "
+        f"{row.agent}'s {row.score:.2%} contradicted the bound, but that did not repeat: on fresh "
+        f"deals its interval was {replayed[row.agent].low:.2%} to {replayed[row.agent].high:.2%}. "
         for row in found.rows
         if row.agent in replayed
     )

@@ -29,7 +29,7 @@ from war_env._support.extras import require
 from war_env.agent import agent_name, describe_failure
 from war_experiments.running.chunks import Chunk, compile_now, play_between
 from war_experiments.running.isolation import FORKS, AgentFailure, Examination
-from war_experiments.running.marks import Entrant, mark_of
+from war_experiments.running.marks import Entrant, Examined
 
 
 class _Line:
@@ -102,8 +102,8 @@ def _answer(entrants: list[Entrant], job: Chunk | Examination, line: _Line) -> A
     if agents[0].is_model:  # So that its warnings come from here, and not on a cluster's worker.
         with contextlib.suppress(AgentError):
             agents[0].start(job.rules, 1, np.random.default_rng(0))
-    mark = mark_of(entrants[0].agent, job.rules, loads[0]) if job.marked else None
-    return agents[0].observation_level, mark
+    found = Examined.of(entrants[0].agent, job.rules, job.marked, loads[0])
+    return agents[0].observation_level, found
 
 
 def _work(line: _Line) -> None:

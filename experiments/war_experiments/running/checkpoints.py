@@ -31,6 +31,7 @@ class Checkpoint:
 
     def __init__(self, path: str | os.PathLike[str] | None) -> None:
         self.path = path
+        self._file = Path(path or "").absolute()  # An agent may change the working folder.
         self.begun_in = CHECKPOINT_FORMAT
         """The format that the run began in. It goes on by the methods of that release."""
         self._settings: dict[str, Any] = {}
@@ -96,12 +97,12 @@ class Checkpoint:
         if self._tallies:
             self._save(last=True)
         elif self.path is not None and not self._is_taken():
-            Path(self.path).unlink(missing_ok=True)
+            self._file.unlink(missing_ok=True)
 
     def _is_taken(self) -> bool:
         """Whether the file now holds something else than this run."""
         try:
-            return Checkpoint(self.path)._settings not in ({}, self._settings)
+            return Checkpoint(self._file)._settings not in ({}, self._settings)
         except (InputError, OSError):  # Then saving mends it, or says what is wrong.
             return False
 
@@ -127,7 +128,7 @@ class Checkpoint:
             if self._is_taken():
                 trouble = "another run has taken it"
             else:
-                write_atomically(self.path, json.dumps(content), patient=last)
+                write_atomically(self._file, json.dumps(content), patient=last)
         except OSError as error:
             trouble = str(error.strerror)
         if trouble not in ("", self._trouble):
@@ -135,8 +136,8 @@ class Checkpoint:
         self._saved_at, self._trouble = time.monotonic(), trouble or self._trouble
 
     def _read(self) -> None:
-        path = Path(self.path or "")
-        if not path.exists() or not (content := path.read_bytes()):
+        path = self.path
+        if not self._file.exists() or not (content := self._file.read_bytes()):
             return
         fault = InputError(f"{path} is damaged, or is not a checkpoint; it was left as it is")
         try:

@@ -2,16 +2,12 @@
 
 import functools
 import math
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from war_agents import make_agent
-from war_env import Act, Agent, Rules
+from war_env import Agent, Rules
 from war_env._support.threads import Heartbeat, carry_on
-from war_env.agent import agent_name
 from war_env.match import play_deals
 from war_experiments.running.marks import Entrant
 from war_experiments.stats.tally import Tally
@@ -29,7 +25,9 @@ class Chunk:
     seed: int
     peek_rate: float
     deals: range
-    may_split: bool = True
+    split: bool
+    """Whether to play it as many matches. What an agent draws may tie a match's games together,
+    and it takes many matches to see whether it does."""
 
 
 def cut(first: int, total: int, sequential: bool) -> Iterator[range]:
@@ -48,49 +46,14 @@ def play_chunk(entrants: Sequence[Entrant], chunk: Chunk, heartbeat: Heartbeat) 
 def play_between(
     agent: Agent, opponent: Agent, chunk: Chunk, heartbeat: Heartbeat = carry_on
 ) -> Tally:
-    """One match; or many, if an agent draws chance as it starts.
-
-    What it drew may tie a match's games together, and it takes many matches to see whether it does.
-    """
-
-    def match(deals: range, *sides: Agent) -> Tally:
-        rules, seed, rate = chunk.rules, chunk.seed, chunk.peek_rate
-        played = play_deals(sides[0], sides[1], rules, seed, deals, rate, heartbeat)
-        return Tally.of(rules.players, deals, *played)
-
-    if not chunk.may_split:
-        return match(chunk.deals, agent, opponent)
-    try:
-        return match(chunk.deals, _Watched(agent), _Watched(opponent))
-    except _DrewAtStart:
-        size = math.ceil(len(chunk.deals) / _MATCHES)
-        parts = (chunk.deals[at : at + size] for at in range(0, len(chunk.deals), size))
-        return sum(
-            (match(part, agent, opponent) for part in parts), Tally.empty(chunk.rules.players)
+    size = math.ceil(len(chunk.deals) / (_MATCHES if chunk.split else 1))
+    tally = Tally.empty(chunk.rules.players)
+    for deals in (chunk.deals[at : at + size] for at in range(0, len(chunk.deals), size)):
+        played = play_deals(
+            agent, opponent, chunk.rules, chunk.seed, deals, chunk.peek_rate, heartbeat
         )
-
-
-class _DrewAtStart(BaseException):
-    """No `Exception`, which would be taken for the agent's failure."""
-
-
-class _Watched:
-    def __init__(self, agent: Agent) -> None:
-        self._agent, self.name = agent, agent_name(agent)
-        self.observation_level, self.step_unit = agent.observation_level, agent.step_unit
-
-    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        for _ in range(2):  # Once might be another thread's use of a global generator.
-            before = _random_states(rng)
-            act = self._agent.start(rules, num_games, rng)
-            if _random_states(rng) == before:
-                return act
-        raise _DrewAtStart
-
-
-def _random_states(rng: np.random.Generator) -> tuple[object, ...]:
-    own, numpy = rng.bit_generator, np.random.get_state(legacy=False)["state"]  # noqa: NPY002
-    return own.state, repr(own.seed_seq), random.getstate(), numpy["key"].tobytes(), numpy["pos"]
+        tally += Tally.of(chunk.rules.players, deals, *played)
+    return tally
 
 
 @functools.cache

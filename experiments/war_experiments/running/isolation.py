@@ -20,7 +20,7 @@ from war_env._support.threads import Heartbeat
 from war_env.agent import agent_name
 from war_experiments.running.chunks import Chunk
 from war_experiments.running.leash import start_leashed
-from war_experiments.running.marks import Entrant, Mark
+from war_experiments.running.marks import Entrant, Examined
 from war_experiments.stats.tally import Tally
 
 # Where forking is safe, a fresh process takes milliseconds and not a second.
@@ -57,10 +57,10 @@ def play_isolated(
 
 def examine(
     timeout: float, entrants: Sequence[Entrant], job: Examination, heartbeat: Heartbeat
-) -> tuple[ObservationLevel, Mark | None] | AgentFailure:
-    """An agent's observation level and mark, or why it failed."""
+) -> tuple[ObservationLevel, Examined] | AgentFailure:
+    """An agent's observation level and what else was found, or why it failed."""
     try:
-        found: tuple[ObservationLevel, Mark | None] = _ask(timeout, entrants, job, heartbeat)
+        found: tuple[ObservationLevel, Examined] = _ask(timeout, entrants, job, heartbeat)
     except AgentFailure as failure:
         return failure
     return found

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import cloudpickle
 import numpy as np
@@ -29,6 +29,9 @@ from war_experiments.running.identity import further_sources
 Load: TypeAlias = Callable[[Agent], Agent]
 
 _DEALS, _MOST_STEPS, _MOST_TRIES = 128, 500, 6
+# An agent that picks one of two ways at each start then goes unnoticed once in 30,000 runs.
+_STARTS = 16
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _LOCK = threading.RLock()
 
 
@@ -53,6 +56,19 @@ def mark_of(agent: Agent, rules: Rules, load: Load = make_agent) -> Mark | None:
         if len(actions) > 1:  # If it varies only now and then, more tries show its usual play.
             actions |= {_probe(agent, rules, load) for _ in range(2, _MOST_TRIES)}
     return Mark(sources, tuple(sorted(actions)))
+
+
+class Examined(NamedTuple):
+    """What a run learns of an agent before it plays."""
+
+    mark: Mark | None = None
+    may_tie_games: bool = False
+
+    @classmethod
+    def of(cls, agent: Agent, rules: Rules, marked: bool, load: Load = make_agent) -> "Examined":
+        return cls(
+            mark_of(agent, rules, load) if marked else None, may_tie_games(agent, rules, load)
+        )
 
 
 @dataclass
@@ -86,27 +102,38 @@ class Entrant:
         return loaded
 
 
+def may_tie_games(agent: Agent, rules: Rules, load: Load = make_agent) -> bool:
+    """Whether an agent has a `start` of its own, and chance or state that could differ by start."""
+    load(agent)
+    own = agent.load() if isinstance(agent, StoredAgent) else agent
+    if type(own).__module__.startswith(("war_env.", "war_agents.")):
+        return False
+    seen = set()
+    for _ in range(_STARTS // 2):
+        copies: dict[int, Any] = {}
+        twin = load(_copy_of(own, copies))
+        if any(isinstance(part, _GENERATORS) for part in copies.values()):
+            return True
+        for _ in range(2):
+            noted = _Noted(twin)
+            seen.add(noted.play(rules, range(4)))
+            if noted.used_its_rng or len(seen) > 1:
+                return True
+    return False
+
+
 def _probe(agent: Agent, rules: Rules, load: Load) -> str:
-    steps = iter(range(_MOST_STEPS))
-
-    def heartbeat() -> None:
-        if next(steps, None) is None:
-            raise CancelledError
-
-    digest = hashlib.sha256()
-    # An agent that fails is marked by its actions so far. The duel itself reports the failure.
-    with _global_chance_seeded(), contextlib.suppress(AgentError, CancelledError):
-        noted = _Noted(load(_copy_of(agent)), digest.update)
-        play_deals(noted, make_agent("slot0"), rules, 0, range(_DEALS), 0.5, heartbeat)
-    return digest.hexdigest()[:16]
+    with _global_chance_seeded(), contextlib.suppress(AgentError):
+        return _Noted(load(_copy_of(agent, {}))).play(rules, range(_DEALS))
+    return "not loaded"
 
 
-def _copy_of(agent: Agent) -> Agent:
-    """So that probing leaves no trace in the agent that plays."""
+def _copy_of(agent: Agent, copies: dict[int, Any]) -> Agent:
+    """So that probing leaves no trace in the agent that plays. `copies` gains all its parts."""
     if isinstance(agent, StoredAgent):
         return dataclasses.replace(agent, _agent=None)
     with contextlib.suppress(Exception):  # Not everything can be copied.
-        agent = copy.deepcopy(agent)
+        agent = copy.deepcopy(agent, copies)
     return agent
 
 
@@ -123,16 +150,39 @@ def _global_chance_seeded() -> Iterator[None]:
 
 
 class _Noted:
-    def __init__(self, agent: Agent, note: Callable[[bytes], None]) -> None:
-        self._agent, self._note = agent, note
+    """An agent whose actions go into a digest."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._digest = agent, hashlib.sha256()
         self.observation_level, self.step_unit = agent.observation_level, agent.step_unit
 
+    def play(self, rules: Rules, deals: range) -> str:
+        steps = iter(range(_MOST_STEPS))
+
+        def heartbeat() -> None:
+            if next(steps, None) is None:
+                raise CancelledError
+
+        # An agent that fails is marked by its actions so far. The duel itself reports the failure.
+        with contextlib.suppress(AgentError, CancelledError):
+            play_deals(self, make_agent("slot0"), rules, 0, deals, 0.5, heartbeat)
+        return self._digest.hexdigest()[:16]
+
+    @property
+    def used_its_rng(self) -> bool:
+        return self._rng_before != _state_of(self._rng)
+
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        self._rng, self._rng_before = rng, _state_of(rng)
         act = self._agent.start(rules, num_games, rng)
 
         def noted(*arguments: Any) -> Any:
             actions = act(*arguments)
-            self._note(np.asarray(actions, np.int64).tobytes())
+            self._digest.update(np.asarray(actions, np.int64).tobytes())
             return actions
 
         return noted
+
+
+def _state_of(rng: np.random.Generator) -> str:
+    return f"{rng.bit_generator.state} {rng.bit_generator.seed_seq}"

@@ -101,7 +101,7 @@ class Plan:
             return False
         result = self.result("", "", tally)
         narrow = self.as_format_1 or result.high - result.low <= self.widest
-        if result.verdict == "no_edge" or (result.verdict != "undecided" and narrow):
+        if result.verdict != "undecided" and narrow:
             return True
         # An interval as narrow as the margin has a verdict, unless unfinished or dependent games
         # are in the way. More games do little for those.

@@ -11,7 +11,7 @@ from war_experiments.results import DuelResult
 from war_experiments.running import isolation
 from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.isolation import AgentFailure, Examination
-from war_experiments.running.marks import Entrant, Mark
+from war_experiments.running.marks import Entrant, Examined
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress
 from war_experiments.running.runs import Run, running
@@ -28,6 +28,7 @@ class Referee:
         self._names = [*names, *map(agent_name, agents[len(names) :])]
         self._timeout, self._most = timeout, most
         self._not_loaded: dict[int, AgentFailure] = {}
+        self._examined = [Examined()] * len(agents)
         self.levels: dict[int, ObservationLevel] = {}
         self.errors: dict[int, str] = {}
 
@@ -35,9 +36,10 @@ class Referee:
     def running(
         self, plan: Plan, workers: int | None, scheduler: str | None, saved: Checkpoint, kind: str
     ) -> Iterator[Run]:
-        def examine_here(marked: bool) -> list[Mark | None]:
+        def examine_here(marked: bool) -> list[Examined]:
             with hire(list(map(Entrant, self._agents)), workers) as here:
-                return self._examine(here, range(len(self._agents)), plan.rules, marked)
+                self._examine(here, range(len(self._agents)), plan.rules, marked)
+            return self._examined
 
         try:
             with running(plan, self._agents, workers, scheduler, saved, kind, examine_here) as run:
@@ -64,26 +66,22 @@ class Referee:
 
     def _examine(
         self, workforce: Workforce, indices: Iterable[int], rules: Rules, marked: bool
-    ) -> list[Mark | None]:
+    ) -> None:
         jobs = [Examination((index,), rules, marked) for index in indices]
         answers = workforce.map(functools.partial(isolation.examine, self._timeout), jobs)
         allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(self._most) + 1]
-        marks: list[Mark | None] = []
         for job, answer in zip(jobs, answers, strict=True):
             (index,) = job.sides
             if isinstance(answer, AgentFailure):
                 self._not_loaded[index] = answer
-                marks.append(None)
                 continue
             self._not_loaded.pop(index, None)
-            self.levels[index], mark = answer
-            marks.append(mark)
+            self.levels[index], self._examined[index] = answer
             if self.levels[index] not in allowed and index < self._contestants:
                 self.errors[index] = (
                     f"agent {self._names[index]} is barred: it observes {self.levels[index]}, "
                     f"and the most allowed is {self._most}"
                 )
-        return marks
 
     def _fail(self, index: int, failure: AgentFailure) -> None:
         if index >= self._contestants:  # Without the common opponent, nothing can be played.

@@ -13,7 +13,7 @@ from war_env.agent import agent_name
 from war_experiments.results import DuelResult
 from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.chunks import Chunk, cut, play_chunk
-from war_experiments.running.marks import Entrant, Mark, mark_of
+from war_experiments.running.marks import Entrant, Examined
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress
 from war_experiments.running.workforce import Work, Workforce, hire
@@ -25,6 +25,7 @@ class Run:
     agents: Sequence[Agent]
     workforce: Workforce
     checkpoint: Checkpoint
+    examined: Sequence[Examined]
 
     def play(
         self,
@@ -41,8 +42,9 @@ class Run:
         plan = self.plan.for_row(*row, *["again"] * again) if row else self.plan
         key = "-".join([*map(str, sides), *["again"] * again])
         tally = self.checkpoint.tally(key, plan.rules.players)
+        split = not plan.as_format_1 and any(self.examined[side].may_tie_games for side in sides)
         chunks = (
-            Chunk(sides, plan.rules, plan.seed, plan.peek_rate, deals, not plan.as_format_1)
+            Chunk(sides, plan.rules, plan.seed, plan.peek_rate, deals, split)
             for deals in cut(tally.deals, plan.deals, plan.until_decided)
         )
         with contextlib.closing(self.workforce.map(work, chunks)) as answers:
@@ -72,12 +74,12 @@ def running(
     scheduler: str | None = None,
     checkpoint: Checkpoint | None = None,
     kind: str = "duel",
-    examine: Callable[[bool], Sequence[Mark | None]] | None = None,
+    examine: Callable[[bool], Sequence[Examined]] | None = None,
 ) -> Iterator[Run]:
     """Get workers for duels among `agents`, and save the checkpoint however the run ends.
 
     `examine` is for agents that must not run in this process. It is told whether marks are
-    wanted, and returns them.
+    wanted.
     """
     saved = checkpoint or Checkpoint(None)
     for agent in agents:
@@ -85,18 +87,17 @@ def running(
     saved.claim(kind, agents, plan.settings())
     with contextlib.closing(saved):
         wanted = saved.path is not None or scheduler is not None
-        marks = (
-            examine(wanted)
-            if examine
-            else [mark_of(a, plan.rules) if wanted else None for a in agents]
+        examined = (
+            examine(wanted) if examine else [Examined.of(a, plan.rules, wanted) for a in agents]
         )
+        marks = [own.mark for own in examined]
         saved.hold_to_marks(agents, marks)
         plan = dataclasses.replace(plan, as_format_1=saved.begun_in == 1)
         entrants = [
             Entrant(a, mark if scheduler else None) for a, mark in zip(agents, marks, strict=True)
         ]
         with hire(entrants, workers, scheduler) as workforce:
-            yield Run(plan, agents, workforce, saved)
+            yield Run(plan, agents, workforce, saved, examined)
 
 
 def against_random(

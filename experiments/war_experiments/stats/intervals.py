@@ -53,9 +53,10 @@ def sequential_interval(
         bets = np.ldexp(float(_LARGEST_BET), -np.arange(18))
         stakes = np.full(len(bets), 1 / len(bets))
     else:
-        # Larger bets find large edges soon. Two smaller ones settle edges near half the margin.
+        # Larger bets find large edges soon. Smaller ones settle edges near half the margin.
         main = margin * players**3 / (players - 1)
-        powers = np.arange(-2, max(math.log2(_LARGEST_BET / main), 1))
+        lowest = min(-2, math.floor(math.log2(0.25 / main)))  # Small enough to rank by, too.
+        powers = np.arange(lowest, max(math.log2(_LARGEST_BET / main), 1))
         bets = main * 2**powers
         stakes = np.where(powers == 0, _ON_THE_MARGIN, (1 - _ON_THE_MARGIN) / (len(bets) - 1))
 

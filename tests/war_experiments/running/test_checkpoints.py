@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -231,8 +232,6 @@ def test_an_agent_with_chance_or_state_of_its_own_resumes(tmp_path, code):
 
 
 def test_probes_leave_the_global_generators_as_they_were(tmp_path):
-    import random
-
     before = random.getstate()
     duel(lambda view: 0, games=10, checkpoint=tmp_path / "c.json")
     assert random.getstate() == before

@@ -1,11 +1,13 @@
 """A verdict says no more than was shown."""
 
 import dataclasses
+import functools
 import random
 
 import numpy as np
 import pytest
 
+from helpers import Recorder
 from war_env import Rules
 from war_experiments import DuelResult, across_seeds, duel, no_edge, tournament
 from war_experiments.running.plan import Plan
@@ -90,20 +92,48 @@ def truth():
     )
 
 
-@pytest.mark.parametrize("draw", [from_rng, lambda rng: random.randrange(4)])
-def test_a_slot_drawn_once_in_start_gets_an_interval_that_holds(truth, draw):
-    for seed in range(3):
-        found = duel(Drawing(draw), "random", "ordered", 20_000, seed, workers=1)
+class OwnGenerator(Drawing):
+    def __init__(self):
+        self.own, self.for_each_game = np.random.default_rng(1), False
+
+    def draw(self, rng):
+        return self.own.integers(4)
+
+
+class AtItsFirstAct(Recorder):
+    def start(self, rules, num_games, rng):
+        slot = functools.cache(lambda: rng.integers(4))
+        return lambda observations, game_ids, first: np.full(len(game_ids), slot())
+
+
+def from_elsewhere():
+    elsewhere = random.Random(1)
+    return Drawing(lambda rng: elsewhere.randrange(4))
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: Drawing(from_rng), OwnGenerator, AtItsFirstAct, from_elsewhere]
+)
+def test_a_slot_drawn_once_for_a_start_gets_an_interval_that_holds(truth, make):
+    for seed in range(2):
+        found = duel(make(), "random", "ordered", 20_000, seed, workers=1)
         assert found.low < truth < found.high
         assert (found.dependent, found.verdict, found.games_to_settle) == (True, "undecided", None)
         assert "drawn once in start()" in str(found)
 
 
-def test_chunks_that_differ_are_noticed_however_the_agent_comes_to_differ(truth):
+def test_chunks_that_differ_are_noticed_however_the_agent_comes_to_differ():
+    class ByItsChunk(Recorder):
+        """No trial start shows that it varies."""
+
+        def start(self, rules, num_games, rng):
+            slot = next(slots) if num_games > 1000 else 0
+            return lambda observations, game_ids, first: np.full(len(game_ids), slot)
+
     slots = iter([2, 3])
-    found = duel(Drawing(lambda rng: next(slots)), "random", "ordered", 100_000, 1, workers=1)
+    found = duel(ByItsChunk(), "random", "ordered", 100_000, 1, workers=1)
     assert found.dependent
-    assert found.low < truth < found.high
+    assert found.high - found.low > 0.5
 
 
 @pytest.mark.parametrize(("rules", "for_each_game"), [("choose", False), ("ordered", True)])
@@ -130,10 +160,10 @@ def test_across_seeds_speaks_of_its_own_models():
             across_seeds([*alike, dataclasses.replace(alike[0], **change)])
 
 
-@pytest.mark.parametrize("against", ["random", None])
-def test_until_decided_ranks_agents_apart_that_are_far_apart(against):
+@pytest.mark.parametrize(("against", "margin"), [("random", 0.005), (None, 0.005), ("random", 0.4)])
+def test_until_decided_ranks_agents_apart_that_are_far_apart(against, margin):
     agents = ["tie_rank", "counter", "slot3"]
-    played = tournament(agents, against, "ordered", seed=1, until_decided=True)
+    played = tournament(agents, against, "ordered", seed=1, margin=margin, until_decided=True)
     assert [(one.agent, one.rank) for one in played.standings] == [
         ("counter", 1),
         ("tie_rank", 2),
