@@ -29,7 +29,7 @@ class NoEdge:
         rows: A duel against `random` for each honest baseline.
         controls: Those of `peek` and `counter`, each under rules where it should have an edge.
         proof: The bound on every strategy's edge.
-        replays: For each row that contradicts that bound, the same duel on fresh deals.
+        replays: For each row that is at odds with the proof, the same duel on fresh deals.
     """
 
     rules: Rules
@@ -42,7 +42,7 @@ class NoEdge:
 
     @property
     def broken(self) -> bool:
-        """Whether a war failed where the rules allow none to, or a duel beat the bound twice."""
+        """Whether a war failed where the rules allow none to, or a duel twice showed an edge."""
         wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
         return wrong or any(map(self.proof.rules_out, self.replays))
 

@@ -65,8 +65,13 @@ class Proof:
         return self.positions > 0 and self.failures == 0
 
     def rules_out(self, result: DuelResult) -> bool:
-        """Whether the interval of a duel's `result` lies wholly beyond the bound."""
-        return max(result.low - result.fair, result.fair - result.high) > self.bound
+        """Whether a duel's `result` is at odds with the check.
+
+        It is if its interval lies beyond the bound or, where no war failed, excludes fair at all.
+        A duel that stops early does so just beyond fair, and so within the bound.
+        """
+        room = 0 if self.holds else self.bound
+        return max(result.low - result.fair, result.fair - result.high) > room
 
     def __str__(self) -> str:
         if not self.positions:

@@ -119,4 +119,7 @@ def test_a_duel_that_contradicts_the_bound_twice_means_that_something_is_broken(
     # Had the fresh deals agreed with the bound, nothing would be known to be broken.
     lucky = replace(found, replays=(replace(found.rows[0], agent="counter"),))
     assert not lucky.broken
-    assert "contradicted the bound, but that did not repeat" in " ".join(conclude(lucky))
+    assert "but that did not repeat" in " ".join(conclude(lucky))
+    assert "There are edges" not in " ".join(conclude(lucky))
+    # A false alarm that stops a duel early lies within the bound, and is played again too.
+    assert found.proof.rules_out(replace(replay, low=0.5 + found.proof.bound / 2))

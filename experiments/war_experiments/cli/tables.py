@@ -118,7 +118,9 @@ def no_edge_lines(found: NoEdge) -> Lines:
         f"{describe_rules(found.rules)} (seed {found.seed}). {_legend(first)}"
     )
     yield ""
-    yield from score_table("strategy", [(row.agent, row) for row in found.rows], found.broken)
+    rows = [(row.agent, row) for row in found.rows]
+    rows += [(f"{row.agent} again", row) for row in found.replays]
+    yield from score_table("strategy", rows, found.broken)
     yield ""
     peek, counter = (describe_rules(row.rules) for row in found.controls)
     yield (

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from war_experiments.proof import TRUST
 from war_experiments.results import DuelResult
-from war_experiments.stats.verdicts import points, points_at_most
+from war_experiments.stats.verdicts import points
 
 if TYPE_CHECKING:
     from war_experiments.baseline_table import NoEdge
@@ -31,8 +31,7 @@ def _fault(found: "NoEdge") -> str:
         first = next(row for row in found.rows if row.agent == replay.agent)
         return (
             f"{replay.agent} scored {first.score:.2%}, and {replay.score:.2%} on fresh deals, "
-            f"though the bound keeps every score within {points_at_most(proof.bound)} of "
-            f"{replay.fair:.1%}"
+            f"where {replay.fair:.1%} is fair and the check of the wars finds no cause for that"
         )
     return (
         f"under these rules no choice can matter, but in {proof.failed_games:,} of "
@@ -47,7 +46,7 @@ def _listed(names: list[str]) -> str:
 def _finding(found: "NoEdge") -> str:
     replayed = {replay.agent: replay for replay in found.replays}
     alarms = "".join(
-        f"{row.agent}'s {row.score:.2%} contradicted the bound, but that did not repeat: on fresh "
+        f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on fresh "
         f"deals its interval was {replayed[row.agent].low:.2%} to {replayed[row.agent].high:.2%}. "
         for row in found.rows
         if row.agent in replayed

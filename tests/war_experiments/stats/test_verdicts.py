@@ -163,7 +163,9 @@ def test_across_seeds_speaks_of_its_own_models():
 @pytest.mark.parametrize(("against", "margin"), [("random", 0.005), (None, 0.005), ("random", 0.4)])
 def test_until_decided_ranks_agents_apart_that_are_far_apart(against, margin):
     agents = ["tie_rank", "counter", "slot3"]
-    played = tournament(agents, against, "ordered", seed=1, margin=margin, until_decided=True)
+    played = tournament(
+        agents, against, "ordered", 100_000, seed=1, margin=margin, until_decided=True
+    )
     assert [(one.agent, one.rank) for one in played.standings] == [
         ("counter", 1),
         ("tie_rank", 2),
