@@ -46,10 +46,10 @@ def _listed(names: list[str]) -> str:
 def _finding(found: "NoEdge") -> str:
     replayed = {replay.agent: replay for replay in found.replays}
     alarms = "".join(
-        f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on fresh "
-        f"deals its interval was {replayed[row.agent].low:.2%} to {replayed[row.agent].high:.2%}. "
+        f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on "
+        f"fresh deals its interval was {again.low:.2%} to {again.high:.2%}. "
         for row in found.rows
-        if row.agent in replayed
+        if (again := replayed.get(row.agent))
     )
     return alarms + _of_the_rows([replayed.get(row.agent, row) for row in found.rows], found.margin)
 
