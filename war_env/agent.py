@@ -161,12 +161,16 @@ class _FunctionAct:
     """Calls the function for each game in which its seat has cards laid."""
 
     # Decoding takes longer than most strategies, and `table` observations often repeat.
-    _VIEWS_KEPT = 20_000
+    _VIEWS_KEPT = 50_000
 
     def __init__(self, function: Strategy, rules: Rules, level: ObservationLevel) -> None:
         self._function, self._rules, self._level = function, rules, level
         self._laid = observation_names(rules).index("laid")
-        self._views: dict[bytes, View] = {}
+        self._views: dict[tuple[bytes, int | None], View] = {}
+        self._last_slots: dict[int, int] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"_last_slots": {}} | state)  # Format 1 kept none.
 
     def __call__(
         self,
@@ -176,18 +180,27 @@ class _FunctionAct:
     ) -> NDArray[np.int64]:
         if len(self._views) > self._VIEWS_KEPT:
             self._views.clear()
+        for game in game_ids[first].tolist():
+            self._last_slots.pop(game, None)
         rows = np.flatnonzero(observations[:, self._laid])
-        fighting = np.ascontiguousarray(observations[rows], np.float32)
+        fighting, games = (
+            np.ascontiguousarray(observations[rows], np.float32),
+            game_ids[rows].tolist(),
+        )
         encoded = fighting.view(f"V{4 * observations.shape[1]}").ravel().tolist()
+        slots = [
+            self._choose(key) for key in zip(encoded, map(self._last_slots.get, games), strict=True)
+        ]
+        self._last_slots.update(zip(games, slots, strict=True))
         actions = np.zeros(len(observations), np.int64)
-        actions[rows] = [self._choose(observation) for observation in encoded]
+        actions[rows] = slots
         return actions
 
-    def _choose(self, encoded: bytes) -> int:
-        view = self._views.get(encoded)
+    def _choose(self, key: tuple[bytes, int | None]) -> int:
+        view = self._views.get(key)
         if view is None:
-            view = View.decode(np.frombuffer(encoded, np.float32), self._rules, self._level)
-            self._views[encoded] = view
+            observation = np.frombuffer(key[0], np.float32)
+            view = self._views[key] = View.decode(observation, self._rules, self._level, key[1])
         action = self._function(view)
         try:
             return check_action(action, self._rules.war_cards, "what it returns")

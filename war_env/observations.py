@@ -1,5 +1,6 @@
 """What an observation holds, by name, and the `View` that a plain function gets."""
 
+import itertools
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, get_args
@@ -84,6 +85,7 @@ class View:
         lost_last_war: Whether one lost it. Both are false before the first, or if it tied again.
         expected: At the level "memory", a card counter's estimate of the rank in each slot.
         peek: At the level "peek", the rank in each slot.
+        last_slot: The slot that one chose in one's last war; None before the first.
     """
 
     tied_rank: int
@@ -100,12 +102,20 @@ class View:
     lost_last_war: bool
     expected: tuple[float, ...] | None = None
     peek: tuple[int, ...] | None = None
+    last_slot: int | None = None
 
     @classmethod
     def decode(
-        cls, observation: NDArray[np.float32], rules: Rules, level: ObservationLevel = "table"
+        cls,
+        observation: NDArray[np.float32],
+        rules: Rules,
+        level: ObservationLevel = "table",
+        last_slot: int | None = None,
     ) -> "View":
-        """Read one `observation` that was made under these `rules`, at this `level`."""
+        """Read one `observation` that was made under these `rules`, at this `level`.
+
+        No observation holds `last_slot`, so that is passed on as it is.
+        """
         seats_end = SEAT_ENTRIES * rules.players
         slots_start = seats_end + TABLE_ENTRIES
         size = slots_start + (0 if level == "table" else rules.war_cards)
@@ -138,4 +148,14 @@ class View:
             lost_last_war=bool(table[OfTable.LOST_LAST_WAR]),
             expected=tuple(round(rank, 4) for rank in slots) if level == "memory" else None,
             peek=tuple(map(round, slots)) if level == "peek" else None,
+            last_slot=last_slot,
         )
+
+
+def _restore(view: View, state: list[object]) -> None:
+    """A pickle of format 1 has no `last_slot`."""
+    for name, value in itertools.zip_longest(View.__slots__, state):
+        object.__setattr__(view, name, value)
+
+
+View.__setstate__ = _restore  # type: ignore[attr-defined]  # `dataclass` would replace a method.

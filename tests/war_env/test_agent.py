@@ -6,6 +6,7 @@ import pytest
 
 from war_env import AgentError, Rules, View, as_agent, war_v0
 from war_env.agent import Player
+from war_experiments import duel
 
 HANDS = [[5, 9, 2, 3, 4, 14, 6], [4, 9, 7, 7], [3, 8, 2]]
 
@@ -100,3 +101,11 @@ def test_what_is_not_an_agent_is_refused():
     ):
         with pytest.raises((TypeError, ValueError), match=message):
             as_agent(thing)
+
+
+def test_a_function_is_told_its_last_slot_in_each_game():
+    def by_last_slot(view):
+        return 0 if view.last_slot is None else (view.last_slot + 1) % 4
+
+    ours, cycle = (duel(own, "slot0", "ordered", 5000, seed=1) for own in (by_last_slot, "cycle"))
+    assert ours.score == cycle.score
