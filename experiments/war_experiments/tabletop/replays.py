@@ -83,5 +83,5 @@ def _page(recording: Recording) -> str:
         rules=describe_rules(rules),
         seed=recording.seed,
         ending=ending(recording),
-        game={"names": names, "colours": SEAT_COLOURS, "frames": frames},
+        game={"names": names, "colours": SEAT_COLOURS, "slots": rules.war_cards, "frames": frames},
     )

@@ -1,0 +1,32 @@
+// Making elements. Children that are strings become text, so no name is ever read as markup.
+
+/** `spec` is a tag with classes, such as "p.note". Attributes that begin with "on" are listeners. */
+export function make(spec, attributes = {}, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  fill(element, ...children);
+  return element;
+}
+
+/** Replace an element's children. Lists are flattened, and false or null is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(child => child !== false && child != null));
+}
+
+export const paragraph = (...children) => make("p", {}, ...children);
+export const strong = text => make("strong", {}, text);
+export const button = (text, onclick, attributes = {}) => make("button", { type: "button", onclick, ...attributes }, text);
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+export const number = count => count.toLocaleString("en");
+export const countOf = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
