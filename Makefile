@@ -14,10 +14,11 @@ test: .venv/has-test
 test-compiling: .venv/has-test
 	.venv/bin/pytest -n auto -m compiles
 
-lint: .venv/has-lint
+lint: .venv/has-lint node_modules/ready
 	.venv/bin/ruff check . .ci
 	.venv/bin/ruff format --check . .ci
 	.venv/bin/mypy --strict
+	node_modules/.bin/eslint .
 
 test-extras: .venv-extras/ready
 	.venv-extras/bin/pytest -n auto tests/extras
@@ -31,11 +32,16 @@ test-oldest: .venv-oldest/ready
 bench: .venv-bench/ready
 	.venv-bench/bin/python experiments/benchmarks/ratios.py
 	.venv-bench/bin/python experiments/benchmarks/limits.py
+	.venv-bench/bin/python experiments/benchmarks/classroom.py
 
 .PRECIOUS: %/pyvenv.cfg
 %/pyvenv.cfg:
 	$(PYTHON) -m venv $*
 	$*/bin/python -m pip install --quiet "pip>=25.1" || { rm $@; exit 1; }
+
+node_modules/ready: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@
 
 INSTALL = $(@D)/bin/python -m pip install --quiet
 
@@ -48,7 +54,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	@touch $@
 
 .venv-extras/ready: .venv-extras/pyvenv.cfg pyproject.toml war_env/_version.py
-	$(INSTALL) --editable ".[cluster,lessons]" --group test-extras
+	$(INSTALL) --editable ".[classroom,cluster,lessons]" --group test-extras
 	@touch $@
 
 .venv-training/ready: .venv-training/pyvenv.cfg pyproject.toml agents/training/requirements.txt
@@ -62,5 +68,5 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	@touch $@
 
 .venv-bench/ready: .venv-bench/pyvenv.cfg pyproject.toml experiments/benchmarks/requirements.txt
-	$(INSTALL) --editable . -r experiments/benchmarks/requirements.txt
+	$(INSTALL) --editable ".[classroom]" -r experiments/benchmarks/requirements.txt
 	@touch $@

@@ -1,30 +1,17 @@
 """The replay and the report, in a real browser."""
 
 import json
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+
+from browser import chromium
 
 
 @pytest.fixture
 def page():
-    """A page in the system's Chromium that may load nothing but local files."""
-
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    browser_path = next(filter(None, map(shutil.which, names)), None)
-    assert browser_path, "these tests need Chromium on PATH, or its path in CHROMIUM"
-    quiet = ("background-networking", "component-update", "sync", "quic", "gpu")
-    flags = [*(f"--disable-{name}" for name in quiet), "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path, args=flags)
-        page, faults = browser.new_page(offline=True), []
-        page.on("pageerror", faults.append)
-        page.on("requestfailed", faults.append)
-        yield page
-        browser.close()
-    assert not faults
+    """A page that may load nothing but local files."""
+    with chromium() as new_page:
+        yield new_page(offline=True)
 
 
 def fits(page, width):

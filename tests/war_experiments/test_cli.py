@@ -153,6 +153,7 @@ def test_bad_input_gets_one_line_and_status_2(war, command, cause):
     ("command", "module", "extra"),
     [
         ("train", "stable_baselines3", "train"),
+        ("class --port 0", "uvicorn", "classroom"),
         ("duel slot0 --scheduler 127.0.0.1:1", "distributed", "cluster"),
     ],
 )

@@ -12,7 +12,11 @@ from war_experiments.output.names import plain
 
 
 def write_csv(path: str | os.PathLike[str], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Write rows with a last column `format`. Missing values are empty cells."""
+    write_atomically(path, csv_content(rows))
+
+
+def csv_content(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """The rows, with a last column `format`. Missing values are empty cells."""
     columns = [*dict.fromkeys(key for row in rows for key in row), "format"]
     text = io.StringIO()
     writer = csv.DictWriter(text, columns)
@@ -20,7 +24,7 @@ def write_csv(path: str | os.PathLike[str], rows: Sequence[Mapping[str, Any]]) -
     writer.writerows({**{k: _cell(v) for k, v in row.items()}, "format": FORMAT} for row in rows)
     content = text.getvalue()
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-    write_atomically(path, content.encode("ascii" if content.isascii() else "utf-8-sig"))
+    return content.encode("ascii" if content.isascii() else "utf-8-sig")
 
 
 def _cell(value: Any) -> Any:
