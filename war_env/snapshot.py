@@ -36,6 +36,8 @@ class SeatSnapshot:
     laid: tuple[Card, ...]
     face_up: Card | None
     fighting: bool
+    choice: int
+    """The action of the latest flip."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def take_snapshot(game: np.void) -> Snapshot:
             laid=_cards(game["laid"][seat, : game["laid_count"][seat]]),
             face_up=_card(int(game["face_up"][seat])) if game["face_up"][seat] else None,
             fighting=bool(game["fighting"][seat]),
+            choice=int(game["choice"][seat]),
         )
         for seat in range(game["players"])
     )

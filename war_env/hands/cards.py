@@ -58,6 +58,7 @@ class WrittenCard(NamedTuple):
 class Hand(NamedTuple):
     line: int
     cards: list[WrittenCard]
+    name: str = ""
 
 
 def split_words(text: str) -> list[str]:

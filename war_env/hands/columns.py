@@ -126,7 +126,7 @@ def _is_text(column: list[str]) -> bool:
 
 
 def _read_column(name: str, column: list[str], header: Line, rows: list[Line]) -> Hand:
-    hand = Hand(header.number, [])
+    hand = Hand(header.number, [], name)
     for depth, (row, cell) in enumerate(zip(rows, column, strict=True)):
         if not cell:
             continue

@@ -1,6 +1,7 @@
 """Hands as JSON, or as Python prints them."""
 
 import ast
+import itertools
 import json
 import re
 import warnings
@@ -37,13 +38,13 @@ def read_json(text: str, tell: Tell) -> list[Hand] | None:
         skip_title(title, tell)
     skipped = bare.count("\n", 0, opening.start())
     lines = text.split("\n")[skipped:]
-    hands = _find_hands(_load("\n".join(lines), skipped), skipped + 1)
+    hands, names = _find_hands(_load("\n".join(lines), skipped), skipped + 1)
     runs = all(isinstance(hand, str) for hand in hands) and are_runs([*map(split_words, hands)])
 
     # The parsers keep no positions, so each card is looked up from where the last one was found.
     row = next((row for row, line in enumerate(lines) if '"hands"' in line), 0)
     found = []
-    for hand in hands:
+    for hand, name in itertools.zip_longest(hands, names, fillvalue=""):
         if not isinstance(hand, list | tuple | str):
             raise HandsError(skipped + row + 1, f"a hand must be a list of cards, not {hand!r:.30}")
         cards = []
@@ -53,7 +54,7 @@ def read_json(text: str, tell: Tell) -> list[Hand] | None:
             words = split_words(item) if isinstance(item, str) else []
             word, line = words[0] if len(words) == 1 else str(item), skipped + row + 1
             cards += read_run(word, line) if runs else [read_card(word, line)]
-        found.append(Hand(cards[0].line if cards else skipped + row + 1, cards))
+        found.append(Hand(cards[0].line if cards else skipped + row + 1, cards, name))
     return found
 
 
@@ -95,7 +96,7 @@ class _Pairs(dict[str, Any]):
             self[f"{key} {len(self)}" if key in self else key] = value
 
 
-def _find_hands(data: Any, line: int) -> list[Any]:
+def _find_hands(data: Any, line: int) -> tuple[list[Any], list[str]]:
     if isinstance(data, dict):
         data = next((value for key, value in data.items() if str(key).lower() == "hands"), data)
     hands = list(data.values()) if isinstance(data, dict) else data
@@ -105,5 +106,5 @@ def _find_hands(data: Any, line: int) -> list[Any]:
         isinstance(hand, str) and len(split_words(hand)) == 1 and not split_run(hand)
         for hand in hands
     ):
-        return [hands] if hands else []  # A flat list of cards is one hand.
-    return list(hands)
+        return [hands] if hands else [], []  # A flat list of cards is one hand.
+    return list(hands), list(map(str, data)) if isinstance(data, dict) else []

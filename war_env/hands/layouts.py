@@ -119,7 +119,7 @@ def _read_rows(lines: list[Line], runs: bool) -> list[Hand]:
                 raise HandsError(
                     line.number, "the other hands have names: name this one, or join it to its hand"
                 )
-            hands.append(Hand(line.number, cards))
+            hands.append(Hand(line.number, cards, part.rpartition(":")[0].strip(" \t\"',;")))
     return hands
 
 

@@ -7,14 +7,16 @@ from war_env.hands.lines import Tell, decode
 from war_env.rules import MAX_CARDS, MAX_PLAYERS
 
 
-def read_hands(text: str | bytes, players: int | None, tell: Tell) -> list[list[int]]:
-    """`parse_hands`, for a caller that wants to hear of the titles and columns that are skipped."""
+def read_hands(
+    text: str | bytes, players: int | None, tell: Tell
+) -> tuple[list[list[int]], list[str]]:
+    """The hands, and each one's name or "". `tell` hears of skipped titles and columns."""
     content = decode(text)
     hands = read_json(content, tell)
     if hands is None:
         hands = read_layout(content, tell)
     _check_sizes(hands, players)
-    return to_ranks(hands)
+    return to_ranks(hands), [hand.name for hand in hands]
 
 
 def _check_sizes(hands: list[Hand], players: int | None) -> None:

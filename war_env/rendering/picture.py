@@ -2,16 +2,16 @@
 
 import functools
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from war_env.rendering.card_art import card_back, card_face, card_width, font
-from war_env.rendering.text import count_of, headline, rank_name, seat_names
+from war_env.rendering.scene import Scene, SeatScene, scene_of
+from war_env.rendering.text import count_of, rank_name, seat_names
 from war_env.rules import Rules
-from war_env.snapshot import SeatSnapshot, Snapshot
+from war_env.snapshot import Card, Snapshot
 
 # Multiples of 16, which video encoders want.
 WIDTH, HEIGHT = 768, 512
@@ -38,24 +38,27 @@ _FELT, _PANEL, _BAR, _TEXT, _DIM, _GOLD = (
 
 def table_picture(game: Snapshot, rules: Rules) -> NDArray[np.uint8]:
     """[HEIGHT, WIDTH, 3]."""
-    return np.array(table_image(game, rules, seat_names(rules.players)))
+    return np.array(table_image(scene_of(game, rules, seat_names(rules.players)), rules, False))
 
 
-def table_image(game: Snapshot, rules: Rules, names: Sequence[str]) -> Image.Image:
-    image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
+def table_image(scene: Scene, rules: Rules, captioned: bool = True) -> Image.Image:
+    """A caption says where all the cards are, in place of the bar of shares."""
+    image, game = Image.new("RGB", (WIDTH, HEIGHT), _FELT), scene.game
     pen = ImageDraw.Draw(image)
     pen.rectangle([0, 0, WIDTH, _TOP - _GAP], _BAR)
     middle, urgent = (_TOP - _GAP) / 2, game.depth or game.result != "playing"
-    pen.text((16, middle), headline(game, names), _GOLD if urgent else _TEXT, font(22), "lm")
+    pen.text((16, middle), scene.headline, _GOLD if urgent else _TEXT, font(22), "lm")
     count = f"Battle {game.battles:,}   {count_of(game.wars, 'war')}"
     pen.text((WIDTH - 16, middle), count, _DIM, font(17), "rm")
 
-    for number, box in enumerate(_panels(rules.players)):
-        seat = game.seats[number]
-        lit = seat.fighting or (not game.depth and game.taker == number)
-        pen.rounded_rectangle(box, 12, _PANEL, _GOLD if lit else None, 2)
-        _draw_seat(image, box, seat, rules, names[number], SEAT_COLOURS[number])
-    _draw_shares(pen, game)
+    for seat, box, colour in zip(scene.seats, _panels(rules.players), SEAT_COLOURS, strict=False):
+        pen.rounded_rectangle(box, 12, _PANEL, _GOLD if seat.lit else None, 2)
+        _draw_seat(image, box, seat, rules, colour)
+    if captioned:
+        pen.text((16, HEIGHT - _BOTTOM / 2), scene.note, _GOLD, font(14), "lm")
+        pen.text((WIDTH - 16, HEIGHT - _BOTTOM / 2), scene.count, _TEXT, font(14), "rm")
+    else:
+        _draw_shares(pen, game)
     return image
 
 
@@ -73,18 +76,17 @@ def _panels(players: int) -> list[tuple[int, int, int, int]]:
 def _draw_seat(
     image: Image.Image,
     box: tuple[int, int, int, int],
-    seat: SeatSnapshot,
+    seat: SeatScene,
     rules: Rules,
-    name: str,
     colour: str,
 ) -> None:
     """The name above, then the pile, the face-up card and the laid cards in a row."""
     left, top, right, bottom = box
     pen, label = ImageDraw.Draw(image), min(max((bottom - top) // 7, 14), 20)
-    playing = bool(seat.pile or seat.stake or seat.laid or seat.face_up)
+    playing = not seat.out
     line = top + 4 + 0.7 * label
-    pen.text((left + 14, line), name, colour if playing else _DIM, font(label), "lm")
-    held = count_of(len(seat.pile), "card") + " in the pile" if playing else "out"
+    pen.text((left + 14, line), seat.name, colour if playing else _DIM, font(label), "lm")
+    held = count_of(seat.pile, "card") + " in the pile" if playing else "out"
     pen.text((right - 14, line), held, _TEXT if playing else _DIM, font(label - 2), "rm")
 
     free = bottom - top - round(1.5 * label) - 14
@@ -92,17 +94,26 @@ def _draw_seat(
     width, y = card_width(height), bottom - 8 - (free + height) // 2
     x = left + 14
     pen.rounded_rectangle([x, y, x + width - 1, y + height - 1], height // 16, None, _FELT, 2)
-    for layer in range(math.ceil(len(seat.pile) / rules.cards_dealt * 8) if seat.pile else 0):
+    for layer in range(math.ceil(seat.pile / rules.cards_dealt * 8)):
         _place(image, card_back(height), x + min(layer, 8) * max(height // 50, 2), y)
 
     x += round(1.45 * width)
-    if seat.face_up:
-        face = card_face(rank_name(seat.face_up.rank, rules), seat.face_up.suit % 4, height)
-        _place(image, face, x, y)
+    if seat.up:
+        _place(image, _face(seat.up, rules, height), x, y)
     x += round(1.25 * width)
     step = min(1.06 * width, (right - 14 - x - width) / max(rules.war_cards - 1, 1))
-    for slot in range(len(seat.laid)):
-        _place(image, card_back(height), x + round(slot * step), y)
+    # The flipped card goes last, so that it lies on top where the cards overlap.
+    for slot, card in sorted(enumerate(seat.laid), key=lambda own: own[1] is not None):
+        _place(
+            image,
+            _face(card, rules, height) if card else card_back(height),
+            x + round(slot * step),
+            y,
+        )
+
+
+def _face(card: Card, rules: Rules, height: int) -> Image.Image:
+    return card_face(rank_name(card.rank, rules), card.suit % 4, height)
 
 
 def _place(image: Image.Image, card: Image.Image, x: int, y: int) -> None:

@@ -33,7 +33,7 @@ def simulate(
     from war_experiments.stats.totals import summarize
     from war_experiments.tabletop.narration import hands_lines
 
-    (rules, given), seed = rules_and_hands(flags, hands), as_seed(seed)
+    (rules, given, _), seed = rules_and_hands(flags, hands), as_seed(seed)
     with working("Playing") as progress:
         summary = summarize(rules, games, seed, workers, given, progress)
     if json:

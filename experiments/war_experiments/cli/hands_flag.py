@@ -14,14 +14,17 @@ from war_experiments.cli.terminal import complain
 
 def rules_and_hands(
     flags: RuleFlags, file: Path | None, players: int = 2
-) -> tuple[Rules, list[list[int]] | None]:
-    """Without `--players`, the hands set the number of players; without hands, `players` does."""
+) -> tuple[Rules, list[list[int]] | None, list[str]]:
+    """The rules, the hands, and the names that the file gives them.
+
+    Without `--players`, the hands set the number of players; without hands, `players` does.
+    """
     if file is None:
-        return flags.rules(players=players), None
+        return flags.rules(players=players), None, []
     with file.open("rb") as opened:
         content = opened.read(MAX_BYTES + 1)
     try:
-        hands = read_hands(
+        hands, names = read_hands(
             content,
             flags.overrides.get("players"),
             lambda line, skipped: complain(f"{file}, line {line}: {skipped}"),
@@ -30,11 +33,13 @@ def rules_and_hands(
         raise InputError(f"{file}, {str(error).replace('but players', 'but --players')}") from None
     rules, highest = flags.rules(players=len(hands)), max(map(max, hands))
     if highest <= rules.top_rank or flags.overrides.keys() & {"ranks", "jokers"}:
-        return rules, hands
+        return rules, hands, names
     # The deck is not dealt, but it names the cards and scales what agents see.
     if highest == rules.top_rank + 1:
-        return dataclasses.replace(rules, jokers=1), hands
+        return dataclasses.replace(rules, jokers=1), hands, names
     ranks = min(highest - 1, LIMITS["ranks"][1])
-    return dataclasses.replace(
-        rules, ranks=ranks, suits=min(rules.suits, MAX_CARDS // ranks)
-    ), hands
+    return (
+        dataclasses.replace(rules, ranks=ranks, suits=min(rules.suits, MAX_CARDS // ranks)),
+        hands,
+        names,
+    )

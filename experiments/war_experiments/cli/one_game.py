@@ -38,12 +38,12 @@ def watch(
     from war_experiments.tabletop.replays import check_replay_path, save_replay
     from war_experiments.tabletop.watching import Recording
 
-    rules, given = rules_and_hands(flags, hands, max(len(agents or ()), 2))
+    rules, given, people = rules_and_hands(flags, hands, max(len(agents or ()), 2))
     if save:
         check_replay_path(save)
     target = save and save.absolute()  # An agent may change the working folder.
     with stdout_to_stderr():
-        recording = Recording(rules, agents or (), seed, given)
+        recording = Recording(rules, agents or (), seed, given, people)
         if save:
             recording.keep()
 
@@ -67,6 +67,9 @@ def play(
     humans: Annotated[int, typer.Option(help="The people who share this keyboard.")] = 1,
     hands: options.HandsFile = None,
     delay: Annotated[float, typer.Option(min=0, max=2, help="Seconds for a plain battle.")] = 0.04,
+    hide_luck: Annotated[
+        bool, typer.Option("--hide-luck", help="Do not compare the wars won with what luck gives.")
+    ] = False,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
@@ -76,7 +79,7 @@ def play(
     from war_experiments.tabletop.playing import Evening, Participant
 
     whole_number("--humans", humans, 1, MAX_PLAYERS)
-    rules, given = rules_and_hands(flags, hands, max(humans, 2))
+    rules, given, _ = rules_and_hands(flags, hands, max(humans, 2))
     if humans > rules.players:
         raise InputError(f"there are {humans} humans for {rules.players} players")
     with stdout_to_stderr() if json else contextlib.nullcontext(), keyboard() as next_key:
@@ -85,7 +88,7 @@ def play(
         names = [agent_name(agent) + (f" {n + 1}" if others > 1 else "") for n in range(others)]
         everyone = [*people, *(Participant(short_name(name), agent) for name in names)]
         pause = delay if sys.stdout.isatty() else 0
-        evening = Evening(rules, everyone, as_seed(seed), show, next_key, pause)
+        evening = Evening(rules, everyone, as_seed(seed), show, next_key, pause, not hide_luck)
         evening.play(given)
     if json:
         games = [

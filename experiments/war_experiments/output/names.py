@@ -1,6 +1,11 @@
 """Users' names and messages, made safe to show."""
 
+import itertools
+import operator
 import unicodedata
+from collections.abc import Sequence
+
+from rich.cells import cell_len, set_cell_size
 
 
 def plain(text: object) -> str:
@@ -11,3 +16,34 @@ def plain(text: object) -> str:
         else char
         for char in str(text)
     )
+
+
+def told_apart(names: Sequence[str], width: int) -> list[str]:
+    """Plain names of at most `width` columns. A long one keeps the part that tells it apart."""
+    texts = list(map(plain, names))
+
+    def cut(text: str) -> str:
+        if cell_len(text) <= width:
+            return text
+        # Where it first differs from the name that is most like it.
+        alike = max(
+            (_shared_start(text, other) for other in texts if other != text),
+            default=0,
+        )
+        start = alike if cell_len(text[: alike + 2]) >= width else 0
+        start = max(start - width // 4, 0) if start else 0
+        while start and cell_len(text[start - 1 :]) < width:
+            start -= 1
+        shown = "…" * bool(start) + text[start:]
+        return shown if cell_len(shown) <= width else set_cell_size(shown, width - 1).rstrip() + "…"
+
+    return list(map(cut, texts))
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(1 for _ in itertools.takewhile(bool, map(operator.eq, one, other)))
+
+
+def padded(text: str, width: int) -> str:
+    """Chinese characters and emoji take two columns."""
+    return text + " " * (width - cell_len(text))

@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from war_env import Rules
+from war_env.rendering.scene import why_no_war
 from war_env.rendering.text import (
     SUIT_SYMBOLS,
     card_name,
@@ -13,19 +15,15 @@ from war_env.rendering.text import (
     headline,
     is_red,
     rank_name,
-    seat_names,
 )
 from war_env.rules import describe_rules
 from war_env.snapshot import Card, SeatSnapshot, Snapshot
-from war_experiments.output.names import plain
-from war_experiments.tabletop.watching import Recording
-
-_LONGEST_NAME = 16
+from war_experiments.output.names import told_apart
+from war_experiments.tabletop.watching import LONGEST_NAME, Recording
 
 
 def short_name(name: str) -> str:
-    text = plain(name)
-    return text if len(text) <= _LONGEST_NAME else "..." + text[3 - _LONGEST_NAME :]
+    return told_apart([name], LONGEST_NAME)[0]
 
 
 def card_text(card: Card, rules: Rules) -> Text:
@@ -57,11 +55,15 @@ def card_row(name: str, seat: SeatSnapshot, rules: Rules, numbered: bool) -> lis
     backs = [f"░{slot + 1 if numbered else '░'}░" for slot in range(len(seat.laid))]
     faces = [up, *(Text(back, "blue") for back in backs)]
     top, bottom = (
-        Text(" " * (_LONGEST_NAME + 3) + " ".join(f"{a}{'─' * len(face)}{b}" for face in faces))
+        Text(" " * (LONGEST_NAME + 3) + " ".join(f"{a}{'─' * len(face)}{b}" for face in faces))
         for a, b in ("┌┐", "└┘")
     )
     boxes = Text(" ").join(Text.assemble("│", face, "│") for face in faces)
-    return [top, Text(f"  {name:>{_LONGEST_NAME}} ") + boxes, bottom]
+    lines = [top, Text(" " * (LONGEST_NAME + 2 - cell_len(name)) + f"{name} ") + boxes, bottom]
+    if numbered:  # Keys count from 1, and code from 0.
+        slots = "".join(f"{slot:^6}" for slot in range(len(backs)))
+        lines.append(Text(f"{'in code, slot':>{LONGEST_NAME + 5 + len(up)}} {slots}", "dim"))
+    return lines
 
 
 def hands_lines(
@@ -71,14 +73,8 @@ def hands_lines(
         yield f"{name}: {' '.join(rank_name(rank, rules) for rank in hand)}"
 
 
-def watched_names(recording: Recording) -> list[str]:
-    """Agents' names where they tell the seats apart, and else the seats' own."""
-    names = [short_name(name) for name in recording.agents]
-    return names if len(set(names)) == len(names) else seat_names(len(names))
-
-
 def ending(recording: Recording) -> str:
-    end, names = recording.end, watched_names(recording)
+    end, names = recording.end, recording.names
     totals = f"{count_of(end.battles, 'battle')} and {count_of(end.wars, 'war')}"
     if recording.period is None:
         return f"{headline(end, names)} after {totals}."
@@ -92,7 +88,7 @@ def ending(recording: Recording) -> str:
 
 
 def narrate(recording: Recording) -> Iterator[Text | str]:
-    rules, names, frames = recording.rules, watched_names(recording), recording.frames
+    rules, names, frames = recording.rules, recording.names, recording.frames
     players = ", ".join(recording.agents)
     yield f"War under {describe_rules(rules)}, seed {recording.seed}. The players are {players}."
     yield "The hands, top card first:"
@@ -100,6 +96,8 @@ def narrate(recording: Recording) -> Iterator[Text | str]:
     yield ""
     for before, game in itertools.pairwise(frames):
         yield flip_line(game, rules, names, was_war=before.depth > 0)
+        if note := why_no_war(game, names):
+            yield note
         if game.depth and (cry := battle_cry(rules)):
             yield Text(f"{'':8}{cry}", "yellow")
     yield ""

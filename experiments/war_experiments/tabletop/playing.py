@@ -34,17 +34,19 @@ class Participant:
     chances: list[float] = field(default_factory=list)
     """For each war fought to its end, one over the number of fighters. A double war is one."""
 
-    def record(self) -> str:
+    def record(self, beside_luck: bool = True) -> str:
         """Wars won, beside the mean and the middle 95% of what luck alone gives."""
         if not self.chances:
             return f"{self.name} fought no wars."
+        won = f"{self.name} won {self.wars_won} of {count_of(len(self.chances), 'war')}."
+        if not beside_luck:
+            return won
         spread = np.ones(1)
         for chance in self.chances:
             spread = np.convolve(spread, [1 - chance, chance])
         low, high = np.searchsorted(np.cumsum(spread), [0.025, 0.975])
         return (
-            f"{self.name} won {self.wars_won} of {count_of(len(self.chances), 'war')}. "
-            f"Chance gives {sum(self.chances):.1f}, and anything from {low} to {high} "
+            f"{won} Chance gives {sum(self.chances):.1f}, and anything from {low} to {high} "
             "is ordinary luck."
         )
 
@@ -59,6 +61,7 @@ class Evening:
     show: Callable[[Iterable[Text | str]], None]
     next_key: Callable[[], str]
     delay: float
+    beside_luck: bool = True
     finished: list[tuple[Snapshot, list[str]]] = field(default_factory=list)
     """Each game's end, with the names in its seats."""
     _in_game: bool = False
@@ -169,7 +172,7 @@ class Evening:
         return key
 
     def _show_records(self) -> None:
-        self.show(one.record() for one in self.participants if one.agent is None)
+        self.show(one.record(self.beside_luck) for one in self.participants if one.agent is None)
 
 
 def _span(keys: str) -> str:

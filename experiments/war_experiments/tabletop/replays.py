@@ -1,8 +1,12 @@
 """A recorded game as a GIF, or as one HTML page."""
 
+import dataclasses
 import io
+import itertools
 import math
 import os
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image
@@ -10,12 +14,14 @@ from PIL import Image
 from war_env import __version__
 from war_env._support.checks import InputError
 from war_env._support.files import check_writable, write_atomically
+from war_env.rendering.card_art import font
 from war_env.rendering.picture import SEAT_COLOURS, table_image
-from war_env.rendering.text import SUIT_SYMBOLS, card_name, headline, is_red
+from war_env.rendering.scene import Scene, scene_of
+from war_env.rendering.text import SUIT_SYMBOLS, card_name, count_of, is_red
 from war_env.rules import describe_rules
+from war_env.snapshot import Card
 from war_experiments.output import FORMAT
 from war_experiments.output.pages import fill_page
-from war_experiments.tabletop.narration import ending, watched_names
 from war_experiments.tabletop.watching import Recording
 
 # Pillow holds every frame of a GIF in memory, so a longer game shows only every so many flips.
@@ -35,13 +41,35 @@ def save_replay(recording: Recording, path: str | os.PathLike[str]) -> None:
     write_atomically(path, _gif(recording) if as_gif else _page(recording))
 
 
+def _scenes(recording: Recording, names: Sequence[str]) -> list[Scene]:
+    frames = list(recording.frames)
+    scenes = [
+        scene_of(game, recording.rules, names, before, recording.aside)
+        for before, game in itertools.pairwise([frames[0], *frames])
+    ]
+    if recording.period:
+        cycle = f"The game repeats every {count_of(recording.period, 'battle')}, for ever"
+        scenes[-1] = dataclasses.replace(scenes[-1], headline=cycle)
+    return scenes
+
+
+def _drawable(name: str, seat: int) -> str:
+    """The picture's font has Latin letters only."""
+    box = bytes(font(20).getmask("\uffff"))
+    if all(char == " " or bytes(font(20).getmask(char)) != box for char in name):
+        return name
+    warnings.warn(f"a GIF cannot show the name {name}, so it says player_{seat}", stacklevel=1)
+    return f"player_{seat}"
+
+
 def _gif(recording: Recording) -> bytes:
-    frames, names = list(recording.frames), watched_names(recording)
-    shown = [*range(0, len(frames) - 1, math.ceil(len(frames) / _MOST_GIF_FRAMES)), len(frames) - 1]
-    pauses = [_WAR_MS if frames[at].depth or frames[at - 1].depth else _BATTLE_MS for at in shown]
+    scenes = _scenes(recording, [_drawable(own, seat) for seat, own in enumerate(recording.names)])
+    shown = [*scenes[: -1 : math.ceil(len(scenes) / _MOST_GIF_FRAMES)], scenes[-1]]
+    pauses = [
+        _WAR_MS if own.note or any(seat.laid for seat in own.seats) else _BATTLE_MS for own in shown
+    ]
     first, *rest = (
-        table_image(frames[at], recording.rules, names).quantize(64, Image.Quantize.FASTOCTREE)
-        for at in shown
+        table_image(own, recording.rules).quantize(64, Image.Quantize.FASTOCTREE) for own in shown
     )
     content = io.BytesIO()
     first.save(
@@ -58,30 +86,40 @@ def _gif(recording: Recording) -> bytes:
 
 def _page(recording: Recording) -> str:
     """The page holds only what the players saw."""
-    rules, names = recording.rules, watched_names(recording)
+    rules = recording.rules
+
+    def face(card: Card | None) -> dict[str, object]:
+        return {"text": card_name(card, rules, SUIT_SYMBOLS), "red": is_red(card)} if card else {}
+
     frames = [
         {
-            "battle": game.battles,
-            "text": headline(game, names),
-            "war": game.depth > 0,
+            "battle": scene.game.battles,
+            "text": scene.headline,
+            "note": scene.note,
+            "count": scene.count,
+            "war": scene.game.depth > 0,
             "seats": [
                 {
-                    "pile": len(seat.pile),
-                    "laid": len(seat.laid),
-                    "card": seat.face_up and card_name(seat.face_up, rules, SUIT_SYMBOLS),
-                    "red": bool(seat.face_up and is_red(seat.face_up)),
-                    "lit": seat.fighting or (not game.depth and game.taker == number),
+                    "pile": own.pile,
+                    "up": face(own.up) or None,
+                    "laid": list(map(face, own.laid)),
+                    "lit": own.lit,
+                    "out": own.out,
                 }
-                for number, seat in enumerate(game.seats)
+                for own in scene.seats
             ],
         }
-        for game in recording.frames
+        for scene in _scenes(recording, recording.names)
     ]
     return fill_page(
         "replay.html",
         agents=recording.agents,
         rules=describe_rules(rules),
         seed=recording.seed,
-        ending=ending(recording),
-        game={"names": names, "colours": SEAT_COLOURS, "slots": rules.war_cards, "frames": frames},
+        game={
+            "names": recording.names,
+            "colours": SEAT_COLOURS,
+            "slots": rules.war_cards,
+            "frames": frames,
+        },
     )

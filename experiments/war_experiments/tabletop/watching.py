@@ -1,6 +1,7 @@
 """Recording one game between agents, and noticing when it goes round in a circle."""
 
 import collections
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from war_agents import make_agent
@@ -12,10 +13,11 @@ from war_env.agent import agent_name
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
-from war_experiments.output.names import plain
+from war_experiments.output.names import plain, told_apart
 
 # Past so many positions without chance, only every thousandth is kept. A cycle then shows later.
 _MOST_POSITIONS = 20_000
+LONGEST_NAME = 16
 
 
 class Recording:
@@ -30,12 +32,26 @@ class Recording:
         names: Sequence[str],
         seed: int | None = None,
         hands: Hands | None = None,
+        people: Sequence[str] = (),
     ) -> None:
         if len(names) > rules.players:
             raise InputError(f"there are {len(names)} agents for {rules.players} players")
         agents = [make_agent(name) for name in [*names, *["random"] * (rules.players - len(names))]]
         self.rules, self.seed = rules, as_seed(seed)
         self.agents = tuple(plain(agent_name(agent)) for agent in agents)
+        given = [
+            plain(own) or agent
+            for own, agent in itertools.zip_longest(people, self.agents, fillvalue="")
+        ]
+        short = told_apart(given, LONGEST_NAME)
+        self.names = [
+            f"{told_apart([name], LONGEST_NAME - 2)[0]} {short[: seat + 1].count(name)}"
+            if short.count(name) > 1
+            else name
+            for seat, name in enumerate(short)
+        ]
+        """What each seat is called: by `people`, or else by its agent. No two are the same."""
+        self.aside = 0 if hands else rules.deck_size - rules.cards_dealt
         self._table = SingleGame(rules, list(map(unless_random, agents)), self.seed, hands)
         self.deal = self.last = self._table.look()
         self.period: int | None = None

@@ -1,14 +1,11 @@
 // Stepping through a recorded game.
 import { cardTable } from "./card_table.js";
 
-const game = JSON.parse(document.getElementById("game").textContent);
-const last = game.frames.length - 1;
 const byId = id => document.getElementById(id);
-const most = game.frames[0].seats.reduce((sum, seat) => sum + seat.pile, 0);
-let at = 0, timer = null;
-
+const game = JSON.parse(byId("game").textContent), frames = game.frames, last = frames.length - 1;
+const most = frames[0].seats.reduce((sum, seat) => sum + seat.pile, 0);
 const table = cardTable(game.names.map((name, seat) => ({ name, colour: game.colours[seat] })), game.slots);
-byId("seats").append(table.element);
+let at = 0, timer = null;
 
 function addPath(points, stroke, width) {
   const path = document.createElementNS(byId("chart").namespaceURI, "path");
@@ -20,55 +17,65 @@ function addPath(points, stroke, width) {
 
 function show(flip) {
   at = Math.min(Math.max(flip, 0), last);
-  const frame = game.frames[at];
+  const frame = frames[at];
   byId("headline").textContent = frame.text;
-  byId("headline").className = frame.war ? "war" : "";
+  byId("headline").className = frame.war || at === last ? "war" : "";
   byId("position").textContent = `Battle ${frame.battle}, flip ${at} of ${last}`;
+  byId("count").textContent = frame.count;
+  byId("note").textContent = frame.note;
   byId("slider").value = at;
-  cursor.setAttribute("d", `M${at} 0V${most}`);
-  table.show(frame.seats.map(seat => (
-    { ...seat, up: seat.card && { text: seat.card, red: seat.red }, laid: Array(seat.laid).fill({}) }
-  )));
-  if (at === last && timer) togglePlay();
+  curtain.setAttribute("d", `M${at} -1H${2 * last}V${most + 1}H${at}Z`);
+  table.show(frame.seats);
 }
 
-function nextWar() {
-  const war = game.frames.findIndex((frame, flip) => flip > at && frame.war);
-  show(war < 0 ? last : war);
+function setPlaying(playing) {
+  clearTimeout(timer);
+  const slow = frames[at].note || frames[at].seats.some(seat => seat.laid.length);
+  timer = playing && at < last ? setTimeout(() => { show(at + 1); setPlaying(true); }, slow ? 1100 : 350) : null;
+  byId("play").textContent = timer ? "Pause" : "Play";
 }
 
 function togglePlay() {
   if (!timer && at === last) show(0);
-  timer = timer ? clearInterval(timer) : setInterval(() => show(at + 1), 350);
-  byId("play").textContent = timer ? "Pause" : "Play";
+  setPlaying(!timer);
 }
 
-byId("most").textContent = most;
+function stepTo(flip) {
+  setPlaying(false);
+  show(flip);
+}
+
+function warBeyond(step) {
+  let flip = at + step;
+  while (frames[flip] && !frames[flip].war) flip += step;
+  return flip;
+}
+
+byId("seats").append(table.element);
 byId("slider").max = last;
 byId("chart").setAttribute("viewBox", `0 0 ${last} ${most}`);
-addPath(game.frames.map((frame, flip) => frame.war ? `M${flip} ${most}v${-most / 14}` : "").join(""), "#ffd45e", 1);
+addPath(frames.map((frame, flip) => frame.war ? `M${flip} ${most}v${-most / 14}` : "").join(""), "#ffd45e", 1);
 game.names.forEach((_, seat) => addPath(
-  "M" + game.frames.map((frame, flip) => `${flip} ${most - frame.seats[seat].pile}`).join("L"),
-  game.colours[seat], 2));
-const cursor = addPath("", "#fff", 1.5);
+  "M" + frames.map((frame, flip) => `${flip} ${most - frame.seats[seat].pile}`).join("L"), game.colours[seat], 2));
+const curtain = addPath("", "none", 0); // It hides what is still to come.
+curtain.style.fill = "#0d3524";
 
 const moves = {
-  ArrowLeft: () => show(at - 1), ArrowRight: () => show(at + 1), Home: () => show(0),
-  End: () => show(last), w: nextWar, W: nextWar, " ": togglePlay,
+  arrowleft: () => stepTo(at - 1), arrowright: () => stepTo(at + 1), home: () => stepTo(0), end: () => stepTo(last),
+  q: () => stepTo(warBeyond(-1)), w: () => stepTo(warBeyond(1)), " ": togglePlay,
 };
 addEventListener("keydown", event => {
-  const pressesButton = event.key === " " && event.target.tagName === "BUTTON";
-  if (!moves[event.key] || pressesButton || event.ctrlKey || event.altKey || event.metaKey) return;
+  const move = moves[event.key.toLowerCase()];
+  if (!move || event.ctrlKey || event.altKey || event.metaKey) return;
   event.preventDefault();
-  moves[event.key]();
+  move();
 });
-byId("back").onclick = moves.ArrowLeft;
-byId("forward").onclick = moves.ArrowRight;
-byId("war").onclick = nextWar;
-byId("play").onclick = togglePlay;
-byId("slider").oninput = event => show(Number(event.target.value));
+// Otherwise Space would also press the button that has the focus.
+addEventListener("keyup", event => event.key === " " && event.preventDefault());
+for (const [id, key] of Object.entries({ "last-war": "q", back: "arrowleft", play: " ", forward: "arrowright", war: "w" })) byId(id).onclick = moves[key];
+byId("slider").oninput = event => stepTo(Number(event.target.value));
 byId("chart").onclick = event => {
   const box = byId("chart").getBoundingClientRect();
-  show(Math.round((event.clientX - box.left) / box.width * last));
+  stepTo(Math.round((event.clientX - box.left) / box.width * last));
 };
 show(0);

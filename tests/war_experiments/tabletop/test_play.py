@@ -150,3 +150,15 @@ def test_the_record_gives_what_luck_alone_does():
         record
         == "You won 13 of 20 wars. Chance gives 10.0, and anything from 6 to 14 is ordinary luck."
     )
+
+
+def test_slots_are_shown_as_code_numbers_them_and_luck_can_be_held_back(play):
+    terminal = play("--rules ordered --hands h.txt --hide-luck")
+    terminal.expect(CHOICE)
+    terminal.send("4n")
+    lines = finish(terminal).splitlines()
+    keys, slots = (
+        next(line for line in lines if part in line) for part in ("░1░", "in code, slot")
+    )
+    assert [keys.index(f"░{key}░") + 1 for key in "1234"] == [slots.index(slot) for slot in "0123"]
+    assert "You won 1 of 1 war." in lines

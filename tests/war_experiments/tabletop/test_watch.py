@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -93,3 +94,31 @@ def test_the_gif_has_a_frame_for_the_deal_and_each_flip(war, tmp_path):
 def test_ranks_that_agents_cannot_tell_apart_are_warned_of():
     with pytest.warns(UserWarning, match="every rank above 14"):
         Recording(Rules(), ["peek"], 1, [[60], [2]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ann: 5 2\nBo: 5", "Ann,Bo\n5,5\n2,", '{"Ann": [5, 2], "Bo": [5]}', "Ann:\n5\n2\nBo:\n5"],
+)
+def test_a_hands_file_names_the_players_and_a_tie_without_a_war_is_explained(war, tmp_path, text):
+    (tmp_path / "h.txt").write_text(text)
+    shown = war("watch", "--hands", "h.txt").stdout
+    assert "A tie, but Bo had too few cards for a war." in shown
+    assert "Ann wins the game" in shown
+
+
+def test_repeated_agents_keep_their_names():
+    assert Recording(Rules(players=3), ["counter"]).names == ["counter", "random 1", "random 2"]
+
+
+def test_the_gif_turns_the_chosen_card_over_in_its_slot(war, tmp_path):
+    (tmp_path / "h.txt").write_text("5 A A A A / 5 2 2 2 2")
+
+    def white_columns(slot):
+        war("watch", f"slot{slot}", "slot0", "--hands", "h.txt", "--save", "g.gif")
+        with Image.open(tmp_path / "g.gif") as gif:
+            gif.seek(2)
+            first_seat = np.array(gif.convert("L"))[100:250, 300:]
+        return np.flatnonzero((first_seat > 230).mean(axis=0) > 0.5).mean()
+
+    assert white_columns(3) - white_columns(1) > 130  # Two slots, of about 75 pixels each.
