@@ -60,6 +60,9 @@ class Agent(Protocol):
 class AgentError(InputError):
     """An agent raised, exited or returned something other than slots."""
 
+    view: View | None = None
+    """What a plain function had been given."""
+
     def __init__(self, message: str = "", *more: object) -> None:
         # It may quote anything. Its end is kept too, since that tells the file and the line.
         long = isinstance(message, str) and len(message) > 400
@@ -137,10 +140,12 @@ class Player:
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except AgentError as error:
-            raise AgentError(f"agent {self.name}: {error}") from error.__cause__
         except (Exception, SystemExit) as error:
-            raise AgentError(f"agent {self.name} raised {describe_failure(error)}") from error
+            ours = isinstance(error, AgentError)
+            cause = f": {error}" if ours else f" raised {describe_failure(error)}"
+            failure = AgentError(f"agent {self.name}{cause}")
+            failure.view = vars(error).get("_war_view")
+            raise failure from error.__cause__ if ours else error
 
 
 @dataclass(frozen=True)
@@ -201,8 +206,17 @@ class _FunctionAct:
         if view is None:
             observation = np.frombuffer(key[0], np.float32)
             view = self._views[key] = View.decode(observation, self._rules, self._level, key[1])
-        action = self._function(view)
         try:
-            return check_action(action, self._rules.war_cards, "what it returns")
+            return self._checked(self._function(view))
+        except BaseException as error:
+            vars(error)["_war_view"] = view
+            raise
+
+    def _checked(self, action: Any) -> int:
+        slots = self._rules.war_cards
+        try:
+            return check_action(action, slots, "what it returns")
         except (TypeError, ValueError) as error:
-            raise AgentError(str(error)) from None
+            counted_from_1 = isinstance(error, ValueError) and action == slots
+            hint = f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
+            raise AgentError(f"{error}{hint if counted_from_1 else ''}") from None

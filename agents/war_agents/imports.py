@@ -19,10 +19,10 @@ def is_users(file: str | Path) -> bool:
     )
 
 
-def helpers_of(source: bytes, file: Path, root: Path) -> dict[str, Path]:
+def helpers_of(source: bytes | str, file: Path, root: Path) -> dict[str, Path]:
     """The files under `root` that this source imports, directly or not, by their modules' names."""
     found: dict[str, Path] = {}
-    waiting = [(source, file)]
+    waiting: list[tuple[bytes | str, Path]] = [(source, file)]
     while waiting:
         source, file = waiting.pop()
         for name in _imported(source, file.parent.relative_to(root).parts):
@@ -43,7 +43,7 @@ def drop_stale_bytecode(file: Path) -> None:
             cached.unlink()
 
 
-def _imported(source: bytes, package: tuple[str, ...]) -> Iterator[str]:
+def _imported(source: bytes | str, package: tuple[str, ...]) -> Iterator[str]:
     """Every name that may be a module: for `from a.b import c`, those are a, a.b and a.b.c."""
     try:
         with warnings.catch_warnings(action="ignore"):

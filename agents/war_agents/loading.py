@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 import types
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from war_agents.baselines import BASELINES
+from war_agents.hand_ins.source import CODE_SUFFIXES, is_code, source_of
 from war_agents.imports import drop_stale_bytecode, helpers_of
 from war_agents.model_file import find_model, model_bytes, read_model
 from war_agents.models import _ModelAgent, load_model
@@ -37,7 +39,8 @@ def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     """The agent that a name stands for. Files, modules and models run as code.
 
     Args:
-        name: A baseline's name, such as `random`; `file.py`, for its `strategy`; `file.py:name`
+        name: A baseline's name, such as `random`; `file.py` or a notebook, for its
+            `strategy` or its only function; `file.py:name`
             or `module:name`; or a saved model, with or without its `.zip`. An agent, or a
             function of a `View`, is taken as it is.
 
@@ -60,11 +63,11 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     if name in BASELINES:
         return BASELINES[name]
     place, attribute = name, "strategy"
-    if model := not name.lower().endswith(".py") and find_model(name):
+    if model := not is_code(name) and find_model(name):
         place = model
-    elif ":" in name and not name.lower().endswith((".py", ".zip")):
+    elif ":" in name and not name.lower().endswith((*CODE_SUFFIXES, ".zip")):
         place, attribute = name.rsplit(":", 1)
-    if model or place.lower().endswith((".py", ".zip")):
+    if model or place.lower().endswith((*CODE_SUFFIXES, ".zip")):
         try:
             content = model_bytes(Path(place)) if model else Path(place).read_bytes()
         except OSError as error:
@@ -114,12 +117,25 @@ class StoredAgent:
 
     @property
     def is_model(self) -> bool:
-        return self.content is not None and not self.place.lower().endswith(".py")
+        return self.content is not None and not is_code(self.place)
 
     def trained_under(self) -> Rules | None:
         """The rules that a model was trained under, where its file tells them."""
         settings = trained_on(self)
         return settings.rules if settings else None
+
+    def source(self) -> str:
+        """The code of its file; empty for a model or a module, or if it cannot be read."""
+        with contextlib.suppress(AgentError):
+            if self.content and not self.is_model:
+                return source_of(self.content, self.place, self.attribute)
+        return ""
+
+    def line_of(self, error: str) -> str | None:
+        """The line of its file that an error's message points to."""
+        found = re.search(rf"\({re.escape(Path(self.place).name)}, line (\d+)\)$", error)
+        lines = self.source().split("\n")[int(found[1]) - 1 :] if found else None
+        return lines[0].strip() if lines else None
 
     def helpers_digest(self) -> str:
         """Changes whenever one of the user's modules that it imports does."""
@@ -136,8 +152,7 @@ class StoredAgent:
                 return {}
             root = file.parents[self.place.count(".") + (file.stem == "__init__")]
             return helpers_of(file.read_bytes(), file, root) | {self.place: file}
-        source = b"" if self.is_model else self.content  # A model's are left to the probes.
-        return helpers_of(source, Path(self.place), Path(self.place).parent)
+        return helpers_of(self.source(), Path(self.place), Path(self.place).parent)
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return self.load().start(rules, num_games, rng)
@@ -161,10 +176,18 @@ class StoredAgent:
         if self.content is not None and self.is_model:
             with neighbours_of(self.place):
                 return load_model(self.content, self.name)
+        source = self.content and source_of(self.content, self.place, self.attribute)
         try:
-            module = self._import()
+            module = self._import(source or "")
         except (Exception, SystemExit) as error:
             raise AgentError(f"loading it raised {describe_failure(error)}") from error
+        functions = {
+            own
+            for own in vars(module).values()
+            if isinstance(own, types.FunctionType) and own.__module__ == module.__name__
+        }
+        if self.attribute == "strategy" and not hasattr(module, "strategy") and len(functions) == 1:
+            return as_agent(functions.pop())
         if not hasattr(module, self.attribute):
             hint = suggestion(self.attribute, [n for n in vars(module) if not n.startswith("_")])
             raise AgentError(f"it defines no {self.attribute!r}{hint}")
@@ -181,11 +204,9 @@ class StoredAgent:
         except (Exception, SystemExit) as error:  # One of its properties, say.
             raise AgentError(f"looking at it raised {describe_failure(error)}") from error
 
-    def _import(self) -> types.ModuleType:
+    def _import(self, source: str) -> types.ModuleType:
         if self.content is not None:
-            return run_file(
-                self.content, self.place, {n.partition(".")[0] for n in self._helpers()}
-            )
+            return run_file(source, self.place, {n.partition(".")[0] for n in self._helpers()})
         here = _IMPORTED.setdefault(self.place, module_digest(self.place))
         _HELPERS[self.place] = self.helpers_digest()
         if self.sent and self.digest and here and here != self.digest:

@@ -22,7 +22,7 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def run_file(content: bytes, path: str, helpers: Iterable[str] = ()) -> types.ModuleType:
+def run_file(content: str, path: str, helpers: Iterable[str] = ()) -> types.ModuleType:
     """Run a file's content as a new module. `helpers` are the neighbours that it imports."""
     # A name of its own keeps `random.py`, or two students' `agent.py`, from hiding another.
     module = types.ModuleType(f"_war_agent_{next(_FILES_RUN)}")

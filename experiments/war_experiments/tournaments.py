@@ -2,16 +2,18 @@
 
 import dataclasses
 import itertools
+import math
 import numbers
 import os
 import statistics
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from war_agents.loading import find_agent
-from war_env import Agent, ObservationLevel, Rules
+from war_agents.loading import StoredAgent, find_agent
+from war_env import ObservationLevel, Rules, View
 from war_env._support.checks import InputError, one_of
 from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
@@ -20,12 +22,16 @@ from war_experiments.duels import AnyAgent
 from war_experiments.results import DUEL_KEYS, DuelResult
 from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.entries import Entry, enter
+from war_experiments.running.isolation import Limits
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.running.referee import Referee
 
 # With `until_decided`, so that agents whose scores lie twice as far apart are ranked apart.
 _WIDEST = 0.04
+# The time limit for hand-ins, which is some ten times what a plain function takes.
+_GAMES_A_SECOND, _LEAST_SECONDS = 2000, 60
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,12 @@ class Standing:
     low: float | None = None
     high: float | None = None
     error: str | None = None
+    name: str = ""
+    """The student's, where the path tells it."""
+    line: str | None = None
+    """The line of code that failed."""
+    view: View | None = None
+    """What a plain function had been given when it failed."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,7 @@ class Tournament:
         standings: For each `agent`, its `rank`, `score`, `low`, `high` and `observation_level`.
             They go from the best to the worst, and those with an `error` come last.
         peek_rate: The chance, at each war, that a peek showed the ranks.
+        by_name: Whether there were hand-ins, so that agents are shown by each standing's `name`.
     """
 
     rules: Rules
@@ -74,6 +87,11 @@ class Tournament:
     pairings: tuple[Pairing, ...]
     standings: tuple[Standing, ...]
     peek_rate: float = 1.0
+    by_name: bool = False
+
+    def shown_as(self) -> dict[str, str]:
+        """What tables and plots call each agent."""
+        return {own.agent: own.name if self.by_name else own.agent for own in self.standings}
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each pairing, as in JSON and CSV. Without a result, the verdict is `error`."""
@@ -87,7 +105,8 @@ class Tournament:
                 "rank": standings[pairing.agent].rank,
                 "observation_level": standings[pairing.agent].observation_level,
                 "error": pairing.error,
-                "seed": pairing.result and pairing.result.seed,
+                "name": standings[pairing.agent].name or pairing.agent,
+                "duel_seed": pairing.result and pairing.result.seed,
             }
             for pairing in self.pairings
         ]
@@ -95,6 +114,14 @@ class Tournament:
     def table(self) -> dict[tuple[str, str], tuple[float, float, float]]:
         """The score, low and high of each agent against each opponent."""
         return _scores(self.pairings, mirror=self.against is None and self.rules.players == 2)
+
+
+class TournamentInterrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a tournament. `finished` holds the duels that were over by then."""
+
+    def __init__(self, finished: Tournament) -> None:
+        super().__init__()
+        self.finished = finished
 
 
 def tournament(
@@ -108,19 +135,21 @@ def tournament(
     *,
     max_observation: ObservationLevel = "peek",
     timeout: float = DEFAULT_TIMEOUT,
+    time_limit: float | None = None,
     peek_rate: float = 1.0,
     until_decided: bool = False,
     scheduler: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress = no_progress,
+    playing: Callable[[str], None] | None = None,
 ) -> Tournament:
     """Duel every agent against every other, or each against one opponent.
 
     Agents run in processes of their own. One that fails gets an error, and the others go on.
 
     Args:
-        agents: Agents, functions of a `View`, or names for `make_agent`; or a dict from the names
-            to show to those.
+        agents: Agents, functions of a `View`, or names for `make_agent`, or folders or zips of
+            hand-ins; or a dict from the names to show to agents.
         against: The opponent of all; None plays a round robin.
         rules: A `Rules`, or a preset's name.
         games: The games of each duel, rounded up to whole deals. None plays enough for equal
@@ -130,54 +159,89 @@ def tournament(
         workers: Cores to play on; None for all.
         max_observation: Agents that see more than this level are barred.
         timeout: The seconds that an agent may take to load, or to answer one call.
+        time_limit: The seconds that a whole duel may take. None is no limit, but for hand-ins it
+            is a second for every 2,000 games, and at least a minute.
         peek_rate: The chance, at each war, that a peek shows the ranks.
         until_decided: Stop a duel once it has a verdict, and an interval narrow enough to rank
             by. `games` is then the most to play.
         scheduler: The address of a Dask scheduler, to play on its cluster.
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
+        playing: Called with the names of those who play, before each duel.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
-    if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
-        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
-    names, entered = _entrants(agents, fewest=2 if against is None else 1)
-    saved = Checkpoint(checkpoint)
-    seed = saved.seed if seed is None else seed
-    pairs = _pairs(len(entered), as_rules(rules).players, against is not None)
-    plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs))
-    plan = dataclasses.replace(plan, widest=_WIDEST)
-    everyone = entered if against is None else [*entered, find_agent(against)]
-    kind = "round robin" if against is None else "leaderboard"
-    referee = Referee(everyone, names, float(timeout), max_observation)
-    with referee.running(plan, workers, scheduler, saved, kind) as run:
-        pairings = tuple(
-            Pairing(*referee.play(run, pair, part_of(progress, index, len(pairs))))
-            for index, pair in enumerate(pairs)
+    for name, seconds in (
+        ("timeout", timeout),
+        ("time_limit", 1 if time_limit is None else time_limit),
+    ):
+        if not isinstance(seconds, numbers.Real) or not float(seconds) > 0:
+            raise InputError(f"{name} must be a number of seconds above 0, not {seconds!r}")
+    with tempfile.TemporaryDirectory(prefix="war-hand-ins-", ignore_cleanup_errors=True) as scratch:
+        entries = enter(agents, Path(scratch))
+        if len(entries) < (2 if against is None else 1):
+            raise InputError("a tournament needs two agents, or one and an opponent (--against)")
+        saved = Checkpoint(checkpoint)
+        seed = saved.seed if seed is None else seed
+        pairs = _pairs(len(entries), as_rules(rules).players, against is not None)
+        plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs))
+        plan = dataclasses.replace(plan, widest=_WIDEST)
+        everyone = [entry.agent for entry in entries] + (
+            [] if against is None else [find_agent(against)]
         )
-    opponent = None if against is None else agent_name(everyone[-1])
-    standings = _standings(referee, names, pairings, against is None, plan.rules.players)
+        if time_limit is None and any(entry.handed_in for entry in entries):
+            time_limit = max(_LEAST_SECONDS, plan.deals * plan.rules.players // _GAMES_A_SECOND)
+        limits = Limits(float(timeout), math.inf if time_limit is None else float(time_limit))
+        referee = Referee(everyone, [entry.label for entry in entries], limits, max_observation)
+        opponent = None if against is None else agent_name(everyone[-1])
+        kind, pairings = "round robin" if against is None else "leaderboard", []
+        try:
+            with referee.running(plan, workers, scheduler, saved, kind) as run:
+                for index, pair in enumerate(pairs):
+                    if playing:
+                        playing(
+                            " v ".join(entries[side].name for side in pair if side < len(entries))
+                        )
+                    share = part_of(progress, index, len(pairs))
+                    pairings.append(Pairing(*referee.play(run, pair, share)))
+        except KeyboardInterrupt:
+            if not pairings:
+                raise
+            raise TournamentInterrupted(
+                _outcome(plan, entries, referee, opponent, pairings, False)
+            ) from None
+        return _outcome(plan, entries, referee, opponent, pairings, True)
+
+
+def _outcome(
+    plan: Plan,
+    entries: Sequence[Entry],
+    referee: Referee,
+    against: str | None,
+    pairings: list[Pairing],
+    whole: bool,
+) -> Tournament:
+    failed = {entries[index].label for index in referee.errors}
+    counted = pairings
+    if against is None:  # Only means over the same opponents can be ranked.
+        counted = [one for one in pairings if whole and not failed & {one.agent, one.opponent}]
+    scores = _scores(counted, mirror=against is None and plan.rules.players == 2)
+    standings = _standings(
+        entries, referee, scores, "no opponent left" if whole else "the run was stopped first"
+    )
     if against is not None:
         order = [standing.agent for standing in standings]
-        pairings = tuple(sorted(pairings, key=lambda pairing: order.index(pairing.agent)))
+        pairings = sorted(pairings, key=lambda pairing: order.index(pairing.agent))
+    by_name = any(entry.handed_in for entry in entries)
     return Tournament(
-        plan.rules, plan.seed, plan.margin, opponent, pairings, standings, plan.peek_rate
+        plan.rules,
+        plan.seed,
+        plan.margin,
+        against,
+        tuple(pairings),
+        standings,
+        plan.peek_rate,
+        by_name,
     )
-
-
-def _entrants(
-    agents: Iterable[AnyAgent] | Mapping[str, AnyAgent], fewest: int
-) -> tuple[list[str], list[Agent]]:
-    """The agents, not yet loaded, with names that differ."""
-    if isinstance(agents, str) or not isinstance(agents, Iterable):
-        raise TypeError(f"agents must be a list of agents or names, not {agents!r}")
-    found = list(map(find_agent, agents.values() if isinstance(agents, Mapping) else agents))
-    if len(found) < fewest:
-        raise InputError("a tournament needs two agents, or one and an opponent (--against)")
-    names, seen = [], Counter[str]()
-    for name in map(str, agents) if isinstance(agents, Mapping) else map(agent_name, found):
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return names, found
 
 
 def _pairs(count: int, players: int, one_opponent: bool) -> list[tuple[int, int]]:
@@ -203,37 +267,25 @@ def _scores(
 
 
 def _standings(
+    entries: Sequence[Entry],
     referee: Referee,
-    names: Sequence[str],
-    pairings: Sequence[Pairing],
-    round_robin: bool,
-    players: int,
+    scores: Mapping[tuple[str, str], tuple[float, float, float]],
+    without_score: str,
 ) -> tuple[Standing, ...]:
-    """Duels with an agent that failed later are left out, so that all means are alike."""
-    failed = {names[index] for index in referee.errors}
-    counted = (one for one in pairings if not (round_robin and failed & {one.agent, one.opponent}))
-    scores = _scores(counted, mirror=round_robin and players == 2)
     means = {}
-    for index, name in enumerate(names):
-        if own := [figures for (agent, _), figures in scores.items() if agent == name]:
-            means[index] = [statistics.fmean(column) for column in zip(*own, strict=True)]
-    ranked = [
-        Standing(
-            names[index],
-            referee.levels[index],
-            1 + sum(other[1] > high for other in means.values()),
-            score,
-            low,
-            high,
-        )
-        for index, (score, low, high) in means.items()
-    ]
-    ranked.sort(key=lambda standing: (standing.rank, -(standing.score or 0)))
-    rest = [
-        Standing(
-            name, referee.levels.get(index), error=referee.errors.get(index, "no opponent left")
-        )
-        for index, name in enumerate(names)
-        if index not in means
-    ]
-    return (*ranked, *rest)
+    for entry in entries:
+        if own := [figures for (agent, _), figures in scores.items() if agent == entry.label]:
+            means[entry.label] = [statistics.fmean(column) for column in zip(*own, strict=True)]
+
+    def standing(index: int, entry: Entry) -> Standing:
+        known = Standing(entry.label, referee.levels.get(index), name=entry.name)
+        if entry.label in means:
+            score, low, high = means[entry.label]
+            rank = 1 + sum(other[1] > high for other in means.values())
+            return dataclasses.replace(known, rank=rank, score=score, low=low, high=high)
+        error = referee.errors.get(index, without_score)
+        line = entry.agent.line_of(error) if isinstance(entry.agent, StoredAgent) else None
+        return dataclasses.replace(known, error=error, line=line, view=referee.views.get(index))
+
+    everyone = itertools.starmap(standing, enumerate(entries))
+    return tuple(sorted(everyone, key=lambda own: (own.rank or math.inf, -(own.score or 0))))

@@ -77,7 +77,7 @@ def test_an_edited_file_is_read_again_and_may_share_a_name_with_a_module():
         ("absent_module:f", "", "No module named 'absent_module'"),
         (
             "a.py",
-            "def stratgy(view): ...",
+            "def stratgy(view): ...\ndef other(): ...",
             "a.py: it defines no 'strategy' .did you mean 'stratgy'",
         ),
         ("a.py", "def strategy(view)\n", r"SyntaxError: .*a.py, line 1"),

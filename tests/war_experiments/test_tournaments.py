@@ -42,7 +42,8 @@ def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
     }
     assert list(rows)[2] == "cy"
     assert (
-        rows["ann"]["score"] == duel("slot3", "random", "ordered", 4000, rows["ann"]["seed"]).score
+        rows["ann"]["score"]
+        == duel("slot3", "random", "ordered", 4000, rows["ann"]["duel_seed"]).score
     )
     assert (rows["ann"]["observation_level"], rows["cheat"]["observation_level"]) == (
         "table",

@@ -1,5 +1,6 @@
 """The commands that compare agents."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,6 @@ from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain, show, working, written_first
-from war_experiments.output.csv_file import write_csv
 from war_experiments.output.json_object import json_text
 from war_experiments.running.defaults import DEFAULT_BOUND, DEFAULT_MARGIN, DEFAULT_TIMEOUT
 
@@ -151,7 +151,9 @@ def duel(
 
 def tournament(
     flags: RuleFlags,
-    agents: Annotated[list[str], typer.Argument(help=f"Each is {AGENT_NAMES}.")],
+    agents: Annotated[
+        list[str], typer.Argument(help=f"A folder or a zip of hand-ins, or {AGENT_NAMES}.")
+    ],
     against: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Play this one, and not each other.")
     ] = None,
@@ -161,9 +163,17 @@ def tournament(
     timeout: Annotated[
         float, typer.Option(help="Seconds for an agent to load, or to choose in up to 2,048 games.")
     ] = DEFAULT_TIMEOUT,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="The most that one duel may take.",
+            show_default="for hand-ins, 1 s for 2,000 games and at least 60",
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write tournament.csv and the heat map tournament.png."),
+        typer.Option(metavar="DIR", help="Write a CSV, a plot, a leaderboard page and notes."),
     ] = None,
     games: options.Games = None,
     seed: options.Seed = None,
@@ -177,44 +187,48 @@ def tournament(
 ) -> None:
     """Play a round robin, or rank a class against one opponent. Agent files run as code."""
     from war_experiments.cli.tables import tournament_lines
+    from war_experiments.output.tournament_files import FILES, write_files
+    from war_experiments.tournaments import TournamentInterrupted
 
-    files = [out / "tournament.csv", out / "tournament.png"] if out else []
-    for file in files:
-        check_writable(file)
+    for name in (*FILES, "notes/_") if out else ():
+        check_writable(Path(out or "", name))
     level: Any = max_observation
-    with working("Playing") as progress:
-        played = war_experiments.tournament(
-            agents,
-            against,
-            flags.rules(),
-            games,
-            seed,
-            margin,
-            workers,
-            max_observation=level,
-            timeout=timeout,
-            until_decided=until_decided,
-            peek_rate=peek_rate,
-            scheduler=scheduler,
-            checkpoint=checkpoint,
-            progress=progress,
-        )
+    stopped = None
+    try:
+        with working("Playing") as progress:
+            played = war_experiments.tournament(
+                agents,
+                against,
+                flags.rules(),
+                games,
+                seed,
+                margin,
+                workers,
+                max_observation=level,
+                timeout=timeout,
+                time_limit=time_limit,
+                until_decided=until_decided,
+                peek_rate=peek_rate,
+                scheduler=scheduler,
+                checkpoint=checkpoint,
+                progress=progress,
+                playing=progress.describe,
+            )
+    except TournamentInterrupted as interrupt:
+        played, stopped = interrupt.finished, interrupt
 
-    def write() -> None:
-        from war_experiments.output.heat_map import plot_tournament
+    def write(folder: Path) -> None:
+        write_files(played, folder)
+        complain(f"wrote {', '.join(FILES)} and a note for each agent in {folder}")
 
-        try:
-            write_csv(files[0], played.rows())
-        finally:
-            plot_tournament(played).save(files[1])
-        complain(f"wrote {files[0]} and {files[1]}")
-
-    with written_first(write if files else None):
+    with written_first(partial(write, out) if out else None):
         if json:
             extra = {key: getattr(played, key) for key in ("margin", "peek_rate", "standings")}
             print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
         else:
             show(tournament_lines(played))
+    if stopped:
+        raise stopped
 
 
 def rules_for(flags: RuleFlags, names: list[str]) -> Rules:

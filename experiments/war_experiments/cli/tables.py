@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from war_env.rules import describe_rules
 from war_experiments.baseline_table import NoEdge
-from war_experiments.output.names import plain
+from war_experiments.cli.terminal import new_console
+from war_experiments.output.names import padded, plain, told_apart
+from war_experiments.output.tournament_files import cause_of
 from war_experiments.proof import TRUST, Proof
 from war_experiments.results import DuelResult, Estimate
 from war_experiments.stats.verdicts import points
@@ -17,6 +20,8 @@ from war_experiments.tournaments import Tournament
 Lines: TypeAlias = Iterator[Text | str]
 
 _COLOURS = {"no_edge": "green", "better": "cyan", "worse": "magenta", "undecided": "yellow"}
+_COLUMNS = 100
+_FIGURES = 44  # The columns of a row between its label and its verdict.
 _HALF = 9  # The picture has so many cells on each side of the fair line.
 
 
@@ -30,13 +35,13 @@ def score_table(
         margin * _HALF / 6 if farthest <= margin * _HALF / 6 else math.ceil(farthest * 100) / 100
     )
     labels = [plain(label) for label, _ in rows]
-    width = max(8, len(heading), *map(len, labels))
+    width = max(8, len(heading), *map(cell_len, labels))
     scale = f"-{100 * reach:<6.3g}fair{f'+{100 * reach:.3g}':>8}"
     yield Text(f"{heading:{width}}  {'score':>6}  {'interval':^11}  {scale}  verdict", "bold")
     for label, (_, row) in zip(labels, rows, strict=True):
         interval = f"{_percent(row.low)}–{_percent(row.high)}"
         yield Text.assemble(
-            f"{label:{width}}  {_percent(row.score):>5}%  {interval:>11}  ",
+            f"{padded(label, width)}  {_percent(row.score):>5}%  {interval:>11}  ",
             _picture(row, reach),
             "  ",
             ("withheld", "red") if withheld else (row.words(), _COLOURS[row.verdict]),
@@ -142,33 +147,46 @@ def tournament_lines(played: Tournament) -> Lines:
         "of agents that are surely better."
     )
     ranked = [standing for standing in played.standings if standing.rank]
-    width = max(5, *(len(plain(standing.agent)) for standing in played.standings))
-    heading = f"rank  {'agent':{width}}  sees  "
+    room = _COLUMNS - _FIGURES - max([len("verdict"), *(len(own.words()) for _, own in results)])
+    sees = any(own.observation_level != "table" for own in ranked)
+
+    def fitted(width: int) -> dict[str, str]:
+        shown = played.shown_as()
+        return dict(zip(shown, told_apart(list(shown.values()), width), strict=True))
+
+    names = fitted(room - 6 - 8 * sees if played.against else 40)
+    width = max(5, *map(cell_len, names.values()))
+    heading = f"rank  {'agent':{width}}" + "  sees  " * sees
     labels = {
-        s.agent: f"{s.rank:4}  {plain(s.agent):{width}}  {s.observation_level:6}" for s in ranked
+        s.agent: f"{s.rank:4}  {padded(names[s.agent], width)}"
+        + f"  {s.observation_level:6}" * sees
+        for s in ranked
     }
     if results:
         yield ""
     if results and played.against:
         yield from score_table(heading, [(labels[one.agent], result) for one, result in results])
     elif results:
-        rows = [(f"{one.agent} v {one.opponent}", result) for one, result in results]
+        for short in map(fitted, range(room, 0, -1)):
+            rows = [(f"{short[one.agent]} v {short[one.opponent]}", own) for one, own in results]
+            if max(cell_len(label) for label, _ in rows) <= room:
+                break
         yield from score_table("duel", rows)
-        yield ""
-        yield Text(f"{heading}  mean score  interval", "bold")
+        yield from ("", Text(f"{heading}  mean score  interval", "bold")) if ranked else ()
         for s in ranked:
             interval = f"{_percent(s.low or 0)}–{_percent(s.high or 0)}"
             yield Text(f"{labels[s.agent]}  {s.score:10.2%}  {interval}")
     for standing in played.standings:
-        if standing.error:
-            name, level = plain(standing.agent), standing.observation_level or "?"
-            cause = plain(standing.error).removeprefix(f"agent {name}").lstrip(": ")
-            yield Text.assemble(f"   -  {name:{width}}  {level:6}  ", (f"error: {cause}", "red"))
+        start = f"   -  {padded(names[standing.agent], width)}  "
+        cause = Text(f"error: {cause_of(standing)}" if standing.error else "")
+        for line in cause.wrap(new_console(), _COLUMNS - width - 8) if cause else ():
+            yield Text.assemble(start, (line.plain, "red"))
+            start = " " * (width + 8)
     if results:
         yield ""
         yield _legend(results[0][1])
     for pairing, result in results:
-        name = pairing.agent if played.against else f"{pairing.agent} v {pairing.opponent}"
+        name = names[pairing.agent] + ("" if played.against else f" v {names[pairing.opponent]}")
         yield from (f"{name}: {caveat}" for caveat in result.caveats())
     if needed := [result.games_to_settle for _, result in results if result.games_to_settle]:
         yield f"About {max(needed):,} games for each duel would settle the undecided ones."

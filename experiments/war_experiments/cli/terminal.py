@@ -11,12 +11,13 @@ import sys
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
-from war_experiments.output.names import plain
+from war_experiments.output.names import plain, told_apart
 
 _IN_ASCII = {
     "±": "+/-",
@@ -112,13 +113,26 @@ def show(lines: Iterable[Text | str]) -> None:
             )
 
 
+@dataclass(frozen=True)
+class Bar:
+    """Call it with the share of the work that is done."""
+
+    update: Callable[..., None]
+
+    def __call__(self, share: float) -> None:
+        self.update(completed=share)
+
+    def describe(self, who: str) -> None:
+        self.update(description=f"Playing: {told_apart([who], 40)[0]}")
+
+
 @contextlib.contextmanager
-def working(description: str) -> Iterator[Callable[[float], None]]:
+def working(description: str) -> Iterator[Bar]:
     """Show a progress bar if stderr is a terminal, and keep what agents print off stdout."""
     from rich import progress
 
     columns = (
-        progress.TextColumn(description, markup=False),
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
@@ -130,7 +144,7 @@ def working(description: str) -> Iterator[Callable[[float], None]]:
         if sys.stderr.isatty():
             stack.enter_context(bar)
         task = bar.add_task(description, total=1)
-        yield lambda share: bar.update(task, completed=share)
+        yield Bar(functools.partial(bar.update, task))
 
 
 @contextlib.contextmanager

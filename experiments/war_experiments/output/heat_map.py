@@ -1,9 +1,14 @@
 """A tournament as a picture."""
 
+import contextlib
+import warnings
+
 import numpy as np
+from matplotlib import font_manager
 
 from war_env.rules import describe_rules
 from war_experiments.output import plots
+from war_experiments.output.names import told_apart
 from war_experiments.tournaments import Tournament
 
 _MOST_LABELLED = 16
@@ -25,12 +30,14 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         plots.interval_rows(intervals, cells[:, 0], fair)
         plots.label(intervals, "", "score, with intervals that hold together; dashed: fair")
 
+    shown = played.shown_as()
+    labels, fonts = _drawable(told_apart([shown[agent] for agent in agents], 28))
     plots.score_map(
         panel,
         cells,
         fair,
-        [plots.literal(name) for name in agents],
-        [plots.literal(name) for name in opponents],
+        labels,
+        labels if played.against is None else [plots.literal(played.against)],
         labelled=len(opponents) <= _MOST_LABELLED,
     )
     figure.suptitle(
@@ -38,4 +45,34 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         "bold: surely not fair; blank: not played",
         fontsize=11,
     )
+    for label in (*panel.get_xticklabels(), *panel.get_yticklabels()):
+        label.set_fontfamily(fonts)
     return figure
+
+
+def _drawable(names: list[str]) -> tuple[list[str], list[str]]:
+    """The labels, and fonts that have their characters. A name that none can draw is numbered."""
+    usual = font_manager.findfont(font_manager.FontProperties())
+    missing, fonts = set("".join(names)), []
+    for file in (usual, *sorted(own.fname for own in font_manager.fontManager.ttflist)):
+        with contextlib.suppress(OSError, RuntimeError):
+            font = font_manager.get_font(file) if missing else None
+            # The "Last Resort" font has a box for every character.
+            if (
+                font
+                and "resort" not in font.family_name.lower()
+                and (has := missing & set(map(chr, font.get_charmap())))
+            ):
+                missing -= has
+                fonts.append(font.family_name)
+    lost = {row: name for row, name in enumerate(names, 1) if missing & set(name)}
+    if lost:
+        listed = ", ".join(f"{name} (row {row})" for row, name in lost.items())
+        warnings.warn(
+            f"no installed font can draw {listed} in the plot; install one, such as Noto Sans CJK",
+            stacklevel=2,
+        )
+    labels = [
+        f"row {row}" if row in lost else plots.literal(name) for row, name in enumerate(names, 1)
+    ]
+    return labels, fonts or ["sans-serif"]

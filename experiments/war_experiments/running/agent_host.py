@@ -117,7 +117,7 @@ def _work(line: _Line) -> None:
             entrants = entrants or [_unpickled(line, *own) for own in enumerate(pickles)]
             answer = _answer(entrants, job, line)
         except AgentError as error:
-            answer = AgentFailure(str(error), line.last_called)
+            answer = AgentFailure(str(error), line.last_called, error.view)
         except ImportError as error:
             answer = error
         line.send("answer", answer)

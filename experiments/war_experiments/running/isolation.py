@@ -4,6 +4,7 @@ This guards against accidents. It is no sandbox: an agent runs with the user's r
 """
 
 import contextlib
+import math
 import os
 import pickle
 import queue
@@ -15,7 +16,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
-from war_env import AgentError, ObservationLevel, Rules
+from war_agents.baselines import Baseline
+from war_env import AgentError, ObservationLevel, Rules, View
 from war_env._support.threads import Heartbeat
 from war_env.agent import agent_name
 from war_experiments.running.chunks import Chunk
@@ -30,12 +32,12 @@ FORKS = sys.platform == "linux" and hasattr(os, "fork")
 class AgentFailure(AgentError):
     """One side of a duel failed: 0 is the agent, and 1 the opponent."""
 
-    def __init__(self, message: str, side: int) -> None:
+    def __init__(self, message: str, side: int, view: View | None = None) -> None:
         super().__init__(message)
-        self.side = side
+        self.side, self.view = side, view
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AgentFailure, (str(self), self.side)
+        return AgentFailure, (str(self), self.side, self.view)
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,29 @@ class Examination:
     marked: bool
 
 
+@dataclass(frozen=True)
+class Limits:
+    timeout: float
+    """Seconds for each call of an agent."""
+    time_limit: float = math.inf
+    """Seconds for a whole duel, from when it `began` by the wall clock."""
+    began: float = 0.0
+
+
 def play_isolated(
-    timeout: float, entrants: Sequence[Entrant], chunk: Chunk, heartbeat: Heartbeat
+    limits: Limits, entrants: Sequence[Entrant], chunk: Chunk, heartbeat: Heartbeat
 ) -> Tally:
-    """`play_chunk`, with `timeout` seconds for each call of an agent."""
-    tally: Tally = _ask(timeout, entrants, chunk, heartbeat)
+    """`play_chunk`, within the limits."""
+    tally: Tally = _ask(limits, entrants, chunk, heartbeat)
     return tally
 
 
 def examine(
-    timeout: float, entrants: Sequence[Entrant], job: Examination, heartbeat: Heartbeat
+    limits: Limits, entrants: Sequence[Entrant], job: Examination, heartbeat: Heartbeat
 ) -> tuple[ObservationLevel, Examined] | AgentFailure:
     """An agent's observation level and what else was found, or why it failed."""
     try:
-        found: tuple[ObservationLevel, Examined] = _ask(timeout, entrants, job, heartbeat)
+        found: tuple[ObservationLevel, Examined] = _ask(limits, entrants, job, heartbeat)
     except AgentFailure as failure:
         return failure
     return found
@@ -73,7 +84,7 @@ def dismiss_idle_processes() -> None:
 
 
 def _ask(
-    timeout: float, entrants: Sequence[Entrant], job: Chunk | Examination, heartbeat: Heartbeat
+    limits: Limits, entrants: Sequence[Entrant], job: Chunk | Examination, heartbeat: Heartbeat
 ) -> Any:
     heartbeat()
     try:
@@ -81,7 +92,7 @@ def _ask(
     except IndexError:
         process = _Process()
     try:
-        answer = process.ask([entrants[side] for side in job.sides], job, timeout, heartbeat)
+        answer = process.ask([entrants[side] for side in job.sides], job, limits, heartbeat)
     except BaseException:
         process.stop()
         raise
@@ -111,26 +122,27 @@ class _Process:
         arguments = (self._process.stdout, self._messages)
         threading.Thread(target=_listen, args=arguments, daemon=True).start()
 
-    def ask(self, sides: list[Entrant], job: Any, timeout: float, heartbeat: Heartbeat) -> Any:
+    def ask(self, sides: list[Entrant], job: Any, limits: Limits, heartbeat: Heartbeat) -> Any:
         request = sys.path, self._admit(sides), job
         if self._ready:
             self._send(request)
-        side, deadline = None, None
+        side, called = None, None
         while True:
             heartbeat()
+            if side is not None:
+                self._hold_to(limits, side, 0.0 if called is None else time.monotonic() - called)
             try:
                 kind, content = self._messages.get(timeout=0.05)
             except queue.Empty:
-                if side is not None and deadline is not None and time.monotonic() > deadline:
-                    raise _failure(sides, side, f"gave no answer within {timeout:g} s") from None
                 continue
             if kind == "ready" and not self._ready:
                 self._ready = True
                 self._send(request)
             elif kind == "calling":
-                side, deadline = content, time.monotonic() + timeout
-            elif kind == "returned":
-                deadline = None
+                side, called = content, time.monotonic()
+            elif kind == "returned" and side is not None and called is not None:
+                self._spent[side] += time.monotonic() - called
+                called = None
             elif kind == "warning":
                 warnings.warn(content, stacklevel=1)
             elif kind == "answer":
@@ -143,6 +155,19 @@ class _Process:
                 status = content if kind == "ready" else self._process.wait()
                 raise _failure(sides, side, f"exited with status {status}")
 
+    def _hold_to(self, limits: Limits, side: int, in_call: float) -> None:
+        sides = self._tenants
+        if in_call > limits.timeout and self._messages.empty():
+            raise _failure(sides, side, f"gave no answer within {limits.timeout:g} s")
+        if time.time() > limits.began + limits.time_limit:
+            spent = [own + in_call * (place == side) for place, own in enumerate(self._spent)]
+            # A baseline is never the slow one.
+            slow = max(
+                range(len(sides)),
+                key=lambda at: (not isinstance(sides[at].agent, Baseline), spent[at]),
+            )
+            raise _failure(sides, slow, f"did not finish its duel within {limits.time_limit:g} s")
+
     def _admit(self, sides: list[Entrant]) -> list[bytes]:
         """Start afresh for another duel, since agents may change anything. Return what to send."""
         if list(map(id, sides)) == list(map(id, self._tenants)):
@@ -153,7 +178,7 @@ class _Process:
         elif self._tenants:
             self.stop()
             self._start()
-        self._tenants, pickles = sides, []
+        self._tenants, self._spent, pickles = sides, [0.0] * len(sides), []
         for side, entrant in enumerate(sides):
             try:
                 pickles.append(entrant.pickled())

@@ -1,16 +1,18 @@
 """Playing a tournament's duels in isolation, and keeping agents that failed out of the rest."""
 
 import contextlib
+import dataclasses
 import functools
+import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from war_env import Agent, ObservationLevel, Rules
+from war_env import Agent, ObservationLevel, Rules, View
 from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_experiments.results import DuelResult
 from war_experiments.running import isolation
 from war_experiments.running.checkpoints import Checkpoint
-from war_experiments.running.isolation import AgentFailure, Examination
+from war_experiments.running.isolation import AgentFailure, Examination, Limits
 from war_experiments.running.marks import Entrant, Examined
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress
@@ -22,15 +24,16 @@ class Referee:
     """`names` are those of the contestants. One more of `agents` is the opponent of them all."""
 
     def __init__(
-        self, agents: Sequence[Agent], names: Sequence[str], timeout: float, most: ObservationLevel
+        self, agents: Sequence[Agent], names: Sequence[str], limits: Limits, most: ObservationLevel
     ) -> None:
         self._agents, self._contestants = agents, len(names)
         self._names = [*names, *map(agent_name, agents[len(names) :])]
-        self._timeout, self._most = timeout, most
+        self._limits, self._most = limits, most
         self._not_loaded: dict[int, AgentFailure] = {}
         self._examined = [Examined()] * len(agents)
         self.levels: dict[int, ObservationLevel] = {}
         self.errors: dict[int, str] = {}
+        self.views: dict[int, View | None] = {}
 
     @contextlib.contextmanager
     def running(
@@ -57,7 +60,8 @@ class Referee:
         """The two names, and the result or the error."""
         agent, opponent = (self._names[side] for side in sides)
         if self.errors.keys().isdisjoint(sides):
-            work = functools.partial(isolation.play_isolated, self._timeout)
+            limits = dataclasses.replace(self._limits, began=time.time())
+            work = functools.partial(isolation.play_isolated, limits)
             try:
                 return agent, opponent, run.play(sides, progress, (agent, opponent), work), None
             except AgentFailure as failure:
@@ -68,7 +72,9 @@ class Referee:
         self, workforce: Workforce, indices: Iterable[int], rules: Rules, marked: bool
     ) -> None:
         jobs = [Examination((index,), rules, marked) for index in indices]
-        answers = workforce.map(functools.partial(isolation.examine, self._timeout), jobs)
+        answers = workforce.map(
+            functools.partial(isolation.examine, Limits(self._limits.timeout)), jobs
+        )
         allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(self._most) + 1]
         for job, answer in zip(jobs, answers, strict=True):
             (index,) = job.sides
@@ -86,4 +92,4 @@ class Referee:
     def _fail(self, index: int, failure: AgentFailure) -> None:
         if index >= self._contestants:  # Without the common opponent, nothing can be played.
             raise failure
-        self.errors[index] = str(failure)
+        self.errors[index], self.views[index] = str(failure), failure.view

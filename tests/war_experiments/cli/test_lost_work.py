@@ -42,7 +42,8 @@ def test_files_are_written_though_the_reader_has_gone(tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
-    assert done.stderr == "war: wrote p/tournament.csv and p/tournament.png\n"
+    assert done.stderr.startswith("war: wrote tournament.csv")
+    assert done.stderr.count("\n") == 1
     assert len((tmp_path / "p/tournament.csv").read_text().splitlines()) == 31
 
 

@@ -75,6 +75,5 @@ def test_what_an_agent_writes_is_dropped_and_a_long_error_is_shortened(war, tmp_
     (tmp_path / "long.py").write_text("def strategy(view):\n    raise KeyError('x' * 5000)")
     done = war("tournament", "noisy.py", "long.py", "--against", "random", "--games", 4)
     assert "NOISE" not in done.stdout + done.stderr
-    (line,) = (line for line in done.stdout.splitlines() if "KeyError" in line)
-    assert len(line) < 450
-    assert line.endswith("(long.py, line 2)")
+    assert 200 < done.stdout.count("x") < 400
+    assert "(long.py, line 2)" in " ".join(done.stdout.split())

@@ -176,7 +176,7 @@ def test_until_decided_ranks_agents_apart_that_are_far_apart(against, margin):
 def test_each_row_has_its_own_luck_and_a_seed_that_repeats_it():
     rows = tournament(["slot0"] * 5, "random", games=2000, seed=1).rows()
     assert len({row["score"] for row in rows}) > 3
-    assert rows[0]["score"] == duel("slot0", games=2000, seed=rows[0]["seed"]).score
+    assert rows[0]["score"] == duel("slot0", games=2000, seed=rows[0]["duel_seed"]).score
     scores = {row.agent: row.score for row in no_edge(Rules(ranks=5), 20_000, seed=1).rows}
     assert scores["counter"] != scores["slot0"]
 

@@ -1,0 +1,67 @@
+"""Unpacking a download, within limits and within its folder."""
+
+import contextlib
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from war_env._support.checks import InputError
+
+MOST_FILES, MOST_BYTES = 20_000, 500_000_000
+_LITTER = {
+    "__macosx",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "venv",
+    "thumbs.db",
+    "desktop.ini",
+}
+
+
+def is_litter(name: str) -> bool:
+    """Of one part of a path. Dots cover `.git`, `.DS_Store` and `.ipynb_checkpoints`."""
+    return name.startswith((".", "~$")) or name.lower() in _LITTER
+
+
+def members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    """The files that are not litter. No path is absolute or goes up, whatever the zip says."""
+    found = {}
+    for member in archive.infolist():
+        name = member.filename
+        if not member.flag_bits & 0x800:  # Many tools write UTF-8 without saying so.
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        parts = [
+            own for own in name.replace("\\", "/").replace(":", "_").split("/") if own.strip(". ")
+        ]
+        if parts and not name.endswith(("/", "\\")) and not any(map(is_litter, parts)):
+            found[PurePosixPath(*parts)] = member
+    return found
+
+
+@dataclass
+class Unpacker:
+    """The limits are for all that it unpacks, so that zips inside a zip count too."""
+
+    files: int = 0
+    size: int = 0
+
+    def unpack(self, path: Path, folder: Path) -> None:
+        """A file that cannot be read is left empty, so that its student still gets a row."""
+        with zipfile.ZipFile(path) as archive:
+            # A member is never read beyond the size that it states.
+            wanted = members(archive)
+            self.files += len(wanted)
+            self.size += sum(member.file_size for member in wanted.values())
+            if self.files > MOST_FILES or self.size > MOST_BYTES:
+                raise InputError(
+                    f"{path.name} makes {self.files:,} files of {self.size / 1e6:,.0f} MB; the "
+                    f"most is {MOST_FILES:,} files and {MOST_BYTES // 10**6} MB"
+                )
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, member in wanted.items():
+                with contextlib.suppress(Exception):  # Damage raises all kinds.
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).touch()
+                    (folder / name).write_bytes(archive.read(member))
