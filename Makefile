@@ -3,16 +3,16 @@ PYTHON ?= python3
 # On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-compiling test-extras test-training test-oldest lint bench
+.PHONY: run test test-slow test-extras test-training test-oldest lint bench
 
 run: .venv/has-project
 	.venv/bin/war no-edge
 
 test: .venv/has-test
-	.venv/bin/pytest -n auto -m "not compiles"
+	.venv/bin/pytest -n auto -m "not slow"
 
-test-compiling: .venv/has-test
-	.venv/bin/pytest -n auto -m compiles
+test-slow: .venv/has-test
+	.venv/bin/pytest -n auto -m slow
 
 lint: .venv/has-lint node_modules/ready
 	.venv/bin/ruff check . .ci

@@ -66,7 +66,7 @@ def run(folder, command, max_battles):
     return subprocess.run([*WAR, *words], cwd=folder, capture_output=True, text=True)
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 def test_the_bound_exposes_each_fault_and_the_main_job_claims_nothing(tmp_path):
     copy = tmp_path / "war_env"
     shutil.copytree(

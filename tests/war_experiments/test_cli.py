@@ -26,6 +26,7 @@ def prose(done):
     return " ".join(done.stdout.split())
 
 
+@pytest.mark.slow
 def test_the_main_job_finds_no_edge_and_sees_both_controls(war):
     found = printed_json(war("no-edge", "--seed", 1, "--json"))
     assert [(row["agent"], row["verdict"]) for row in found["rows"]] == [

@@ -10,6 +10,7 @@ from war_experiments import duel
 from war_experiments.stats.totals import summarize
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known", REFERENCE["scores_against_random"], ids=str)
 def test_reference_scores_are_reproduced(known):
     games, score = 400_000, known["score"]

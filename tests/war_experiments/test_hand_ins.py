@@ -17,6 +17,7 @@ from war_experiments.output.heat_map import plot_tournament
 from war_experiments.output.names import told_apart
 
 
+@pytest.mark.slow
 def test_a_download_of_thirty_hand_ins_goes_through_one_command(war, tmp_path):
     (tmp_path / "class.zip").write_bytes(moodle_zip())
     flags = "--against random --rules ordered --games 10000 --seed 1 --max-observation table"
@@ -110,6 +111,9 @@ def test_a_zip_past_a_limit_is_refused_before_anything_is_written(
     [
         ["SLOT = 1", plays("SLOT"), "SLOT = 2"],
         ["SLOT = 1", "SLOT += 1", plays("SLOT")],
+        ["SLOT = 1\ndef choose():\n    global SLOT\n    SLOT = 2", "choose()", plays("SLOT")],
+        ["T = [1]\ndef fill():\n    T[0] = 2", plays("T[0]"), "fill()\nprint(T, 1 / 0)"],
+        ["import heapq\nT = [3, 2]\nheapq.heapify(T)", plays("T[0]")],
         [
             "from war_experiments import duel",
             "SLOT = duel('slot0').games",

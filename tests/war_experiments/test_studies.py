@@ -22,6 +22,7 @@ def test_the_map_shows_honest_edges_only_where_the_cards_lie_in_order():
     assert "unfinished" in study.findings[-1]
 
 
+@pytest.mark.slow
 def test_calibration_finds_honest_intervals_and_a_textbook_one_that_fails():
     data = study_calibration(duels=500, seed=1).data
     coverage = {(row["agent"], row["run"], row["games"]): row for row in data["coverage"]}
@@ -37,6 +38,7 @@ def test_calibration_finds_honest_intervals_and_a_textbook_one_that_fails():
     assert found[0.1, 100] < 0.5 < 0.9 < found[0.1, 1000]
 
 
+@pytest.mark.slow
 def test_the_lucky_policy_falls_back_to_fair():
     *trials, fresh = study_lucky_seed(seed=1).data["scores"]
     best = max(trials, key=lambda row: row["score"])

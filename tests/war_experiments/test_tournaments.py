@@ -29,6 +29,7 @@ def write_class(folder, *names):
     return [f"{name}.py" for name in names or CLASS]
 
 
+@pytest.mark.slow
 def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
     flags = (
         "--against random --rules ordered --games 4000 --seed 1 --max-observation table --timeout 3"
@@ -111,6 +112,7 @@ def test_with_more_players_each_side_takes_a_turn_alone():
     ]
 
 
+@pytest.mark.slow
 def test_a_tournament_resumes_and_workers_do_not_matter(tmp_path):
     settings = {"agents": ["cycle", "lucky", "random"], "games": 70_000, "seed": 1}
 

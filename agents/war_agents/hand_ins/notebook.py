@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from war_env import AgentError
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_FUNCTIONS = (ast.FunctionDef, ast.Lambda)
+_ONLY_LOOK = ("print", "display", "help", "plt.", "ax")
 _PLAYS_GAMES = {"war_experiments", "simulate", "play_game"}
 _MAGIC = re.compile(r"^([ \t]*)[%!][A-Za-z%].*$|^[\w.]+\?+$", re.MULTILINE)
 
@@ -23,8 +25,12 @@ class _Statement:
     node: ast.stmt
     reads: frozenset[str]
     binds: frozenset[str]
+    globals: frozenset[str]
+    """Names that a function in it binds, by `global`."""
     changes: frozenset[str]
     """Names that it alters in place, as in `table[2] = 0` or `table.append(0)`."""
+    hands_over: frozenset[str]
+    """Names that it gives to a call whose result it drops, as in `shuffle(table)`."""
 
 
 def strategy_source(text: str, wanted: str) -> str:
@@ -37,44 +43,53 @@ def strategy_source(text: str, wanted: str) -> str:
                 f"the notebook defines no {wanted!r}, and has {len(functions)} functions"
             )
         (wanted,) = functions
-    imports = [own for own in statements if isinstance(own.node, ast.Import | ast.ImportFrom)]
-    imported = {name for own in imports for name in own.binds}
-    players = {
-        n for own in imports if "war_experiments" in own.text for n in own.binds
-    } | _PLAYS_GAMES
-    for own in statements:  # A function that plays games is an experiment's tool.
-        players |= (
-            own.binds if isinstance(own.node, ast.FunctionDef) and own.reads & players else set()
-        )
+    kept = {at for at, own in enumerate(statements) if re.fullmatch(r"from .* import \*", own.text)}
+    sets, experiments = _effects(statements)
 
     # From the end back, so that a name which is set again does not bring its earlier values along.
-    kept: set[int] = {at for at, own in enumerate(statements) if own in imports and "*" in own.text}
     waiting = [(wanted, len(statements))]
     asked = set(waiting)
     while waiting:
         name, before = waiting.pop()
-        for at in reversed(range(before)):
+        for at in (at for at in reversed(range(before)) if name in sets[at]):
             own = statements[at]
-            if name not in own.binds and (name not in own.changes or name in imported):
-                continue
-            if not isinstance(own.node, _DEFINITIONS) and own.reads & players:
+            if at in experiments:
                 raise AgentError(
                     f"the strategy needs {name}, which cell {own.cell} sets in an experiment; "
                     "give it a plain value"
                 )
             kept.add(at)
             # A function looks its names up when it is called, and so finds their last values too.
-            lazy = any(
-                isinstance(part, ast.FunctionDef | ast.Lambda) for part in ast.walk(own.node)
-            )
+            lazy = any(isinstance(part, _FUNCTIONS) for part in ast.walk(own.node))
             needs = {(read, end) for read in own.reads for end in (at, len(statements))[: 1 + lazy]}
             waiting += needs - asked
             asked |= needs
-            if name in own.binds and isinstance(
-                own.node, (*_DEFINITIONS, ast.Assign, ast.AnnAssign)
-            ):
+            if name in own.binds and isinstance(own.node, (*_DEFINITIONS, ast.Assign)):
                 break
     return "\n".join(statements[at].text for at in sorted(kept)) + "\n"
+
+
+def _effects(statements: list[_Statement]) -> tuple[list[set[str]], set[int]]:
+    """The names that each statement may set or alter, and the places of those that play games."""
+    players, imported, experiments = set(_PLAYS_GAMES), set[str](), set()
+    altered_by: dict[str, set[str]] = {}  # By a call of each of the notebook's functions.
+    sets = []
+    for at, own in enumerate(statements):
+        altered = set(own.changes).union(*(altered_by.get(name, ()) for name in own.reads))
+        if isinstance(own.node, _DEFINITIONS):
+            is_import = isinstance(own.node, ast.Import | ast.ImportFrom)
+            if own.reads & players or (is_import and "war_experiments" in own.text):
+                players |= own.binds
+            imported |= own.binds if is_import else set()
+            altered_by |= dict.fromkeys(own.binds, altered & own.reads | own.globals)
+            altered = set()
+        elif own.reads & players:
+            experiments.add(at)
+            altered = set(own.changes)
+        else:
+            altered |= own.hands_over
+        sets.append((altered - imported) | own.binds)
+    return sets, experiments
 
 
 def _statements(text: str, wanted: str) -> Iterator[_Statement]:
@@ -102,31 +117,30 @@ def _read(cell: int, code: str, node: ast.stmt) -> _Statement:
     compiled = compile(ast.Module([node], []), "", "exec", dont_inherit=True)
     binds = {own.argval for own in dis.get_instructions(compiled) if own.opname == "STORE_NAME"}
     changed: list[ast.expr] = []
-    for part in () if isinstance(node, _DEFINITIONS) else ast.walk(node):
+    handed: list[ast.expr] = []
+    for part in ast.walk(node):
         if isinstance(part, ast.Subscript | ast.Attribute) and not isinstance(part.ctx, ast.Load):
             changed.append(part)
-        elif (
-            isinstance(part, ast.Expr)
-            and isinstance(part.value, ast.Call)
-            and isinstance(part.value.func, ast.Attribute)
-        ):
-            changed.append(part.value.func)
-    changes = {re.split(r"\W", ast.unparse(part))[0] for part in changed}
+        elif isinstance(part, ast.Expr) and isinstance(call := part.value, ast.Call):
+            changed += [call.func] if isinstance(call.func, ast.Attribute) else []
+            handed += [] if ast.unparse(call.func).startswith(_ONLY_LOOK) else call.args
     first = min(own.lineno for own in (node, *getattr(node, "decorator_list", ())))
     decorators = "".join(f"{line}\n" for line in code.split("\n")[first - 1 : node.lineno - 1])
-    text = decorators + (ast.get_source_segment(code, node) or "")
     return _Statement(
-        cell, text, node, frozenset(_reads(compiled)), frozenset(binds), frozenset(changes)
+        cell,
+        decorators + (ast.get_source_segment(code, node) or ""),
+        node,
+        reads=frozenset(_names(compiled, "LOAD_NAME", "LOAD_GLOBAL")),
+        binds=frozenset(binds),
+        globals=frozenset(_names(compiled, "STORE_GLOBAL")),
+        changes=frozenset(re.split(r"\W", ast.unparse(part))[0] for part in changed),
+        hands_over=frozenset(own.id for own in handed if isinstance(own, ast.Name)),
     )
 
 
-def _reads(code: types.CodeType) -> Iterator[str]:
-    """The global names that some code looks up; a function's own variables are not among them."""
-    yield from (
-        own.argval
-        for own in dis.get_instructions(code)
-        if own.opname in ("LOAD_NAME", "LOAD_GLOBAL")
-    )
+def _names(code: types.CodeType, *operations: str) -> Iterator[str]:
+    """The global names that some code uses so; a function's own variables are not among them."""
+    yield from (own.argval for own in dis.get_instructions(code) if own.opname in operations)
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _reads(constant)
+            yield from _names(constant, *operations)

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import run_python
 
-pytestmark = pytest.mark.compiles
+pytestmark = pytest.mark.slow
 
 OVERRUN = """
 import numpy as np

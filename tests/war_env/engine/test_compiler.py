@@ -39,7 +39,7 @@ def package(tmp_path, monkeypatch):
     return tmp_path / "war_env"
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 def test_processes_share_a_cold_cache_and_a_changed_callee_is_never_stale(package):
     starts = [
         subprocess.Popen([sys.executable, "-c", PLAY], stdout=subprocess.PIPE) for _ in range(3)
@@ -51,7 +51,7 @@ def test_processes_share_a_cold_cache_and_a_changed_callee_is_never_stale(packag
     assert run_python("-c", PLAY) == "7 0\n"
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 def test_an_install_with_nowhere_to_cache_still_works(package):
     # A file in the place of each folder stops root too, which permissions would not.
     blocked = package / "kernels" / "__pycache__"
@@ -95,7 +95,7 @@ def small_kernel(tmp_path):
     return run
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 @pytest.mark.parametrize("plain", ["0", "1"])
 def test_a_damaged_cache_costs_one_compile(small_kernel, tmp_path, plain):
     def flip_a_bit(content):
@@ -110,13 +110,13 @@ def test_a_damaged_cache_costs_one_compile(small_kernel, tmp_path, plain):
     assert small_kernel(WAR_PLAIN_NUMBA=plain)[0] == "42 1"
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_done_without(small_kernel):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
     assert [small_kernel(no_room) for _ in range(2)] == [("42 0", "")] * 2
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sabotage",
     [
@@ -153,7 +153,7 @@ print(prove("ordered", 50, 1), prove("choose", 50, 1))
 """
 
 
-@pytest.mark.compiles
+@pytest.mark.slow
 def test_plain_numba_plays_the_same_games(monkeypatch):
     monkeypatch.chdir(Path(released.__file__).parent)
     assert run_python("-c", SEEDED_GAMES, WAR_PLAIN_NUMBA="1") == run_python("-c", SEEDED_GAMES)

@@ -31,6 +31,7 @@ def test_each_duel_has_a_fresh_process_and_none_is_left(tmp_path):
     wait_until(lambda: not any(map(is_running, noted(tmp_path))))
 
 
+@pytest.mark.slow
 def test_a_tournament_runs_without_fork(tmp_path):
     """As on macOS and Windows. Every process is made to take itself for one of those."""
     (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork")
