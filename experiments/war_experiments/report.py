@@ -15,16 +15,18 @@ from war_agents.baselines import BASELINES
 from war_env import Rules
 from war_env._support.files import check_writable, write_atomically
 from war_env._support.seeds import as_seed
-from war_env.rules import as_rules, describe_rules
+from war_env.rules import CHOICES, as_rules, describe_rules
 from war_experiments import studies
 from war_experiments.baseline_table import NoEdge, no_edge
 from war_experiments.output import plots
+from war_experiments.output.conclusion import answer
 from war_experiments.output.pages import fill_page
-from war_experiments.proof import prove
+from war_experiments.proof import TRUST, prove
 from war_experiments.running.defaults import DEFAULT_MARGIN
 from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.solver.values import solve
 from war_experiments.stats.verdicts import points, points_at_most
+from war_experiments.studies.study import PLOT_WIDTH
 
 _FULL = {"margin": 0.001, "edges": 100_000, "calibration": 10_000, "luck": 1_000_000}
 _QUICK = {"margin": DEFAULT_MARGIN, "edges": 6_000, "calibration": 1_000, "luck": 200_000}
@@ -53,7 +55,7 @@ def write_report(
     check_writable(page)
     sizes: dict[str, Any] = _QUICK if quick else _FULL
     stages = (part_of(progress, index, 5) for index in range(5))
-    # Worthless policies need rules without an edge, and a failing check needs rules with one.
+    # Worthless strategies need rules without an edge, and a failing check needs rules with one.
     mixed = as_rules(rules, war_flip="mixed") if rules.war_flip == "in_order" else rules
     in_order = as_rules(rules, war_flip="in_order")
 
@@ -82,6 +84,10 @@ def write_report(
         quick=quick,
         plays={name: baseline.plays for name, baseline in BASELINES.items()},
         found=found,
+        answer=answer(found),
+        # The page says in plainer words what the bound trusts.
+        conclusion=[sentence for sentence in found.conclusion() if TRUST not in sentence],
+        choices=CHOICES,
         baselines=_plot_baselines(found),
         proofs={own: prove(own, seed=seed, workers=workers) for own in (mixed, in_order)},
         solutions=list(_solutions()),
@@ -117,7 +123,7 @@ def _solutions() -> Iterator[tuple[Rules, Any]]:
 
 
 def _plot_baselines(found: NoEdge) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 1.2 + 0.28 * len(found.rows))
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 1.2 + 0.28 * len(found.rows))
     fair = found.rows[0].fair
     panel.axvspan(
         fair - found.margin, fair + found.margin, color=plots.GREEN, alpha=0.12, linewidth=0
@@ -126,8 +132,6 @@ def _plot_baselines(found: NoEdge) -> plots.Plot:
         panel, np.array([(row.score, row.low, row.high) for row in found.rows]), fair
     )
     panel.set_yticks(range(len(found.rows)), [row.agent for row in found.rows])
-    panel.locator_params(axis="x", nbins=5)
-    plots.label(
-        panel, "Score against random", f"dashed: fair; shaded: within ±{points(found.margin)}"
-    )
+    panel.locator_params(axis="x", nbins=3)
+    plots.label(panel, "Score against random", f"dashed: fair; shaded: ±{points(found.margin)}")
     return figure

@@ -1,6 +1,7 @@
 """The replay and the report, in a real browser."""
 
 import json
+import re
 
 import pytest
 
@@ -24,6 +25,10 @@ def test_the_quick_report_is_whole_and_fits_any_screen(war, tmp_path, page):
     assert [path.name for path in (tmp_path / "site").iterdir()] == ["index.html"]
     page.goto((tmp_path / written["file"]).as_uri())
     text = page.inner_text("main")
+    assert text.split("\n\n")[1].startswith("No.\nNo strategy can gain or lose more than 0.01")
+    assert not re.findall(r"\b(?:ranges?|polic(?:y|ies)|agents?|contests?|trials?)\b", text)
+    ordered, shuffled = re.search(r"counter scores (\d+)% with .* and (\d+)% with", text).groups()
+    assert int(ordered) > int(shuffled) + 10
     assert text.count("no edge beyond ±0.5 points") >= 10
     for part in (
         "0 of 29,956",
@@ -36,4 +41,6 @@ def test_the_quick_report_is_whole_and_fits_any_screen(war, tmp_path, page):
         page.evaluate("[...document.images].filter(image => image.naturalWidth > 500).length") == 9
     )
     assert fits(page, 360)
+    # At this scale a plot's smallest text, of 9 points at 120 dots an inch, is 10 pixels high.
+    assert page.evaluate("[...document.images].every(one => one.width > one.naturalWidth * 2 / 3)")
     assert fits(page, 1400)

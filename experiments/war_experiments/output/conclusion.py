@@ -25,6 +25,25 @@ def conclude(found: "NoEdge") -> list[str]:
     return sentences
 
 
+def answer(found: "NoEdge") -> str:
+    """Whether the choice matters, in the fewest words. Only the bound can support a no."""
+    if found.broken:
+        return "This run cannot tell."
+    if found.proof.bound <= found.margin or not found.rules.has_choice:
+        return "No."
+    if any(not row.low <= row.fair <= row.high for row in _last_played(found)):
+        return "Under these rules, yes."
+    if found.proof.holds and found.proof.bound < 0.5:
+        return f"Not by more than {points_at_most(found.proof.bound)}."
+    return "This run cannot tell."
+
+
+def _last_played(found: "NoEdge") -> list[DuelResult]:
+    """The rows, with its replay in the place of each that has one."""
+    replayed = {replay.agent: replay for replay in found.replays}
+    return [replayed.get(row.agent, row) for row in found.rows]
+
+
 def _fault(found: "NoEdge") -> str:
     proof = found.proof
     for replay in filter(proof.rules_out, found.replays):
@@ -51,7 +70,7 @@ def _finding(found: "NoEdge") -> str:
         for row in found.rows
         if (again := replayed.get(row.agent))
     )
-    return alarms + _of_the_rows([replayed.get(row.agent, row) for row in found.rows], found.margin)
+    return alarms + _of_the_rows(_last_played(found), found.margin)
 
 
 def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
@@ -101,7 +120,8 @@ def _reasons(found: "NoEdge") -> list[str]:
         return [
             f"The {rules.war_cards} face-down cards are mixed before the choice, so every slot is "
             "the same gamble, whatever a player remembers.",
-            "That stops being true when they lie in order. If won cards keep their order too "
+            "That stops being true when they lie in order. How much can then be won depends on the "
+            "pickup too: if won cards go under the pile in a fixed order, the winner's first "
             f"(--rules ordered), {counting}.",
         ]
     return [

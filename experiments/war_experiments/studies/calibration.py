@@ -27,7 +27,7 @@ from war_experiments.running.progress import Progress, no_progress
 from war_experiments.stats.intervals import fixed_interval, sequential_interval
 from war_experiments.stats.tally import Tally
 from war_experiments.stats.verdicts import ALPHA, verdict_of
-from war_experiments.studies.study import Rows, Study
+from war_experiments.studies.study import PLOT_WIDTH, Rows, Study
 
 Points = NDArray[np.uint8]
 Interval = Callable[[Tally], tuple[float, float]]
@@ -38,7 +38,7 @@ _POWER_SIZES = (100, 1000, 10_000)
 # This peek rate plants an edge, and that edge is then taken as the margin: the hardest case for
 # the verdict `no_edge`. It is large, so that the small duels are long enough to reach a verdict.
 _AT_THE_MARGIN = 0.1
-_NAMES = {"equal": "equal agents", "peek": "peek", "margin": "edge at the margin"}
+_NAMES = {"equal": "Equal strategies", "peek": "A large edge", "margin": "An edge at the margin"}
 
 
 def study_calibration(
@@ -174,15 +174,15 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
             for run in ("fixed", "sequential")
         )
         return (
-            f"in at most {fixed:.2%} of fixed runs, and {sequential:.2%} of runs that look again "
-            "and again"
+            f"in at most {fixed:.2%} of duels of fixed length, and {sequential:.2%} of duels "
+            "with repeated looks"
         )
 
     findings = [
         f"Over {duels:,} duels of each kind, the 95% intervals held the true score at least "
         f"{min(row['covered'] for row in coverage):.1%} of the time. The textbook interval did so "
         f"as seldom as {min(row['normal_covered'] for row in coverage):.1%}.",
-        f"Equal agents were called different {in_most('called_different')}.",
+        f"Equal strategies were called different {in_most('called_different')}.",
         f"The price is width: at {games:,} games, {width:.2f} times the textbook interval's.",
     ]
     if coverage[-1]["called_no_edge"] is not None:  # Some rules allow no edge to be planted.
@@ -193,51 +193,54 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
         if found := [row for row in power if row["games"] == size and row["found"] >= 0.8]:
             findings.append(
                 f"The smallest planted edge that {size:,} games found 80% of the time was "
-                f"{100 * found[0]['edge']:.1f} points (peek_rate={found[0]['peek_rate']})."
+                f"{100 * found[0]['edge']:.1f} points, from a peek in "
+                f"{100 * found[0]['peek_rate']:g}% of the wars."
             )
     return findings
 
 
 def _plot_coverage(rows: Rows) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 5.8)
-    names = [
-        f"{_NAMES[row['agent']]}, "
-        + (f"{row['games']:,} games" if row["run"] == "fixed" else "repeated looks")
-        for row in rows
-    ]
-    places = np.arange(len(rows))
-    for shift, key, name, colour in (
-        (-0.2, "covered", "war-env", plots.BLUE),
-        (0.2, "normal_covered", "textbook", plots.AMBER),
-    ):
-        bars = panel.barh(
-            places + shift, [row[key] for row in rows], 0.38, color=colour, label=name
-        )
-        ink = "white" if key == "covered" else "black"
-        panel.bar_label(bars, fmt="{:.1%}", label_type="center", color=ink, fontsize=8)
-    panel.axvline(1 - ALPHA, color="black", linestyle="--", linewidth=1, label="promised")
-    panel.set_yticks(places, names)
-    panel.invert_yaxis()
-    plots.in_percent(panel.xaxis)
-    figure.legend(frameon=False, ncols=3, loc="outside lower center")
-    plots.label(panel, "How often the interval holds the truth")
+    figure, panels = plots.new_plot(PLOT_WIDTH, 7.2, rows=len(_NAMES))
+    for panel, (agent, title) in zip(panels, _NAMES.items(), strict=True):
+        own = [row for row in rows if row["agent"] == agent]
+        places = np.arange(len(own))
+        for shift, key, name, colour, ink in (
+            (-0.22, "covered", "ours", plots.BLUE, "white"),
+            (0.22, "normal_covered", "textbook", plots.AMBER, "black"),
+        ):
+            shares = [row[key] for row in own]
+            panel.barh(places + shift, shares, 0.42, color=colour, label=name)
+            for place, share in zip(places + shift, shares, strict=True):
+                panel.text(0.02, place, f"{share:.1%}", color=ink, fontsize=9, va="center_baseline")
+        panel.axvline(1 - ALPHA, color="black", linestyle="--", linewidth=1, label="promised")
+        names = [
+            f"{row['games']:,} games" if row["run"] == "fixed" else "repeated\nlooks" for row in own
+        ]
+        panel.set_yticks(places, names)
+        panel.set_xlim(0, 1)
+        panel.invert_yaxis()
+        plots.in_percent(panel.xaxis)
+        plots.label(panel, title)
+    panels[-1].set_xlabel("intervals that held the true score")
+    legend = panels[0].get_legend_handles_labels()
+    figure.legend(*legend, frameon=False, ncols=3, loc="outside upper center")
     return figure
 
 
 def _plot_power(rows: Rows) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.6)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.7)
     for size, colour in zip(sorted({row["games"] for row in rows}), plots.COLOURS, strict=False):
         edges, found = zip(
             *((100 * r["edge"], r["found"]) for r in rows if r["games"] == size), strict=True
         )
         panel.plot(edges, found, "o-", color=colour, label=f"{size:,} games")
     panel.set_ylim(-0.03, 1.03)
-    panel.legend(frameon=False)
+    figure.legend(frameon=False, ncols=2, loc="outside upper center")
     plots.in_percent(panel.yaxis)
     plots.label(
         panel,
         "Finding a planted edge",
-        "the edge planted with peek_rate, in points",
-        "duels that say better",
+        "the planted edge, in points",
+        "duels that found it",
     )
     return figure

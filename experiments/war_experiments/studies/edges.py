@@ -14,7 +14,7 @@ from war_experiments.running.defaults import DEFAULT_MARGIN
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.running.runs import against_random
-from war_experiments.studies.study import Rows, Study
+from war_experiments.studies.study import PLOT_WIDTH, Rows, Study
 
 
 def study_edges(
@@ -62,21 +62,30 @@ def _findings(rows: Rows, fair: float) -> list[str]:
         if edges:
             best = max(edges, key=lambda row: abs(row["score"] - fair))
             findings.append(
-                f"With war_flip={war_flip}, {len(edges)} of {len(honest)} honest scores surely "
+                f"With war_flip={war_flip}, {len(edges)} of {len(honest)} honest scores clearly "
                 f"differ from fair. The farthest is {best['agent']}'s {best['score']:.1%} with "
                 f"pickup={best['pickup']}."
             )
         else:
             reach = max(max(fair - row["low"], row["high"] - fair) for row in honest)
             findings.append(
-                f"With war_flip={war_flip}, none of {len(honest)} honest scores has an edge beyond "
-                f"±{100 * reach:.1f} points, the limit of {rows[0]['games']:,} games a cell."
+                f"With war_flip={war_flip}, none of {len(honest)} honest scores shows an edge, and "
+                f"{rows[0]['games']:,} games a duel rule out any beyond ±{100 * reach:.1f} points."
             )
+    counter = {
+        row["pickup"]: row["score"]
+        for row in rows
+        if (row["war_flip"], row["agent"]) == ("in_order", "counter")
+    }
+    findings.append(
+        f"With war_flip=in_order, the card counter scores {counter['winner_first']:.0%} with "
+        f"pickup=winner_first, and {counter['shuffled']:.0%} with pickup=shuffled."
+    )
     stalled = [row for row in rows if row["unfinished"] > 0.01 * row["games"]]
     if stalled:
         pickups = " or ".join(dict.fromkeys(row["pickup"] for row in stalled))
         findings.append(
-            f"In {len(stalled)} cells, all with pickup={pickups}, over 1% of the games were "
+            f"In {len(stalled)} duels, all with pickup={pickups}, over 1% of the games were "
             "unfinished. Those score as draws, which can hide an edge."
         )
     return findings
@@ -85,15 +94,16 @@ def _findings(rows: Rows, fair: float) -> list[str]:
 def _plot(rows: Rows, agents: list[str], fair: float) -> plots.Plot:
     flips, pickups = CHOICES["war_flip"], CHOICES["pickup"]
     cells = np.array([(row["score"], row["low"], row["high"]) for row in rows])
-    titles = ("the laid cards are mixed", "they lie in order", "nobody chooses")
-    figure, panels = plots.new_plot(1.5 + 0.5 * len(agents), 7.4, rows=len(flips))
-    blocks = cells.reshape(len(flips), len(pickups), len(agents), 3)
-    names = [*agents[:-1], "peek (cheats)"]
+    titles = ("cards are mixed", "cards keep their order", "nobody chooses")
+    height = len(flips) * (1.2 + 0.21 * len(agents))
+    figure, panels = plots.new_plot(PLOT_WIDTH, height, rows=len(flips))
+    blocks = cells.reshape(len(flips), len(pickups), len(agents), 3).swapaxes(1, 2)
     for panel, block, war_flip, title in zip(panels, blocks, flips, titles, strict=True):
-        plots.score_map(panel, block, fair, pickups, names)
-        plots.label(panel, f"{war_flip}: {title}", y="pickup")
-        panel.tick_params(labelbottom=panel is panels[-1])
-    panels[-1].set_xlabel(
-        f"score against random, in %; {100 * fair:.3g} is fair, bold is surely not"
+        plots.score_map(panel, block, fair, agents, pickups)
+        plots.label(panel, f"{war_flip}: {title}")
+    figure.supxlabel(
+        "Rows: strategies (peek cheats). Columns: pickups.\n"
+        f"Score in %; {100 * fair:.3g} is fair, and bold is clearly not.",
+        fontsize=10,
     )
     return figure

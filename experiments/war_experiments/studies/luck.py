@@ -15,7 +15,7 @@ from war_env.simulation import first_hands, simulate_in_parts
 from war_experiments.output import plots
 from war_experiments.running.progress import Progress, no_progress, part_of
 from war_experiments.stats.totals import summarize
-from war_experiments.studies.study import Rows, Study
+from war_experiments.studies.study import PLOT_WIDTH, Rows, Study
 
 # Groups with fewer games stay in the data, but are too noisy to draw or to quote.
 _ENOUGH = 100
@@ -128,19 +128,19 @@ def _findings(
 
 
 def _plot_aces(rows: Rows, top_cards: str) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.2)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 2.9)
     bars = panel.bar(
         [str(row["aces"]) for row in rows], [row["share"] for row in rows], color=plots.BLUE
     )
     panel.bar_label(bars, fmt="{:.0%}")
     panel.set_ylim(0, 1)
     plots.in_percent(panel.yaxis)
-    plots.label(panel, f"Wins by {top_cards} dealt", f"{top_cards} in the hand", "games won")
+    plots.label(panel, "Wins by the highest cards dealt", f"{top_cards} in the hand", "games won")
     return figure
 
 
 def _plot_total(rows: Rows) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.2)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 2.9)
     total, low, share, high = (
         [row[key] for row in rows] for key in ("total_rank", "low", "share", "high")
     )
@@ -158,13 +158,13 @@ def _plot_total(rows: Rows) -> plots.Plot:
 
 
 def _plot_lengths(lengths: NDArray[np.int64]) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.2)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 2.9)
     end, median = _quantile(lengths, 0.995) + 1, _quantile(lengths, 0.5)
     width = max(2 * round(end / 120), 1)  # Even, since some rules only allow every other length.
     edges = range(0, end + width, width)
     shares = np.add.reduceat(np.append(lengths, 0)[: edges[-1]], edges[:-1]) / lengths.sum()
     panel.stairs(shares, edges, fill=True, color=plots.BLUE)
-    panel.axvline(median, color=plots.ORANGE, label=f"half are over within {median:,} battles")
+    panel.axvline(median, color=plots.ORANGE, label=f"half are over within\n{median:,} battles")
     panel.legend(frameon=False)
     plots.in_percent(panel.yaxis)
     plots.label(panel, "How long a game lasts", f"battles, in steps of {width}", "share of games")
@@ -172,7 +172,7 @@ def _plot_lengths(lengths: NDArray[np.int64]) -> plots.Plot:
 
 
 def _plot_endless(rows: Rows, rules: Rules) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.6)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.8)
     flips, places = (
         list(dict.fromkeys(row["war_flip"] for row in rows)),
         np.arange(len(CHOICES["pickup"])),
@@ -188,8 +188,8 @@ def _plot_endless(rows: Rows, rules: Rules) -> plots.Plot:
         )
     panel.set_yticks(places, CHOICES["pickup"])
     panel.invert_yaxis()
-    panel.set_xlim(0, max(1.18 * max(row["share"] for row in rows), 0.01))
-    panel.legend(frameon=False, loc="upper right")
+    panel.set_xlim(0, max(1.35 * max(row["share"] for row in rows), 0.01))
+    figure.legend(frameon=False, ncols=2, loc="outside lower center")
     plots.in_percent(panel.xaxis)
     plots.label(
         panel, "Games that do not end", f"still going after {rules.max_battles:,} battles", "pickup"

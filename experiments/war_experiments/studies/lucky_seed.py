@@ -13,7 +13,7 @@ from war_experiments.duels import duel
 from war_experiments.output import plots
 from war_experiments.results import DuelResult
 from war_experiments.running.progress import Progress, no_progress
-from war_experiments.studies.study import Study
+from war_experiments.studies.study import PLOT_WIDTH, Study
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def study_lucky_seed(
     )
 
     findings = [
-        f"Of {len(trials)} worthless policies, the best scored {trials[best].score:.1%} over "
+        f"Of {len(trials)} worthless strategies, the best scored {trials[best].score:.1%} over "
         f"{trials[best].games:,} games, where {retest.fair:.1%} is fair.",
-        f"On {retest.games:,} fresh games the same policy scored {retest.score:.2%}: "
+        f"On {retest.games:,} fresh games the same strategy scored {retest.score:.2%}: "
         f"{retest.words()}.",
         "Picking the best picks its luck too, so judge a winner on games that did not choose it.",
     ]
@@ -92,7 +92,7 @@ def study_lucky_seed(
 
 
 def _plot(trials: list[DuelResult], retest: DuelResult) -> plots.Plot:
-    figure, (panel,) = plots.new_plot(6.2, 3.9)
+    figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.4)
     ranked = sorted(trials, key=lambda result: result.score)
     later = len(ranked) + math.ceil(len(ranked) / 4)
     for place, result in (*enumerate(ranked), (later, retest)):
@@ -109,11 +109,11 @@ def _plot(trials: list[DuelResult], retest: DuelResult) -> plots.Plot:
         )
     panel.axhline(retest.fair, color=plots.GREY, linestyle="--", linewidth=1)
     ticks = [
-        f"{len(ranked)} policies, {ranked[0].games:,} games each",
+        f"{len(ranked)} strategies,\n{ranked[0].games:,} games each",
         f"the best again,\n{retest.games:,} games",
     ]
     panel.set_xticks([(len(ranked) - 1) / 2, later], ticks)
-    panel.set_xlim(-1, later * 1.14)
+    panel.set_xlim(-1, later * 1.25)
     plots.in_percent(panel.yaxis)
-    plots.label(panel, "The best of many was only the luckiest", y="score, with 95% interval")
+    plots.label(panel, "The best was only the luckiest", y="score, with 95% interval")
     return figure

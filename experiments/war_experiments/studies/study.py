@@ -12,6 +12,9 @@ from war_experiments.output.plots import Plot
 
 Rows: TypeAlias = list[dict[str, Any]]
 
+# In inches. A plot this narrow keeps its text legible when a phone shows it whole.
+PLOT_WIDTH = 4.2
+
 
 @dataclass(frozen=True)
 class Study:
