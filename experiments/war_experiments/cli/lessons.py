@@ -1,0 +1,47 @@
+"""The command that hands out the notebooks."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from war_env import Rules
+from war_experiments.cli import options
+from war_experiments.cli.terminal import announce_compiling, show
+from war_experiments.output.json_object import json_text
+from war_experiments.output.names import plain
+
+if TYPE_CHECKING:
+    from war_experiments.lessons import Copied
+
+
+def lessons(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the notebooks go.")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace notebooks that were changed there.")
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    """Copy the lessons' notebooks into a folder, and compile what they use."""
+    from war_experiments.lessons import compile_lessons, copy_lessons
+
+    copied = copy_lessons(folder, force)
+    announce_compiling()
+    compile_lessons()
+    if json:
+        paths = {name: list(map(str, own)) for name, own in vars(copied).items()}
+        return print(json_text(Rules(), None, **paths))
+    show(_lines(copied))
+
+
+def _lines(copied: "Copied") -> list[Text | str]:
+    lines: list[Text | str] = [Text(plain(f"Wrote {path}")) for path in copied.files]
+    lines += [Text(plain(f"Kept your {path}")) for path in copied.kept]
+    if copied.kept:
+        lines.append("What was kept differs from the original; --force would replace it.")
+    lines.append("Ready for class. To open the notebooks, go to that folder and run: jupyter lab")
+    if not find_spec("jupyterlab"):
+        lines.append("If you have no Jupyter yet: pip install jupyterlab")
+    return lines
