@@ -3,10 +3,12 @@ import json
 import signal
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
+import war_experiments
 from download import CLASS, EXPLODES, moodle_zip, notebook, plays, zipped
 from helpers import WAR, wait_until
 from war_agents import make_agent
@@ -199,3 +201,10 @@ def test_a_name_that_no_font_has_is_not_drawn_as_boxes_in_silence():
     with pytest.warns(UserWarning, match="no installed font can draw"):
         labels = plot_tournament(played).axes[0].get_yticklabels()
     assert sorted(label.get_text()[:3] for label in labels) == ["Zoë", "row"]
+
+
+def test_lesson_1_can_be_handed_in_as_it_is():
+    (lesson,) = Path(war_experiments.__file__).parent.glob("lessons/1_*.ipynb")
+    source = make_agent(lesson).source()
+    assert "def strategy" in source
+    assert "duel" not in source
