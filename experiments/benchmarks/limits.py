@@ -15,6 +15,7 @@ from contenders import Round
 from ratios import pinned, take_turns
 
 from war_env import BatchEnv
+from war_experiments import prove
 
 _WAR = ("-m", "war_experiments")
 _FIRST_STEP = (
@@ -58,6 +59,15 @@ def growth(contender: Callable[[int], Round], size: int) -> float:
     return statistics.median(10 * small / large for small, large in rates)
 
 
+def bound_in_games() -> float:
+    """The millions of games that `simulate` plays in the time of a bound of 0.01 points."""
+    with pinned(1):
+        rates = take_turns(
+            lambda: int(prove(margin=0.0001, workers=1).holds), work.simulated_games(1, 10**6), 3
+        )
+    return statistics.median(games / bounds for bounds, games in rates) / 1e6
+
+
 def kilobytes_a_game() -> float:
     """The peak of a step, at its worst: with eight players and eight slots."""
     games, actions = 10_000, np.zeros((10_000, 8), np.int8)
@@ -76,6 +86,7 @@ def main() -> None:
     measures: list[tuple[str, Callable[[], float], str, float]] = [
         ("`war no-edge`, warm, all cores", lambda: warm_seconds(*_WAR, "no-edge"), " s", 20),
         ("compiling for it, once", compile_seconds, " s", 30),
+        ("a bound of 0.01 points, in games of `simulate`", bound_in_games, "M", 3),
         ("`war --help`", lambda: warm_seconds(*_WAR, "--help"), " s", 1),
         (
             "from starting Python to an env's first step",

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from war_experiments.proof import TRUST
 from war_experiments.results import DuelResult
-from war_experiments.stats.verdicts import points
+from war_experiments.stats.verdicts import points, points_at_most
 
 if TYPE_CHECKING:
     from war_experiments.baseline_table import NoEdge
