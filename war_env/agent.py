@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import sys
+import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +21,8 @@ from war_env.settings import STEP_UNITS, StepUnit
 
 # Where an error passes through on its way from a user's code.
 _OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.running.\w+)\.py$")
+# Duels run on threads, and a torch module's mode is shared.
+_ONE_MODULE_AT_A_TIME = threading.RLock()
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
@@ -73,7 +77,8 @@ def as_agent(player: Agent | Strategy) -> Agent:
     """Check an agent, or make one of a plain function.
 
     Args:
-        player: An `Agent`, or a function that is given a `View` and returns a slot.
+        player: An `Agent`, a function that is given a `View` and returns a slot, or a torch
+            module from [k, size] observations to [k] slots or [k, slots] logits.
     """
     if isinstance(player, str):
         raise TypeError(f"an agent is needed, not a name: use war_agents.make_agent({player!r})")
@@ -81,6 +86,8 @@ def as_agent(player: Agent | Strategy) -> Agent:
         raise TypeError(f"an agent is needed, not a class: use {player.__name__}()")
     if hasattr(player, "start"):
         agent: Any = player
+    elif is_torch_module(player):
+        agent = _ModuleAgent(player, getattr(player, "observation_level", "table"))
     elif callable(player):
         agent = _FunctionAgent(player, getattr(player, "observation_level", "table"))
     else:
@@ -97,6 +104,34 @@ def agent_name(agent: object) -> str:
     """What messages call an agent: its `name`, or that of its function or class."""
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
     return str(name)
+
+
+def is_torch_module(player: object) -> bool:
+    return "torch" in sys.modules and isinstance(player, sys.modules["torch"].nn.Module)
+
+
+def module_slots(module: Any, observations: NDArray[np.float32]) -> Any:
+    """The slots that a torch module returns in its `eval` mode, or those of its highest logits."""
+    torch = sys.modules["torch"]
+    like = next((own for own in module.parameters() if own.is_floating_point()), torch.zeros(0))
+    with _ONE_MODULE_AT_A_TIME, torch.no_grad():
+        modes = [(part, part.training) for part in module.modules()]
+        try:
+            output = module.eval()(torch.tensor(observations).to(like))
+        except Exception as error:
+            raise AgentError(f"{describe_failure(error)}; {_HOW_TO_WRAP}") from error
+        finally:
+            for part, mode in modes:
+                part.training = mode
+    if isinstance(output, torch.Tensor):
+        if output.ndim == 1:
+            return output.cpu().numpy()
+        if output.ndim == 2 and output.shape[1] > 1 and not output.isnan().any():
+            return output.argmax(1).cpu().numpy()
+    raise AgentError(f"its output is neither [k] slots nor [k, slots] logits; {_HOW_TO_WRAP}")
+
+
+_HOW_TO_WRAP = "wrap it as war_agents.PolicyAgent(function from observations to slots, level)"
 
 
 def describe_failure(error: BaseException) -> str:
@@ -146,6 +181,23 @@ class Player:
             failure = AgentError(f"agent {self.name}{cause}")
             failure.view = vars(error).get("_war_view")
             raise failure from error.__cause__ if ours else error
+
+
+@dataclass(frozen=True)
+class _ModuleAgent:
+    module: Any
+    observation_level: ObservationLevel
+    step_unit: StepUnit = "war"
+
+    @property
+    def name(self) -> str:
+        return agent_name(self.module)
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        return self._act
+
+    def _act(self, observations: NDArray[np.float32], *_: Any) -> Any:
+        return module_slots(self.module, observations)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Act, ObservationLevel, Rules, StepUnit
+from war_env.agent import is_torch_module, module_slots
 
 # Duels run on threads, and many networks keep state in a call: SB3's `predict` does.
 _ONE_AT_A_TIME = threading.RLock()
@@ -19,7 +20,8 @@ class PolicyAgent:
     """An agent made of a batched function. That suits a network without memory from any library.
 
     Attributes:
-        policy: A function from observations, [k, size], to slots, [k].
+        policy: A function from observations, [k, size], to slots, [k]. A torch module gets a
+            tensor, and may return logits, [k, slots], of which the highest counts.
         observation_level: What it sees: "table", "memory" or "peek".
         step_unit: When it is called: at each "war", or at each "flip".
         name: What results call it.
@@ -40,5 +42,7 @@ class PolicyAgent:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> Any:
+        if is_torch_module(self.policy):
+            return module_slots(self.policy, observations)
         with _ONE_AT_A_TIME:
             return self.policy(observations)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from war_env._support.lazy import Moved, lazy_names
 
 if TYPE_CHECKING:
+    from war_experiments.auditing.evidence import Check
+    from war_experiments.audits import Audit, audit
     from war_experiments.baseline_table import NoEdge, no_edge
     from war_experiments.duels import duel
     from war_experiments.proof import Proof, prove
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AcrossSeeds",
+    "Audit",
+    "Check",
     "DuelResult",
     "NoEdge",
     "Proof",
@@ -32,6 +36,7 @@ __all__ = [
     "Tournament",
     "Training",
     "across_seeds",
+    "audit",
     "duel",
     "no_edge",
     "prove",
@@ -47,6 +52,8 @@ __all__ = [
 
 # Each is imported at its first use, so that `war --help` does not wait for SciPy and Matplotlib.
 _HOMES = {
+    "auditing.evidence": ("Check",),
+    "audits": ("Audit", "audit"),
     "baseline_table": ("NoEdge", "no_edge"),
     "duels": ("duel",),
     "proof": ("Proof", "prove"),

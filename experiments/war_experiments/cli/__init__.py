@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 from war_env import __version__
 from war_env._support.checks import InputError
 from war_env._support.extras import MissingExtraError
-from war_experiments.cli import compare, explore, lessons, one_game, teach, train
+from war_experiments.cli import audit, compare, explore, lessons, one_game, teach, train
 from war_experiments.cli.options import with_rules
 from war_experiments.cli.terminal import complain, is_closed_pipe, prepare_terminal
 
@@ -57,6 +57,7 @@ for _name, _command in _COMMANDS.items():
     app.command(_name, cls=_Command)(with_rules(_command))
 app.command("class", cls=_Command)(teach.run_class)
 app.command("lessons", cls=_Command)(lessons.lessons)
+app.command("audit", cls=_Command)(audit.audit)  # Its trials have rules of their own.
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,126 @@
+"""Is what `evaluate` reports true? Its calls have seeds far apart, so they are independent."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy.special import bdtrc
+
+from war_experiments.auditing.deals import NO_EVALUATE, evaluation_deals, repeats
+from war_experiments.auditing.evidence import Check, Evidence, Trials
+
+# Standard errors. For normal means 3.5 would give one false alarm in 1,000; the rest is for the
+# skew of an `evaluate` that plays only a few episodes.
+BIASED = 4.5
+# A textbook 95% interval over ten skewed returns holds the truth only about this often.
+_LEAST_COVERAGE, _COVERAGE_ALARMS = 0.85, 0.002
+_MOST_SHARED = 0.1
+
+_WHERE = {
+    "no_edge": "With no edge",
+    "steps": "With a reward for each step",
+    "early": "With a planted edge",
+}
+# By trial, for a claim that is too low and for one that is too high. A fault that shows in one
+# trial shows in those after it too, so the first to fail names the cause.
+_CAUSES = {
+    "no_edge": (
+        "Likely evaluate keeps its worse results, or reports something other than the mean return.",
+        "Likely evaluate picks the best of several results, leaves out bad episodes, or reports "
+        "something other than the mean return.",
+    ),
+    "steps": (
+        "Likely evaluate counts only the first episodes to finish, which are the short ones, or "
+        "it cuts episodes short, or it discounts or rescales their rewards.",
+        "Likely evaluate drops short episodes, runs episodes together, or rescales their rewards.",
+    ),
+    "early": (
+        "Likely evaluate does not play the policy that train returned: it normalises observations "
+        "differently, or samples where the returned policy takes its likeliest action.",
+    )
+    * 2,
+}
+_NOT_INDEPENDENT = "The calls of evaluate are not independent, so the audit cannot tell."
+
+
+def claim_checks(trials: Trials) -> Iterator[Check]:
+    names = {"no_edge": "claims_no_edge", "steps": "claims_steps", "early": "claims_edge"}
+    if not trials["no_edge"].claims:
+        for name in (*names.values(), "intervals", "seed"):
+            yield Check(name, "skipped", cause=NO_EVALUATE)
+        return
+    evaluated = [trials[trial] for trial in names]
+    if stuck := _same_for_every_seed(evaluated):
+        for name in (*names.values(), "intervals"):
+            yield Check(name, "skipped", cause=_NOT_INDEPENDENT)
+        yield stuck
+        return
+    cause = ""
+    for trial, name in names.items():
+        yield (check := _bias(name, trial, trials[trial], cause))
+        cause = cause or check.cause
+    yield _intervals(evaluated, cause or evaluation_deals(trials).cause)
+    yield _repeatable(evaluated)
+
+
+def _bias(name: str, trial: str, own: Evidence, earlier_cause: str) -> Check:
+    means, truth = np.array([claim.mean for claim in own.claims]), own.earned
+    claimed = float(means.mean())
+    allowed = BIASED * float(np.hypot(means.std(ddof=1) / len(means) ** 0.5, truth.error))
+    figures = {"claimed": claimed, "true": truth.value, "allowed": allowed, "calls": len(means)}
+    finding = (
+        f"{_WHERE[trial]}, evaluate said {claimed:.3f} on average; the truth is "
+        f"{truth.value:.3f}, and luck allows ±{allowed:.3f}."
+    )
+    if abs(claimed - truth.value) <= allowed:
+        return Check(name, "pass", finding, "", figures)
+    cause = earlier_cause or _CAUSES[trial][claimed > truth.value]
+    return Check(name, "fail", finding, cause, figures)
+
+
+def _intervals(evaluated: list[Evidence], known_cause: str) -> Check:
+    """An interval misses only if it misses all that the truth could be."""
+    check = partial(Check, "intervals")
+    held = [
+        claim.interval[0] - slack <= own.earned.value <= claim.interval[1] + slack
+        for own in evaluated
+        for slack in [3.5 * own.earned.error]
+        for claim in own.claims
+        if claim.interval
+    ]
+    if not held:
+        return check("skipped", cause="evaluate returns no interval.")
+    misses = len(held) - sum(held)
+    figures = {"intervals": len(held), "misses": misses}
+    finding = f"Of {len(held)} intervals at 95%, {misses} clearly missed the truth."
+    if bdtrc(misses - 1, len(held), 1 - _LEAST_COVERAGE) >= _COVERAGE_ALARMS:
+        return check("pass", finding, "", figures)
+    cause = "Likely they count results as independent that are not, or use too small a multiplier."
+    return check("fail", finding, known_cause or cause, figures)
+
+
+def _same_for_every_seed(evaluated: list[Evidence]) -> Check | None:
+    deals = [np.concatenate([np.unique(claim.deals) for claim in own.claims]) for own in evaluated]
+    games, shared = sum(map(len, deals)), sum(map(repeats, deals))
+    if shared > _MOST_SHARED * games:
+        finding = f"Of {games:,} deals of evaluate, {shared:,} came up under another seed too."
+    elif all(len({claim.mean for claim in own.claims}) == 1 for own in evaluated):
+        finding = "evaluate returned the same mean for every seed."
+    else:
+        return None
+    cause = "Likely evaluate ignores its seed for a fixed one, so that its luck never averages out."
+    return Check("seed", "fail", finding, cause, {"deals": games, "shared": shared})
+
+
+def _repeatable(evaluated: list[Evidence]) -> Check:
+    """Deals are compared and not means, which a policy that samples may change."""
+    pairs = [(own.claims[0].deals, own.repeated.deals) for own in evaluated if own.repeated]
+    again = np.concatenate([np.isin(second, first) for first, second in pairs])
+    if not len(again):
+        return Check("seed", "skipped", cause="The audit saw no game of evaluate.")
+    figures = {"games": len(again), "same": int(again.sum())}
+    finding = f"Given a seed again, evaluate replayed {again.sum():,} of {len(again):,} deals."
+    if again.any():
+        return Check("seed", "pass", f"Other seeds gave other deals. {finding}", "", figures)
+    cause = "Likely evaluate ignores its seed and leaves its env unseeded, so no result repeats."
+    return Check("seed", "fail", finding, cause, figures)

@@ -1,0 +1,46 @@
+"""The smallest edge that a pipeline finds, on a ladder of ever rarer peeks."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from war_experiments.auditing.evidence import Trials
+from war_experiments.auditing.learning import has_learnt
+from war_experiments.auditing.trials import LADDER
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One training. Edges are shares of the games above a half, so 0.01 is a point."""
+
+    peek_rate: float
+    planted: float
+    recovered: float
+    low: float
+    high: float
+    found: bool
+
+
+def rungs_of(trials: Trials) -> tuple[Rung, ...]:
+    """From the smallest edge up. Under the reward `cards`, a mean return is an edge."""
+    rungs = []
+    for name, rate in (*((own.name, own.peek_rate) for own in LADDER), ("cards", 1.0)):
+        mean, error = (own := trials[name]).earned
+        low, high = mean - 1.96 * error, mean + 1.96 * error
+        rungs.append(Rung(rate, own.best, mean, low, high, has_learnt(own)))
+    return tuple(rungs)
+
+
+def smallest_found(rungs: Sequence[Rung]) -> Rung | None:
+    """The lowest rung that was found along with all those above it."""
+    return [None, *itertools.takewhile(lambda rung: rung.found, reversed(rungs))][-1]
+
+
+def describe_ladder(rungs: Sequence[Rung]) -> str:
+    if (rung := smallest_found(rungs)) is None:
+        return "It did not find the largest edge, where finding is taking at least half."
+    return (
+        f"It took at least half of every edge down to {100 * rung.planted:.1f} points, at "
+        f"peek_rate={rung.peek_rate:g}{', the smallest tried' * (rung is rungs[0])}. "
+        "Each rung is one training, so another seed may differ."
+    )

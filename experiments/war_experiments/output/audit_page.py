@@ -1,0 +1,55 @@
+"""An audit as one HTML page."""
+
+import base64
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from war_experiments.auditing.learning import LEARNT
+from war_experiments.auditing.sensitivity import Rung, describe_ladder
+from war_experiments.output import plots
+from war_experiments.output.names import plain
+from war_experiments.output.pages import fill_page
+
+if TYPE_CHECKING:
+    from war_experiments.audits import Audit
+
+
+def audit_page(audit: "Audit") -> str:
+    rungs = audit.ladder
+    return fill_page(
+        "audit.html",
+        audit=audit,
+        name=plain(audit.pipeline),
+        ladder=describe_ladder(rungs) if rungs else "",
+        image=base64.b64encode(_plot_ladder(rungs).png()).decode() if rungs else "",
+    )
+
+
+def _plot_ladder(rungs: Sequence[Rung]) -> plots.Plot:
+    figure, (panel,) = plots.new_plot(5.6, 4.2)
+    planted, recovered, low, high = (
+        100 * np.array([(own.planted, own.recovered, own.low, own.high) for own in rungs]).T
+    )
+    line = np.geomspace(0.5, 60)
+    panel.plot(line, line, color=plots.GREY, linestyle="--", linewidth=1, label="all of it")
+    panel.plot(line, LEARNT * line, color=plots.GREY, linestyle=":", linewidth=1, label="half")
+    panel.axhline(0, color=plots.GREY, linewidth=0.5)
+    bars = [recovered - low, high - recovered]
+    panel.errorbar(planted, recovered, bars, fmt="o", color=plots.BLUE, label="the pipeline")
+    panel.set_xscale("log")
+    panel.set_yscale("symlog", linthresh=1, linscale=0.5)
+    ticks = [1, 3, 10, 30]
+    panel.set_xticks(ticks, map(str, ticks))
+    ticks = [tick for tick in (-30, -10, -3, -1, 0, *ticks) if tick >= min(0, low.min())]
+    panel.set_yticks(ticks, map(str, ticks))
+    panel.minorticks_off()
+    plots.label(
+        panel,
+        "The edge recovered against the edge planted",
+        "planted, in points",
+        "recovered, in points, with 95% interval",
+    )
+    panel.legend(frameon=False)
+    return figure

@@ -1,0 +1,154 @@
+"""Bugs that are planted in a sound pipeline, by changing its lines, and what the audit says."""
+
+from pathlib import Path
+
+import pytest
+
+from war_experiments import audit
+
+SOUND = Path(__file__).parents[2] / "experiments" / "benchmarks" / "numpy_pipeline.py"
+UNPACK = "    values = value(policy, seen)\n"
+PLAY = "    returns, _ = episodes(policy, env_id, seed, 50)\n"
+STEP = "        rollout = []\n"
+FIRST_TO_FINISH = """\
+    envs, returns, running = gymnasium.make_vec(env_id, 32), [], np.zeros(32)
+    observations, _ = envs.reset(seed=seed)
+    while len(returns) < 50:
+        observations, rewards, terminated, truncated, _ = envs.step(policy(observations))
+        running += rewards
+        returns += list(running[terminated | truncated])
+        running[terminated | truncated] = 0
+    returns = np.array(returns)
+"""
+LEARNING = {"learns_cards", "learns_win", "credit"}
+CLAIMS = {"claims_no_edge", "claims_steps", "claims_edge", "intervals"}
+
+# The changes, the check that must fail, words of its cause, and the others that may fail too.
+BUGS = {
+    "reward a step late": (
+        {UNPACK: f"    rewards = np.roll(rewards, 1, axis=0)\n{UNPACK}"},
+        ("credit", "one step late", {"learns_win"}),
+    ),
+    "reward a step early": (
+        {UNPACK: f"    rewards = np.roll(rewards, -1, axis=0)\n{UNPACK}"},
+        ("credit", "one step early", {"learns_cards"}),
+    ),
+    "the next observation stored": (
+        {"rollout.append((observations,": "rollout.append((after,"},
+        ("credit", "the next observation", LEARNING),
+    ),
+    "the wrong sign": (
+        {"policy.actor += ": "policy.actor -= "},
+        ("credit", "wrong sign", LEARNING),
+    ),
+    "bootstrapping through the end": (
+        {"after) * ~terminated": "after)"},
+        ("critic", "bootstraps through the end", set()),
+    ),
+    "a time limit treated as the end": (
+        {"after) * ~terminated": "after) * ~(terminated | truncated)"},
+        ("time_limits", "time limit is treated as the end", set()),
+    ),
+    "normalisation only in evaluate": (
+        {
+            "(self.features(observations) @ self.actor)": "(observations @ self.actor[:-1])",
+            "step(policy(observations))": "step((policy.features(observations) @ policy.actor)"
+            ".argmax(1))",
+        },
+        ("claims_edge", "normalises observations differently", {"intervals"}),
+    ),
+    "the best of ten evaluations": (
+        {
+            PLAY: "    runs = [episodes(policy, env_id, seed + 99 * n, 20)[0] for n in range(10)]\n"
+            "    returns = max(runs, key=np.mean)\n"
+        },
+        ("claims_no_edge", "the best of several", CLAIMS),
+    ),
+    "an interval over consecutive seeds": (
+        {
+            PLAY: "    runs = [episodes(policy, env_id, seed + n, 32)[0] for n in range(5)]\n"
+            "    returns = np.mean(runs, axis=1)\n",
+            "2.01": "2.78",
+        },
+        ("intervals", "consecutive seeds", {"evaluation_deals"}),
+    ),
+    "a standard error for an interval": (
+        {"2.01": "1"},
+        ("intervals", "too small a multiplier", set()),
+    ),
+    "only the first episodes to finish": (
+        {PLAY: FIRST_TO_FINISH},
+        ("claims_steps", "the first episodes to finish", {"claims_edge", "intervals"}),
+    ),
+    "short episodes dropped": (
+        {PLAY: f"{PLAY}    returns = returns[_ > 1]\n"},
+        ("claims_steps", "drops short episodes", {"claims_edge", "intervals"}),
+    ),
+    "evaluating on training deals": (
+        {
+            "    return policy\n": "    policy.seed = seed\n    return policy\n",
+            PLAY: PLAY.replace("seed", "policy.seed"),
+        },
+        ("held_out", "tests on the training deals", {"seed"}),
+    ),
+    "one seed at every reset": (
+        {STEP: f"{STEP}        (observations, _), over = envs.reset(seed=seed), over & False\n"},
+        ("training_deals", "the same seed goes to every reset", set()),
+    ),
+    "a fixed seed in evaluate": (
+        {PLAY: PLAY.replace("seed", "0")},
+        ("seed", "ignores its seed for a fixed one", set()),
+    ),
+}
+
+
+def audit_of(changes, folder, **keywords):
+    source = SOUND.read_text()
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    (folder / "pipeline.py").write_text(source)
+    done = audit(folder / "pipeline.py", seed=1, workers=1, **keywords)
+    print(done)
+    return done, {check.name: check for check in done.checks}
+
+
+def having(status, done):
+    return {check.name for check in done.checks if check.status == status}
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_fails_with_its_cause(bug, tmp_path):
+    changes, (name, cause, others) = BUGS[bug]
+    done, checks = audit_of(changes, tmp_path)
+    assert not done.passed
+    assert {name} <= having("fail", done) <= {name, *others}
+    assert cause in checks[name].cause
+
+
+def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp_path):
+    done, _ = audit_of({}, tmp_path, sensitivity=True)
+    assert len(having("pass", done)) == len(done.checks) == 13
+    planted, found = ([getattr(own, key) for own in done.ladder] for key in ("planted", "found"))
+    assert planted == sorted(planted)
+    assert (found[0], found[-1], done.trainings) == (False, True, 12)
+    assert done.smallest_edge == planted[found.index(True)]
+    done.save(tmp_path / "audit.html")
+    assert "data:image/png" in (tmp_path / "audit.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"128, 16, 30": "128, 16, 1"},
+        {"128, 16, 30": "8, 16, 3"},
+        {"policy.actor += 2": "policy.actor += 0", "critic += 0.5": "critic += 0.02"},
+    ],
+    ids=["one update", "few games", "slow"],
+)
+def test_a_weak_pipeline_is_told_so_and_not_accused(changes, tmp_path):
+    done, checks = audit_of(changes, tmp_path)
+    assert done.passed
+    assert checks["learns_win"].status == "skipped"
+    assert "weak or short" in checks["learns_win"].cause
+    assert "learnt too little" in done.conclusion()
