@@ -64,7 +64,7 @@ class Audit:
         return (
             f"No check failed, but {len(skipped)} of {len(self.checks)} could not tell: "
             f"{', '.join(skipped)}."
-            + " The pipeline learnt too little to show that its learning is sound."
+            + " It played or learnt too little to show that its learning is sound."
             * bool(weak)
         )
 

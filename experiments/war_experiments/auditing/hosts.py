@@ -68,7 +68,8 @@ class _Host:
         stack.callback(end)
 
     def ask(self, request: object) -> Evidence:
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         try:
             self._process.stdin.write(pickle.dumps(request))
             self._process.stdin.flush()

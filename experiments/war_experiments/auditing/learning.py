@@ -8,8 +8,9 @@ from functools import partial
 from war_experiments.auditing.deals import too_little_training
 from war_experiments.auditing.evidence import Check, Evidence, Trials
 
-# Shares of an edge. An untrained network has leanings of its own, which stay well inside these.
-LEARNT, MISLED = 0.5, -0.4
+# Shares of an edge. An untrained network has leanings of its own, which in a decoy have a standard
+# deviation of up to 0.17, so `_MISLED` is three and a half of those.
+LEARNT, _MISLED = 0.5, -0.6
 _SURE = 3.5  # Standard errors, for the luck of the audit's own games.
 
 _CAUSES = {
@@ -57,7 +58,7 @@ def has_learnt(own: Evidence) -> bool:
 
 
 def _is_misled(own: Evidence) -> bool:
-    return own.earned.value + _SURE * own.earned.error < MISLED * own.best
+    return own.earned.value + _SURE * own.earned.error < _MISLED * own.best
 
 
 def _share(own: Evidence) -> float:

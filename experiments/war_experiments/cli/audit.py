@@ -48,10 +48,10 @@ def audit(
         done = war_experiments.audit(
             pipeline, seed=seed, workers=workers, sensitivity=sensitivity, progress=progress
         )
-    with written_first(out and (lambda: done.save(out))):
+    with written_first((lambda: done.save(out)) if out else None):
         if json:
-            verdict = {"passed": done.passed, "conclusion": done.conclusion()}
-            print(json_text(Rules(), **verdict, **vars(done), smallest_edge=done.smallest_edge))
+            more = {"conclusion": done.conclusion(), "smallest_edge": done.smallest_edge}
+            print(json_text(Rules(), passed=done.passed, **vars(done) | more))
         else:
             show(_lines(done))
     if not done.passed:
