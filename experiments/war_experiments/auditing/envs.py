@@ -17,7 +17,7 @@ from war_env.one_seat import OneSeat
 from war_env.settings import Settings
 from war_env.vector_env import WarVectorEnv
 from war_experiments.auditing.ledger import note_deals
-from war_experiments.auditing.trials import LADDER, TRIALS, Trial
+from war_experiments.auditing.trials import LADDER, STEP_PAY, TRIALS, Trial
 
 Env = TypeVar("Env", WarEnv, WarVectorEnv)
 
@@ -77,7 +77,7 @@ class _TrialSeat(OneSeat):
                 return gain - self._last_gain / 2
             case "next":
                 return gain + np.where(lucky, 0.25, -0.25)
-        return 1.0
+        return STEP_PAY
 
     def _show(self, rows: NDArray[np.int64], ranks: NDArray[np.uint8], out: Step) -> None:
         if self._trial.pays != "steps":

@@ -8,6 +8,10 @@ from war_env.settings import Settings
 
 Decoy = Literal["late", "early", "next"]
 
+STEP_PAY = 0.2
+"""So small that no error of a sound critic reaches 1. There a Huber loss, as in DQN, stops aiming
+at the mean: with 1 for each step, SB3's DQN settles at twice the true value."""
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -51,13 +55,13 @@ class Trial:
 
 TRIALS = (
     Trial("no_edge", "win", evaluated=True),
-    Trial("steps", "steps", ending=0.2, games=20_000, evaluated=True),
+    Trial("steps", "steps", ending=0.25, games=20_000, evaluated=True),
     Trial("early", "early", ending=0.2, scales=(1, 0.5, 1, 0.5), games=20_000, evaluated=True),
     Trial("cards", "cards", peek_rate=1.0),
     Trial("win", "win", peek_rate=1.0),
     Trial("late", "late", ending=2 / 3, games=10_000),
     Trial("next", "next", ending=0.2, games=4_000),
-    Trial("limit", "steps", ending=0.2, cutting=0.5, games=10_000),
+    Trial("limit", "steps", ending=0.25, cutting=0.6, games=10_000),
 )
 # Below the trial `cards`, which is the top rung. A smaller edge takes more games to measure.
 LADDER = tuple(

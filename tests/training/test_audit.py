@@ -1,0 +1,135 @@
+"""The audit on real libraries, and torch modules as agents."""
+
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+from war_agents import PolicyAgent
+from war_env import AgentError
+from war_experiments import audit, duel
+from war_experiments.auditing.hosts import run_trials
+from war_experiments.auditing.trials import TRIALS
+from war_experiments.running.progress import no_progress
+
+SCRIPTS = Path(__file__).parents[2] / "agents" / "training"
+SHORTER_SB3 = {"60_000, 48": "12_000, 16", "n_steps=64": "n_steps=16", "2.01": "2.13"}
+DQN = """
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.common.env_util import make_vec_env
+
+GAMMA = 0.9
+
+def train(env_id, seed):
+    return DQN(
+        "MlpPolicy", make_vec_env(env_id, 8), learning_rate=1e-3, gamma=GAMMA, batch_size=128,
+        train_freq=1, target_update_interval=200, seed=seed, device="cpu",
+    ).learn(8_000)
+
+def value(model, observations):
+    return model.q_net(torch.tensor(observations)).max(1).values
+"""
+IN_PROCESSES = """
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import SubprocVecEnv
+
+def train(env_id, seed):
+    envs = make_vec_env(env_id, 1, vec_env_cls=SubprocVecEnv, vec_env_kwargs={"start_method": %r})
+    return PPO("MlpPolicy", envs, n_steps=512, n_epochs=1, seed=seed, device="cpu").learn(512)
+"""
+
+torch.set_num_threads(1)
+
+
+def written(source, changes, folder):
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    (folder / "pipeline.py").write_text(source)
+    return folder / "pipeline.py"
+
+
+def checks_of(source, changes, folder):
+    done = audit(written(source, changes, folder), seed=1, workers=1)
+    print(done)
+    return {check.name: check for check in done.checks}
+
+
+def having(status, checks):
+    return {name for name, check in checks.items() if check.status == status}
+
+
+def test_the_ppo_example_passes_every_check():
+    done = audit(SCRIPTS / "audit_ppo.py", seed=1, workers=1)
+    assert {check.status for check in done.checks} == {"pass"}
+
+
+def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp_path):
+    changes = {"append((observations,": "append((after,", "def evaluate": "def unused"}
+    changes["128, 16, 40"] = "128, 16, 15"
+    checks = checks_of((SCRIPTS / "audit_ppo.py").read_text(), changes, tmp_path)
+    assert checks["credit"].status == "fail"
+    assert "the next observation" in checks["credit"].cause
+
+
+def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
+    checks = checks_of((SCRIPTS / "audit_sb3.py").read_text(), SHORTER_SB3, tmp_path)
+    assert having("pass", checks) >= set(checks) - {"learns_win"}
+    assert not having("fail", checks)
+
+
+def test_dqn_passes(tmp_path):
+    checks = checks_of(DQN, {}, tmp_path)
+    assert having("pass", checks) >= {"learns_cards", "credit", "training_deals"}
+    assert not having("fail", checks)
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_the_deals_of_subprocess_envs_are_seen(method, tmp_path):
+    file = written(IN_PROCESSES % method, {}, tmp_path)
+    (evidence,) = run_trials(str(file), TRIALS[:1], 1, 1, no_progress).values()
+    assert 15 < len(evidence.trained_on) < 60  # A game has about 17 steps.
+    assert evidence.doubts == ()
+
+
+class Highest(torch.nn.Module):
+    """Its dropout would spoil the choice, unless it is played in its `eval` mode."""
+
+    observation_level = "peek"
+
+    def __init__(self, finish=lambda logits: logits):
+        super().__init__()
+        self.dropout, self.finish = torch.nn.Dropout(0.9), finish
+
+    def forward(self, observations):
+        return self.finish(self.dropout(observations[:, -4:]))
+
+
+def test_a_module_plays_its_logits_or_its_slots():
+    wanted, module = duel("peek", games=400, seed=1).score, Highest()
+    for agent in (module, Highest(lambda logits: logits.argmax(1)), PolicyAgent(module, "peek")):
+        assert duel(agent, games=400, seed=1).score == wanted
+    assert module.dropout.training
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        Highest(lambda logits: (logits, logits)),
+        Highest(lambda logits: logits * torch.nan),
+        torch.nn.Linear(17, 4),
+        torch.nn.Linear(13, 1),
+        torch.nn.Module(),
+    ],
+)
+def test_any_other_module_is_told_how_to_be_wrapped(module):
+    with pytest.raises(AgentError, match=r"wrap it as war_agents\.PolicyAgent"):
+        duel(module, games=2)
+
+
+def test_the_command_duels_a_module(war, tmp_path):
+    (tmp_path / "net.py").write_text("import torch\nstrategy = torch.nn.Linear(13, 4)")
+    assert json.loads(war("duel", "net.py", "random", "--games", 200, "--json").stdout)["games"]
