@@ -3,7 +3,7 @@ PYTHON ?= python3
 # On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-slow test-extras test-training test-oldest lint bench
+.PHONY: run test test-slow test-audit test-extras test-training test-oldest lint bench
 
 run: .venv/has-project
 	.venv/bin/war no-edge
@@ -15,6 +15,9 @@ test-slow: .venv/has-test
 	.venv/bin/pytest -n auto -m slow
 
 lint: .venv/has-lint node_modules/ready
+test-audit: .venv/has-test
+	.venv/bin/pytest -n auto tests/auditing
+lint: .venv/has-lint
 	.venv/bin/ruff check . .ci
 	.venv/bin/ruff format --check . .ci
 	.venv/bin/mypy --strict

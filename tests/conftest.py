@@ -7,8 +7,9 @@ import pytest
 import forked
 from helpers import WAR
 
-# These need libraries that only `make test-training` or `make test-extras` installs.
-collect_ignore = ["training", "extras"]
+# These need libraries that only `make test-training` or `make test-extras` installs,
+# or take minutes, as those of `make test-audit` do.
+collect_ignore = ["training", "extras", "auditing"]
 
 # A shell's background jobs ignore Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -37,7 +37,8 @@ def critic(trials: Trials) -> Check:
         return check(
             "fail",
             cause="Likely the critic bootstraps through the end of an episode, unless its "
-            "discount or its units are not those of GAMMA and the reward.",
+            "discount or units are not those of GAMMA and the reward, or it is a maximum over "
+            "noisy values.",
         )
     if _TOO_HIGH * values.true * (1 - values.gamma) > STEP_PAY:  # Even endless pay is worth less.
         return check("skipped", cause=_SHORT_SIGHTED)

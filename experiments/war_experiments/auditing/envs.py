@@ -64,6 +64,7 @@ class _TrialSeat(OneSeat):
         self._last_gain = gain
         if trial.pays == "next":  # The slot just chosen now shows the lowest card if it was lucky.
             chosen, other = actions[:, 0], np.where(lucky, ranks.argmin(1), ranks.argmax(1))
+            other = np.where(playing, other, chosen)
             ranks[rows, chosen], ranks[rows, other] = ranks[rows, other], ranks[rows, chosen]
         self._show(rows, ranks, out)
 
