@@ -117,7 +117,7 @@ def audit(
         if any(own is not None for own in (evaluate, value, gamma)):
             raise InputError("a pipeline's file defines its own evaluate, value and GAMMA")
         Path(train).read_bytes()  # To fail here, with the system's own words.
-        name, pipeline = os.fspath(train), str(Path(train).absolute())
+        name, pipeline = Path(train).name, str(Path(train).absolute())
     else:
         name, pipeline = agent_name(train), Pipeline(train, evaluate, value, gamma)
 

@@ -9,6 +9,7 @@ import torch
 from war_agents import PolicyAgent
 from war_env import AgentError
 from war_experiments import audit, duel
+from war_experiments.auditing import claims
 from war_experiments.auditing.hosts import run_trials
 from war_experiments.auditing.trials import TRIALS
 from war_experiments.running.progress import no_progress
@@ -39,6 +40,14 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 def train(env_id, seed):
     envs = make_vec_env(env_id, 1, vec_env_cls=SubprocVecEnv, vec_env_kwargs={"start_method": %r})
     return PPO("MlpPolicy", envs, n_steps=512, n_epochs=1, seed=seed, device="cpu").learn(512)
+"""
+NORMALISED = """
+from stable_baselines3.common.vec_env import VecNormalize
+
+def normalised_like(model, envs):
+    envs = VecNormalize(envs, training=False, norm_reward=False)
+    envs.obs_rms = model.get_vec_normalize_env().obs_rms
+    return envs
 """
 
 torch.set_num_threads(1)
@@ -83,7 +92,7 @@ def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
 
 def test_dqn_passes(tmp_path):
     checks = checks_of(DQN, {}, tmp_path)
-    assert having("pass", checks) >= {"learns_cards", "credit", "training_deals"}
+    assert having("pass", checks) >= {"learns_cards", "credit", "critic", "training_deals"}
     assert not having("fail", checks)
 
 
@@ -93,6 +102,16 @@ def test_the_deals_of_subprocess_envs_are_seen(method, tmp_path):
     (evidence,) = run_trials(str(file), TRIALS[:1], 1, 1, no_progress).values()
     assert 15 < len(evidence.trained_on) < 60  # A game has about 17 steps.
     assert evidence.doubts == ()
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_evaluating_without_the_models_vec_normalize_is_a_false_claim(shared, tmp_path):
+    in_evaluate = "normalised_like(model, make_vec_env(env_id, 16, seed))"
+    changes = SHORTER_SB3 | {"make_vec_env(env_id, 32)": "VecNormalize(make_vec_env(env_id, 32))"}
+    changes |= {"make_vec_env(env_id, 16, seed)": in_evaluate} if shared else {}
+    file = written((SCRIPTS / "audit_sb3.py").read_text() + NORMALISED, changes, tmp_path)
+    (own,) = run_trials(str(file), TRIALS[2:3], 1, 1, no_progress).values()
+    assert claims._bias("claims_edge", "early", own, "").status == ("pass" if shared else "fail")
 
 
 class Highest(torch.nn.Module):

@@ -59,7 +59,9 @@ def claim_checks(trials: Trials) -> Iterator[Check]:
     for trial, name in names.items():
         yield (check := _bias(name, trial, trials[trial], cause))
         cause = cause or check.cause
-    yield _intervals(evaluated, cause or evaluation_deals(trials).cause)
+    if (repeated := evaluation_deals(trials)).status == "fail":
+        cause = cause or repeated.cause
+    yield _intervals(evaluated, cause)
     yield _repeatable(evaluated)
 
 
@@ -69,7 +71,7 @@ def _bias(name: str, trial: str, own: Evidence, earlier_cause: str) -> Check:
     allowed = BIASED * float(np.hypot(means.std(ddof=1) / len(means) ** 0.5, truth.error))
     figures = {"claimed": claimed, "true": truth.value, "allowed": allowed, "calls": len(means)}
     finding = (
-        f"{_WHERE[trial]}, evaluate said {claimed:.3f} on average; the truth is "
+        f"{_WHERE[trial]}, evaluate said {claimed:z.3f} on average; the truth is "
         f"{truth.value:.3f}, and luck allows ±{allowed:.3f}."
     )
     if abs(claimed - truth.value) <= allowed:

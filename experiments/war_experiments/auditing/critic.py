@@ -26,7 +26,7 @@ def critic(trials: Trials) -> Check:
     check = partial(
         Check,
         "critic",
-        finding=f"With a reward for each step, value averaged {ratio:.2f} of the true "
+        finding=f"With a reward for each step, value averaged {ratio:.2f} times the true "
         f"{values.true:.2f}.",
         figures={"said": values.said, "true": values.true, "ratio": ratio},
     )

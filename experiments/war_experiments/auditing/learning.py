@@ -27,7 +27,7 @@ _WEAK = (
 def learns(trials: Trials, reward: str) -> Check:
     check, share = partial(Check, f"learns_{reward}"), _share(trials[reward])
     figures = {"earned": trials[reward].earned.value, "best": trials[reward].best, "share": share}
-    finding = f"With the reward {reward} and a peek at its cards, it took {share:.0%} of the edge."
+    finding = f"With the reward {reward} and a peek at its cards, it took {share:z.0%} of the edge."
     if has_learnt(trials[reward]):
         return check("pass", finding, "", figures)
     if (found := credit(trials)).status == "fail":
@@ -38,7 +38,7 @@ def learns(trials: Trials, reward: str) -> Check:
 def credit(trials: Trials) -> Check:
     """Whether a reward is credited to the observation and the action that earned it."""
     figures = {name: _share(trials[name]) for name in _CAUSES}
-    shares = ", ".join(f"{share:.0%} in {name}" for name, share in figures.items())
+    shares = ", ".join(f"{share:z.0%} in {name}" for name, share in figures.items())
     check = partial(Check, "credit", finding=f"Of the decoys' edge it took {shares}.")
     misled = [name for name in _CAUSES if _is_misled(trials[name])]
     if doubt := too_little_training(trials, *_CAUSES):

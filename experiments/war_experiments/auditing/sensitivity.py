@@ -38,7 +38,7 @@ def smallest_found(rungs: Sequence[Rung]) -> Rung | None:
 
 def describe_ladder(rungs: Sequence[Rung]) -> str:
     if (rung := smallest_found(rungs)) is None:
-        return "It did not find the largest edge, where finding is taking at least half."
+        return "It took less than half of even the largest edge."
     return (
         f"It took at least half of every edge down to {100 * rung.planted:.1f} points, at "
         f"peek_rate={rung.peek_rate:g}{', the smallest tried' * (rung is rungs[0])}. "

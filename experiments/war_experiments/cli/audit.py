@@ -74,8 +74,8 @@ def _lines(done: "Audit") -> Iterator[Text | str]:
         yield from ("", Text("peek_rate  planted  recovered   95% interval  found", "bold"))
         for rung in done.ladder:
             yield Text(
-                f"{rung.peek_rate:9g}{100 * rung.planted:9.1f}{100 * rung.recovered:11.1f}"
-                f"{f'{100 * rung.low:.1f} to {100 * rung.high:.1f}':>15}"
+                f"{rung.peek_rate:9g}{100 * rung.planted:9.1f}{100 * rung.recovered:z11.1f}"
+                f"{f'{100 * rung.low:z.1f} to {100 * rung.high:z.1f}':>15}"
                 f"  {'yes' if rung.found else 'no'}"
             )
         yield from ("", describe_ladder(done.ladder))

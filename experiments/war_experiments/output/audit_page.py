@@ -40,6 +40,7 @@ def _plot_ladder(rungs: Sequence[Rung]) -> plots.Plot:
     panel.errorbar(planted, recovered, bars, fmt="o", color=plots.BLUE, label="the pipeline")
     panel.set_xscale("log")
     panel.set_yscale("symlog", linthresh=1, linscale=0.5)
+    panel.set_ylim(1.2 * min(low.min(), -0.5), 70)
     ticks = [1, 3, 10, 30]
     panel.set_xticks(ticks, map(str, ticks))
     ticks = [tick for tick in (-30, -10, -3, -1, 0, *ticks) if tick >= min(0, low.min())]
