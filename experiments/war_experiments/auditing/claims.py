@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from war_experiments.auditing.deals import NO_EVALUATE, evaluation_deals, repeats
-from war_experiments.auditing.evidence import Check, Evidence, Trials
+from war_experiments.auditing.evidence import Check, Evidence, Mean, Trials
 
 # Standard errors. For normal means 3.5 would give one false alarm in 1,000; the rest is for the
 # skew of an `evaluate` that plays only a few episodes.
@@ -81,12 +81,10 @@ def _bias(name: str, trial: str, own: Evidence, earlier_cause: str) -> Check:
 
 
 def _intervals(evaluated: list[Evidence], known_cause: str) -> Check:
-    """An interval misses only if it misses all that the truth could be."""
     check = partial(Check, "intervals")
     held = [
-        claim.interval[0] - slack <= own.earned.value <= claim.interval[1] + slack
+        _holds(*claim.interval, own.earned)
         for own in evaluated
-        for slack in [3.5 * own.earned.error]
         for claim in own.claims
         if claim.interval
     ]
@@ -99,6 +97,11 @@ def _intervals(evaluated: list[Evidence], known_cause: str) -> Check:
         return check("pass", finding, "", figures)
     cause = "Likely they count results as independent that are not, or use too small a multiplier."
     return check("fail", finding, known_cause or cause, figures)
+
+
+def _holds(low: float, high: float, truth: Mean) -> bool:
+    """Widened so that it keeps its coverage even if the audit's truth is 3.5 errors off."""
+    return bool(abs((low + high) / 2 - truth.value) <= np.hypot((high - low) / 2, 7 * truth.error))
 
 
 def _same_for_every_seed(evaluated: list[Evidence]) -> Check | None:

@@ -50,8 +50,8 @@ def audit(
         )
     with written_first((lambda: done.save(out)) if out else None):
         if json:
-            more = {"conclusion": done.conclusion(), "smallest_edge": done.smallest_edge}
-            print(json_text(Rules(), passed=done.passed, **vars(done) | more))
+            found = {"passed": done.passed, "conclusion": done.conclusion(), **vars(done)}
+            print(json_text(Rules(), **found, smallest_edge=done.smallest_edge))
         else:
             show(_lines(done))
     if not done.passed:
