@@ -14,10 +14,10 @@ test: .venv/has-test
 test-slow: .venv/has-test
 	.venv/bin/pytest -n auto -m slow
 
-lint: .venv/has-lint node_modules/ready
 test-audit: .venv/has-test
 	.venv/bin/pytest -n auto tests/auditing
-lint: .venv/has-lint
+
+lint: .venv/has-lint node_modules/ready
 	.venv/bin/ruff check . .ci
 	.venv/bin/ruff format --check . .ci
 	.venv/bin/mypy --strict
