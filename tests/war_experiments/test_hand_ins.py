@@ -65,8 +65,12 @@ def test_a_download_of_thirty_hand_ins_goes_through_one_command(war, tmp_path):
         ),
         (["all/war-ann/src/a.py", "all/war-bo/a.py", "all/README.md"], ["war-ann", "war-bo"]),
         (["ann.py", "bo.py.txt", "helper.py", "grades.csv", "Thumbs.db"], ["ann", "bo"]),
+        (["ann_2026_10_05.py", "bo_2026_10_05.py"], ["ann", "bo"]),
+        ([f"Lab_1_{own}_attempt_2026-01-02_a.py" for own in (2011, 2022)], ["2011", "2022"]),
+        ([f"HW_{own}_lee_attempt_2026-01-02_a.py" for own in "aj"], ["lee", "lee"]),
+        (["p1/al_1_5_a.py", "p1/bo_2_6_a.py", "p2/cy_3_7_a.py"], ["al", "bo", "cy"]),
+        (["all/ann.py", "all/bo.py", "task.pdf"], ["ann", "bo"]),
     ],
-    ids=["canvas", "moodle", "blackboard", "repositories", "flat"],
 )
 @pytest.mark.parametrize("as_zip", [False, True])
 def test_each_layout_gives_each_student_once(tmp_path, files, names, as_zip):
@@ -86,6 +90,17 @@ def test_each_layout_gives_each_student_once(tmp_path, files, names, as_zip):
     assert {duel(agent, "slot0", "ordered", 20, 1).score for _, agent in found} == {
         duel("slot2", "slot0", "ordered", 20, 1).score
     }
+
+
+def test_no_file_hides_another_and_an_empty_folder_gets_a_row(tmp_path):
+    files = {"al_1_5_a.py": plays(1), "al_1_6_a.py": plays(2), "bo/.gitignore": "", "cy/": ""}
+    (tmp_path / "z.zip").write_bytes(zipped(files))
+    causes = {"al": "not clear which file", "bo": "there is no .py", "cy": "there is no .py"}
+    found = dict(hand_ins(tmp_path / "z.zip", tmp_path))
+    assert list(found) == list(causes)
+    for name, cause in causes.items():
+        with pytest.raises(ValueError, match=cause):
+            make_agent(found[name])
 
 
 def test_a_zip_writes_nothing_outside_its_folder(tmp_path):
@@ -129,6 +144,14 @@ def test_a_zip_past_a_limit_is_refused_before_anything_is_written(
             "%%time\n" + plays("slots[0]"),
         ],
         ["import functools\n@functools.cache\ndef two():\n    return 2", plays("two()"), "duel?"],
+        ["T = [[0]]", "for row in T:\n    row[0] = 2", plays("T[0][0]")],
+        ["T = [0]", "same = T\nsame[0] = 2", plays("T[0]")],
+        ["T = [0]\ndef fill(table):\n    table[0] = 2", "done = fill(T)", plays("T[0]")],
+        ["T = [0, 2]", "first = T.pop(0)", plays("T[0]")],
+        [plays(0), " def strategy(view):\n     return 2"],
+        ["SLOT = 0", "pip install numpy\nSLOT = 1", "%time SLOT += 1", plays("SLOT")],
+        ["N = 4", plays("(6\n        %N)")],
+        ["SLOT = 1 +", "SLOT = 2", plays("SLOT")],
     ],
 )
 def test_a_notebook_gives_its_strategy_as_it_stands_at_the_end(tmp_path, cells):
@@ -148,6 +171,29 @@ def test_a_value_that_only_an_experiment_sets_is_not_guessed(tmp_path):
     (path := tmp_path / "n.ipynb").write_text(notebook(*cells))
     with pytest.raises(ValueError, match="needs SLOT, which cell 3 sets in an experiment"):
         make_agent(path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("T = [2]\nprint(T", "SyntaxError in cell 3"),
+        ("def train():\n    T[0] = duel('slot0').games\ntrain()", "sets in an experiment"),
+    ],
+)
+def test_a_notebook_does_not_fall_back_on_an_older_value(tmp_path, cell, cause):
+    cells = "from war_experiments import duel\nT = [0]", plays("T[0]"), cell
+    (path := tmp_path / "n.ipynb").write_text(notebook(*cells))
+    with pytest.raises(ValueError, match=cause):
+        make_agent(path)
+
+
+def test_a_round_robin_writes_a_row_for_each_student(war, tmp_path):
+    for name, code in (("ann", plays(0)), ("bo", plays("1 / 0")), ("cy", plays(2))):
+        (tmp_path / f"{name}.py").write_text(code)
+    war("tournament", ".", "--games", 10, "--out", "out")
+    rows = csv.DictReader((tmp_path / "out/standings.csv").read_text("utf-8-sig").splitlines())
+    found = {row["name"]: (bool(row["score"]), bool(row["error"])) for row in rows}
+    assert found == {"ann": (True, False), "bo": (False, True), "cy": (True, False)}
 
 
 def test_progress_names_who_plays_and_files_of_one_name_go_by_their_folders(tmp_path):

@@ -1,7 +1,9 @@
 """Unpacking a download, within limits and within its folder."""
 
 import contextlib
+import itertools
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -26,18 +28,20 @@ def is_litter(name: str) -> bool:
 
 def members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
     """The files that are not litter. No path is absolute or goes up, whatever the zip says."""
-    found = {}
+    return {path: member for path, member, is_file in _paths(archive) if is_file}
+
+
+def _paths(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo, bool]]:
+    """Each member's path up to any litter, and whether that is a file and not a folder."""
     for member in archive.infolist():
         name = member.filename
         if not member.flag_bits & 0x800:  # Many tools write UTF-8 without saying so.
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        parts = [
-            own for own in name.replace("\\", "/").replace(":", "_").split("/") if own.strip(". ")
-        ]
-        if parts and not name.endswith(("/", "\\")) and not any(map(is_litter, parts)):
-            found[PurePosixPath(*parts)] = member
-    return found
+        name = name.replace("\\", "/").replace(":", "_")
+        parts = [own for own in name.split("/") if own.strip(". ")]
+        if kept := list(itertools.takewhile(lambda own: not is_litter(own), parts)):
+            yield PurePosixPath(*kept), member, kept == parts and not name.endswith("/")
 
 
 @dataclass
@@ -52,7 +56,8 @@ class Unpacker:
         with zipfile.ZipFile(path) as archive:
             # A member is never read beyond the size that it states.
             wanted = members(archive)
-            self.files += len(wanted)
+            bare = {path for path, _, is_file in _paths(archive) if not is_file}
+            self.files += len(wanted) + len(bare)
             self.size += sum(member.file_size for member in wanted.values())
             if self.files > MOST_FILES or self.size > MOST_BYTES:
                 raise InputError(
@@ -60,6 +65,9 @@ class Unpacker:
                     f"most is {MOST_FILES:,} files and {MOST_BYTES // 10**6} MB"
                 )
             folder.mkdir(parents=True, exist_ok=True)
+            for name in bare:  # A student who handed in nothing gets a row too.
+                with contextlib.suppress(OSError):
+                    (folder / name).mkdir(parents=True, exist_ok=True)
             for name, member in wanted.items():
                 with contextlib.suppress(Exception):  # Damage raises all kinds.
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)

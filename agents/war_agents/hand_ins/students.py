@@ -18,13 +18,13 @@ from war_agents.loading import StoredAgent, find_agent
 from war_env import AgentError
 from war_env._support.checks import InputError
 
-# How Moodle, Canvas and Blackboard name a student's folder or file.
+# How Moodle, Blackboard and Canvas name a student's folder or file. The loosest comes last.
 _PLATFORMS = (
     re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)"),
+    re.compile(r"(?P<id>.+_(?P<name>[^_]+))_attempt_[\d-]+(?:_(?P<file>.+)|\.txt)"),
     re.compile(
         r"(?P<name>[^_]+)_(?:LATE_|late_)?(?P<id>\d+)_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
     ),
-    re.compile(r".+_(?P<name>(?P<id>[^_]+))_attempt_[\d-]+(?:_(?P<file>.+)|\.txt)"),
 )
 _THE_TEACHERS = re.compile(
     r"(readme|license|index|requirements)(\.\w+)?|.*\.(csv|xlsx)", re.IGNORECASE
@@ -104,24 +104,39 @@ def _listed(folder: Path) -> list[Path]:
     return sorted(own for own in folder.iterdir() if not is_litter(own.name))
 
 
+def _entries(root: Path) -> list[Path]:
+    """What is in it, but for the teacher's files. A folder that is a download gives its own."""
+    found = []
+    for own in _listed(root):
+        if own.is_dir() and not _platform(own.name):
+            inner = _entries(own) if not own.is_symlink() else []
+            found += inner if inner and all(_platform(one.name) for one in inner) else [own]
+        elif _platform(own.name) or not _THE_TEACHERS.fullmatch(own.name):
+            found.append(own)
+    return found
+
+
+def _may_play(file: Path) -> bool:
+    return is_code(file.name) or file.suffix.lower() == ".zip"
+
+
 def _students(root: Path) -> list[tuple[str, list[Path]]]:
     """A student is a folder, a file, or all of those that a platform has named alike."""
-    entries = [
-        own
-        for own in _listed(root)
-        if own.is_dir() or _platform(own.name) or not _THE_TEACHERS.fullmatch(own.name)
-    ]
-    if len(entries) == 1 and entries[0].is_dir() and not _platform(entries[0].name):
-        return _students(entries[0]) or [(entries[0].name, entries)]
+    entries = _entries(root)
+    work = [own for own in entries if own.is_dir() or _platform(own.name) or _may_play(own)]
+    if len(work) == 1 and work[0].is_dir() and not _platform(work[0].name):
+        inside = _students(work[0])
+        if len(inside) > (work != entries):  # Beside a document, one student is no class.
+            return inside
     loose = [own for own in entries if own.is_file() and own.suffix == ".py"]
     helpers = {own for file in loose for own in helpers_of(file.read_bytes(), file, root).values()}
-    students: dict[str, tuple[str, list[Path]]] = {}
+    students: dict[object, tuple[str, list[Path]]] = {}
     for entry in entries:
         if entry in helpers and not _defines_strategy(entry):
             continue
         named = _platform(entry.name)
         name = named["name"] if named else entry.name if entry.is_dir() else stem_of(entry.name)
-        students.setdefault(named["id"] if named else entry.name, (name, []))[1].append(entry)
+        students.setdefault((name, named["id"]) if named else entry, (name, []))[1].append(entry)
     return list(students.values())
 
 
@@ -133,7 +148,9 @@ def _files_of(entries: list[Path], scratch: Path, unpacker: Unpacker) -> list[Pa
         if entry.is_dir():
             files += _walk(entry)
         elif (named := _platform(entry.name)) and named["file"]:
-            files.append(Path(shutil.copyfile(entry, own_folder / named["file"])))
+            taken = (own_folder / named["file"]).exists()
+            folder = Path(tempfile.mkdtemp(dir=own_folder)) if taken else own_folder
+            files.append(Path(shutil.copyfile(entry, folder / named["file"])))
         else:
             files.append(entry)
     for place, file in enumerate([own for own in files if own.suffix.lower() == ".zip"]):

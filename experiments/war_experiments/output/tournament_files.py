@@ -41,6 +41,10 @@ def write_files(played: Tournament, folder: Path) -> None:
                 partial(write_atomically, folder / "notes" / f"{name}.txt", _note(played, own))
             )
         writes.callback(write_atomically, page, _leaderboard(played))
+        if played.against is None:  # Its rows are then pairs, which do not serve as grades.
+            keys = ("name", "agent", "score", "low", "high", "rank", "error")
+            rows = [{key: getattr(own, key) for key in keys} | settings for own in played.standings]
+            writes.callback(write_csv, folder / "standings.csv", rows)
         writes.callback(write_csv, table, [row | settings for row in played.rows()])
 
 
