@@ -61,7 +61,7 @@ async def _teach(opened: dict[str, Any]) -> None:
     print("| 300 answers at once | lost | 95% acknowledged within | all scored within |")
     print("|---|---|---|---|")
     # By the second, the scorer is busy with the long games of the first.
-    for step, name, shown in ((2, "system", "second"), (9, "ordered", "ordered")):
+    for step, name, shown in ((2, "system", "second"), (10, "ordered", "ordered")):
         await teacher.call("PUT", "step", {"step": step})
         await asyncio.sleep(3)
         sent, start = {f"s{n}": _system() for n in range(STUDENTS)}, time.perf_counter()

@@ -100,7 +100,8 @@ def test_a_teacher_takes_a_class_through_the_lesson_with_a_restart_in_the_middle
         late.build()
         show("Show the podium", "3 systems played 100 games", "=1+<b>Bo</b>")
         show("Play again", "100 more", "★ Ann")
-        show("Open chapter 3", "after 400,000 games or more. 3 of 3 fit")
+        show("Open chapter 3", "Test it on your phone")
+        show("Show the class", "after 400,000 games or more. 3 of 3 fit")
         ann.test()
         show("Open chapter 4", "400,000 games")
         ann.make_noise()
@@ -130,7 +131,7 @@ def test_a_student_is_neither_the_teacher_nor_another_student(room):
     for method, path, content in (
         ("GET", "class", None),
         ("GET", "class.csv", None),
-        ("PUT", "step", {"step": 9}),
+        ("PUT", "step", {"step": 10}),
         ("DELETE", "students/2", None),
     ):
         assert call(room, "ann", method, path, content).status_code == 403
@@ -151,7 +152,7 @@ def test_a_student_is_neither_the_teacher_nor_another_student(room):
 
 
 def test_nothing_counts_twice_and_a_changed_system_is_scored_anew(room):
-    call(room, room.secret, "PUT", "step", {"step": 9})
+    call(room, room.secret, "PUT", "step", {"step": 10})
     assert join(room, "ann").json() == join(room, "ann").json() == {"nickname": "ann", "chapter": 7}
     for version, felt in ((2, 3), (2, 3), (1, 1)):  # Sent again, and overtaken.
         assert answer(room, "ann", "control", felt, version).status_code == 200
@@ -167,8 +168,48 @@ def test_nothing_counts_twice_and_a_changed_system_is_scored_anew(room):
     assert call(room, "ann", "GET", "me").json()["chapter"] == 7
 
 
+def test_the_podium_stays_as_it_was_shown(room):
+    call(room, room.secret, "PUT", "step", {"step": 2})
+    join(room, "ann")
+    answer(room, "ann", "system", SYSTEM)
+    wait_until(lambda: "second" in students(room)["ann"]["scores"])
+    shown = students(room)["ann"]["scores"]["first"]
+    call(room, room.secret, "PUT", "step", {"step": 3})
+    join(room, "late")
+    for who in ("ann", "late"):
+        answer(room, who, "system", SYSTEM | {"afterWin": "stay"}, 2)
+    call(room, room.secret, "PUT", "step", {"step": 5})
+    wait_until(lambda: "long" in students(room)["late"]["scores"])
+    assert students(room)["ann"]["scores"]["first"] == shown
+    assert students(room)["ann"]["answers"]["entry"] == SYSTEM
+    assert "first" not in students(room)["late"]["scores"]
+
+
+def test_an_old_tab_neither_undoes_work_nor_brings_it_to_another_class(room, tmp_path):
+    call(room, room.secret, "PUT", "step", {"step": 2})
+    with chromium() as new_page:
+        ann = Student(new_page(**PHONE, reduced_motion="reduce"))
+        ann.join(f"{room.address}/#{room.code}", "Ann")
+        ann.sees("half a deck")
+        again = Student(ann.page.context.new_page())
+        again.page.goto(room.address)
+        again.play()
+        played = again.state()["play"]
+        again.page.close()
+        expect(ann.page.locator("#place")).to_contain_text("Chapter")
+        assert ann.state()["play"] == played
+
+        room.kill()
+        for file in tmp_path.glob("class.sqlite*"):
+            file.unlink()
+        with ann.page.expect_event("load", timeout=120_000):
+            room.start()
+        ann.sees("Join your class")
+        expect(ann.page.locator("#progress")).to_have_css("width", "0px")
+
+
 def test_bad_requests_and_limits_get_a_clear_refusal(room):
-    call(room, room.secret, "PUT", "step", {"step": 9})
+    call(room, room.secret, "PUT", "step", {"step": 10})
     join(room, "ann")
     for name, value, cause in (
         ("system", "def strategy(view): ...", "must be an object with just byRank"),

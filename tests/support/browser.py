@@ -35,7 +35,7 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=path, args=flags)
 
         def new_page(**device):
-            page = browser.new_page(**device)
+            page = browser.new_context(**device).new_page()
             page.add_init_script(SEEDED.replace("DEVICE", str(next(devices))))
             page.set_default_timeout(120_000)
             page.on("pageerror", faults.append)

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from war_env._support.checks import InputError, whole_number
-from war_experiments.classroom.lesson import ANSWERS, STEPS, read_nickname
+from war_experiments.classroom.lesson import ANSWERS, STEPS, read_nickname, takes_entries
 from war_experiments.classroom.scoring import class_rows
 from war_experiments.classroom.store import Store
 from war_experiments.classroom.systems import fields_of
@@ -74,6 +74,7 @@ class Room:
 
     async def _join(self, request: Request) -> Response:
         self._of_strangers.spend(request.client and request.client.host)
+        self._require_this_room(request)
         code, nickname = await _read(request, "code", "nickname")
         if not _same("".join(str(code).upper().split()), self._store.room["code"]):
             raise HTTPException(403, "That is not the code on the screen.")
@@ -99,6 +100,9 @@ class Room:
         except TypeError as error:
             raise InputError(str(error)) from None
         self._store.answer(student["id"], name, version, value)
+        room = self._store.room
+        if name == "system" and takes_entries(room["step"], room["chapter"]):
+            self._store.answer(student["id"], "entry", version, value)
         return self._news(student)
 
     async def _class(self, request: Request) -> Response:
@@ -130,11 +134,17 @@ class Room:
         )
 
     def _student(self, request: Request) -> Any:
+        self._require_this_room(request)
         if (student := self._store.find(_token(request))) is None:
             self._of_strangers.spend(request.client and request.client.host)
             raise HTTPException(401, "You are not in this class. Join with a new nickname.")
         self._of_students.spend(student["id"])
         return student
+
+    def _require_this_room(self, request: Request) -> None:
+        name = self._store.room["name"]
+        if request.query_params.get("room", name) != name:
+            raise HTTPException(410, "This page is of an earlier class. Reload it.")
 
     def _require_teacher(self, request: Request) -> None:
         if not _same(_token(request), self._store.room["secret"]):

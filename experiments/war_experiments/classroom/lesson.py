@@ -19,12 +19,18 @@ STEPS = {
     "control": 2,
     "podium": 2,
     "again": 2,
+    "testing": 3,
     "closing": 3,
     "picked": 4,
     "marks": 5,
     "why": 6,
     "ordered": 7,
 }
+
+
+def takes_entries(step: int, chapter: int) -> bool:
+    """Once the podium is shown, neither a changed system nor a late one can alter it."""
+    return step < list(STEPS).index("podium") and chapter <= STEPS["podium"]
 
 
 def _check_game(sent: Any) -> None:

@@ -23,9 +23,9 @@ class _Round(NamedTuple):
 # The long round is played ever longer, on fresh deals, so that the class sees its intervals close.
 _ROUNDS = (
     _Round("ordered", "ordered", "ordered", 4_000, 7),
-    _Round("first", "system", "choose", 100, 2),
-    _Round("second", "system", "choose", 100, 2),
-    *(_Round("long", "system", "choose", games, 3) for games in (1_000, 10_000, 100_000, 400_000)),
+    _Round("first", "entry", "choose", 100, 2),
+    _Round("second", "entry", "choose", 100, 2),
+    *(_Round("long", "entry", "choose", games, 3) for games in (1_000, 10_000, 100_000, 400_000)),
 )
 
 
@@ -52,8 +52,11 @@ def _due(store: Store) -> Iterator[tuple[dict[str, Any], _Round]]:
     for own in _ROUNDS:
         for student in students if own.chapter <= store.room["chapter"] else ():
             played = student["scores"].get(own.name, {}).get("games", 0)
-            if own.answer in student["answers"] and played < own.games:
-                yield student, own
+            # A system that came too late for the podium still plays the long round.
+            late = own.name == "long" and own.answer not in student["answers"]
+            due = own._replace(answer="system") if late else own
+            if due.answer in student["answers"] and played < own.games:
+                yield student, due
 
 
 def class_rows(store: Store) -> list[dict[str, Any]]:
@@ -71,7 +74,8 @@ def class_rows(store: Store) -> list[dict[str, Any]]:
         }
         row |= {name: answers.get(name) for name in ("control", "prediction")}
         row["found_the_mark"] = answers.get("mark")
-        for column, name in (("system", "system"), ("ordered_system", "ordered")):
+        scored = "entry" if "entry" in answers else "system"
+        for column, name in (("system", scored), ("ordered_system", "ordered")):
             row[column] = str(System.read(answers[name])) if name in answers else None
         for name in ("first", "second", "long", "ordered"):
             score = student["scores"].get(name, {})

@@ -59,7 +59,8 @@ export class Link {
     const limit = new AbortController(), timer = setTimeout(() => limit.abort(), 8000);
     try {
       const headers = { Authorization: `Bearer ${this.room.token}` };
-      const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(content), signal: limit.signal });
+      const response = await fetch(`api/${path}?room=${document.body.dataset.room}`, { method, headers, body: JSON.stringify(content), signal: limit.signal });
+      if (response.status === 410) location.reload(); // Another class has begun at this address.
       return { ok: response.ok, status: response.status, body: await response.json() };
     } catch {
       return { ok: false, body: { error: "No connection. Your work is safe on this device." } };

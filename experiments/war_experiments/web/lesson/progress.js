@@ -4,16 +4,21 @@ const FORMAT = 1;
 
 /** Returns the state, and `save`. Where the browser allows no storage, it lasts until a reload. */
 export function openProgress(key) {
-  let state = { format: FORMAT, screen: 0 };
+  let state = { format: FORMAT, screen: 0 }, known = null;
   try {
-    const stored = JSON.parse(localStorage.getItem(key));
+    const stored = JSON.parse(known = localStorage.getItem(key));
     if (stored?.format === FORMAT) state = stored;
   } catch { /* Begin afresh. */ }
 
   function save() {
     try {
-      localStorage.setItem(key, JSON.stringify(state));
+      if (localStorage.getItem(key) === known) {
+        const text = JSON.stringify(state);
+        localStorage.setItem(key, text);
+        known = text;
+      } else if (!document.hidden) location.reload(); // Another tab has gone further.
     } catch { /* Carry on without. */ }
   }
+  addEventListener("visibilitychange", save);
   return { state, save };
 }
