@@ -8,11 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env._support.checks import known_keywords
-from war_env.engine.record import Result
 from war_env.episodes import Step
 from war_env.gym_env import WarEnv
 from war_env.hands.packing import NO_HANDS
-from war_env.kernels.for_envs import RESULT
 from war_env.one_seat import OneSeat
 from war_env.settings import Settings
 from war_env.vector_env import WarVectorEnv
@@ -45,22 +43,21 @@ class _TrialSeat(OneSeat):
             self._show(rows, _ranks(self._dice()[rows]), out)
 
     def step(self, actions: NDArray[np.int64], out: Step) -> None:
-        trial, rows, live = self._trial, self.episodes.all_rows, self.episodes.records["live"]
-        playing = live.copy()  # The others are dealt again in this step.
-        note_deals(self.episodes.records["key"][playing & (self._steps == 0)])
+        trial, episodes, rows = self._trial, self.episodes, self.episodes.all_rows
+        playing = episodes.playing()  # The others are dealt again in this step.
+        note_deals(episodes.deal_keys()[playing & (self._steps == 0)])
         self._steps = (self._steps + 1) * playing
         if not trial.ending:
             return super().step(actions, out)
 
         super().step(np.zeros_like(actions), out)  # A choice changes its pay, and nothing else.
-        dice, going_on = self._dice(), playing & live
+        dice, going_on = self._dice(), playing & episodes.playing()
         ends = going_on & (dice[:, _ENDING] < 256 * trial.ending)
         cut = going_on & ~ends & (dice[:, _CUTTING] < 256 * trial.cutting)
-        out.facts[RESULT, ends], out.facts[RESULT, cut] = Result.DRAW, Result.UNFINISHED
-        live[ends | cut] = False
+        episodes.stop(ends, cut, out)
         gain = (self._ranks[rows, actions[:, 0]] - self._ranks.sum(1) / _SLOTS) / _RANKS * playing
         lucky, ranks = dice[:, _LUCK] < 128, _ranks(dice)
-        out.rewards[:, 0] = self._pay(gain, ~live, lucky) * playing
+        out.rewards[:, 0] = self._pay(gain, ~episodes.playing(), lucky) * playing
         self._last_gain = gain
         if trial.pays == "next":  # The slot just chosen now shows the lowest card if it was lucky.
             chosen, other = actions[:, 0], np.where(lucky, ranks.argmin(1), ranks.argmax(1))
@@ -87,7 +84,7 @@ class _TrialSeat(OneSeat):
 
     def _dice(self) -> NDArray[np.uint8]:
         """Random bytes, [games, 8], by SplitMix64. The same deal and step give the same."""
-        bits = ~self.episodes.records["key"] + self._steps * np.uint64(0xD1342543DE82EF95)
+        bits = ~self.episodes.deal_keys() + self._steps * np.uint64(0xD1342543DE82EF95)
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
             bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
         dice: NDArray[np.uint8] = bits.view(np.uint8).reshape(-1, 8)
