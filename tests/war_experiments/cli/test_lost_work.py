@@ -68,7 +68,8 @@ def test_the_score_is_printed_though_no_checkpoint_can_be_written(tmp_path):
     ],
 )
 def test_a_result_is_printed_though_its_files_cannot_be_written(tmp_path, command, key):
-    done = shell(f"ulimit -f 0; {COMMAND} {command} --seed 1 --json", tmp_path)
+    # One block, since an old SciPy cannot be imported without a temporary file.
+    done = shell(f"ulimit -f 1; {COMMAND} {command} --seed 1 --json", tmp_path)
     assert json.loads(done.stdout)[key] is not None
     assert done.returncode == 2
     assert done.stderr.endswith(": File too large\n")
