@@ -34,6 +34,7 @@ def keep_scoring(store: Store, stop: threading.Event) -> None:
     while not stop.is_set():
         look_again = time.monotonic() + 1
         for student, own in _due(store):
+            _let_answers_by(store)
             system = student["answers"][own.answer]
             # Each student has luck of their own, and the same again after a restart.
             seed = derive(int(store.room["seed"]), student["id"], own.name, own.games)
@@ -45,6 +46,14 @@ def keep_scoring(store: Store, stop: threading.Event) -> None:
                 break
         else:
             stop.wait(0.3)
+
+
+def _let_answers_by(store: Store) -> None:
+    """Scoring holds Python's lock, which would slow a rush of answers tenfold."""
+    for _ in range(20):
+        if time.monotonic() - store.last_answer > 0.025:
+            return
+        time.sleep(0.025)
 
 
 def _due(store: Store) -> Iterator[tuple[dict[str, Any], _Round]]:

@@ -4,6 +4,7 @@ import contextlib
 import ipaddress
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -68,6 +69,8 @@ def serve(
         )
 
         stop = threading.Event()
+        # Each socket call hands Python's lock to the scorer for this long; the default is 5 ms.
+        sys.setswitchinterval(0.00001)
         (scorer := threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)).start()
         quiet = {"log_level": "error", "proxy_headers": False, "timeout_graceful_shutdown": 2}
         try:

@@ -7,6 +7,7 @@ import os
 import secrets
 import sqlite3
 import threading
+import time
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,7 @@ class Store:
         if not Path(path).exists():
             Path(path).touch(0o600)  # It holds the teacher's secret.
         self._lock = threading.RLock()
+        self.last_answer = time.monotonic()
         self._db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
         self._db.row_factory = sqlite3.Row
         try:
@@ -109,6 +111,7 @@ class Store:
 
     def answer(self, student: int, name: str, version: int, value: Any) -> None:
         """Keep the answer with the highest version, in whatever order they arrive."""
+        self.last_answer = time.monotonic()
         self._run(
             "INSERT INTO answers VALUES (?, ?, ?, ?) ON CONFLICT (student, name) DO UPDATE "
             "SET version = excluded.version, value = excluded.value "
