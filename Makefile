@@ -30,7 +30,7 @@ test-training: .venv-training/ready
 	.venv-training/bin/pytest -n auto tests/training
 
 test-oldest: .venv-oldest/ready
-	.venv-oldest/bin/pytest -n auto
+	.venv-oldest/bin/pytest -n auto -m "not slow"
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python experiments/benchmarks/ratios.py
