@@ -20,6 +20,7 @@ WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8"
 NAMES = released.public_names()
 
 
+@pytest.mark.slow
 # The training page needs torch, so tests/training runs it.
 @pytest.mark.parametrize(
     "page", [p for p in WITH_EXAMPLES if p.stem != "training"], ids=lambda p: p.name

@@ -305,6 +305,7 @@ def damaged_forms(draw):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=5000, derandomize=True, deadline=None, database=None)
 @given(
     st.text()

@@ -84,6 +84,7 @@ def test_step_unit_level_and_rendering_never_change_a_game(preset, players, caps
             assert same(first, states(seed, "flip", "table", mode))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pickup", CHOICES["pickup"])
 @pytest.mark.parametrize("war_flip", CHOICES["war_flip"])
 def test_hidden_cards_never_show(war_flip, pickup):

@@ -43,6 +43,7 @@ def test_the_main_job_finds_no_edge_and_sees_both_controls(war):
     assert found["conclusion"][0].startswith("No strategy can gain or lose more than 0.01 points")
 
 
+@pytest.mark.slow
 def test_the_table_fits_80_columns_and_says_what_why_and_when(war):
     done = war("no-edge", *QUICK)
     assert max(map(len, done.stdout.splitlines())) <= 80
@@ -58,6 +59,7 @@ def test_under_ordered_it_says_that_there_are_edges(war):
     assert "puts no useful bound" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["--rules declare", "--rules pagat", "--war-cards 1"])
 def test_where_nobody_chooses_it_says_so_and_peeks_under_choose(war, flags):
     found = json.loads(war("no-edge", *flags.split(), *QUICK, "--json").stdout)

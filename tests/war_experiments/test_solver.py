@@ -39,6 +39,7 @@ def value_of_random_play(rules, hands):
     return values[number[start(hands)]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pickup", CHOICES["pickup"])
 def test_the_model_gives_the_engines_score_from_given_hands(pickup):
     rng, games = random.Random(pickup), 40_000

@@ -26,6 +26,7 @@ def shell(line, folder):
     return subprocess.run(["sh", "-c", line], cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_files_are_written_though_the_reader_has_gone(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
@@ -59,6 +60,7 @@ def test_the_score_is_printed_though_no_checkpoint_can_be_written(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "key"),
     [
@@ -118,6 +120,7 @@ def test_an_internal_error_shows_its_traceback():
     assert done.stderr.startswith("Traceback")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("war_flip", ["mixed", "last"])
 def test_watching_a_longer_game_takes_no_more_memory(monkeypatch, war_flip):
     monkeypatch.setattr(watching, "_MOST_POSITIONS", 100)

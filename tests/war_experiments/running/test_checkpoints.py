@@ -17,6 +17,7 @@ from war_experiments import duel, no_edge, tournament
 CHANGED = "is from a run with agents="
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("until_decided", [False, True])
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_decided):
@@ -130,6 +131,7 @@ PLAYS = "def strategy(view):\n    return SLOT"
 RARELY = "def strategy(view):\n    return SLOT if view.depth == 6 else 0"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "edited", "content"),
     [
@@ -283,6 +285,7 @@ def test_a_run_that_got_nowhere_leaves_no_checkpoint(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_main_job_resumes(tmp_path):
     settings, shares = {"seed": 1, "margin": 0.02, "until_decided": True, "rules": "declare"}, []
 

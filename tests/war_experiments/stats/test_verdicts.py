@@ -160,6 +160,7 @@ def test_across_seeds_speaks_of_its_own_models():
             across_seeds([*alike, dataclasses.replace(alike[0], **change)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("against", "margin"), [("random", 0.005), (None, 0.005), ("random", 0.4)])
 def test_until_decided_ranks_agents_apart_that_are_far_apart(against, margin):
     agents = ["tie_rank", "counter", "slot3"]
