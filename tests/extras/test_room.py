@@ -196,8 +196,11 @@ def test_an_old_tab_neither_undoes_work_nor_brings_it_to_another_class(room, tmp
         again.play()
         played = again.state()["play"]
         again.page.close()
-        expect(ann.page.locator("#place")).to_contain_text("Chapter")
+        for _ in range(2):  # The old tab has then polled, and tried to save.
+            ann.page.wait_for_event("response")
         assert ann.state()["play"] == played
+        ann.page.locator("h1").click()
+        expect(ann.page.locator("#place")).to_contain_text("Chapter")
 
         room.kill()
         for file in tmp_path.glob("class.sqlite*"):

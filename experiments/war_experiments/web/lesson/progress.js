@@ -10,15 +10,29 @@ export function openProgress(key) {
     if (stored?.format === FORMAT) state = stored;
   } catch { /* Begin afresh. */ }
 
-  function save() {
+  // Once another tab has gone further, this one saves nothing, and catches up when it is used.
+  function isBehind() {
     try {
-      if (localStorage.getItem(key) === known) {
-        const text = JSON.stringify(state);
-        localStorage.setItem(key, text);
-        known = text;
-      } else if (!document.hidden) location.reload(); // Another tab has gone further.
+      return localStorage.getItem(key) !== known;
+    } catch {
+      return false;
+    }
+  }
+  for (const event of ["visibilitychange", "click", "keydown"]) {
+    addEventListener(event, used => {
+      if (document.hidden || !isBehind()) return;
+      used.stopImmediatePropagation();
+      location.reload();
+    }, { capture: true });
+  }
+
+  function save() {
+    if (isBehind()) return;
+    try {
+      const text = JSON.stringify(state);
+      localStorage.setItem(key, text);
+      known = text;
     } catch { /* Carry on without. */ }
   }
-  addEventListener("visibilitychange", save);
   return { state, save };
 }
