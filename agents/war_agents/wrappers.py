@@ -11,6 +11,7 @@ import numpy as np
 from war_agents.home import Home
 from war_agents.preprocessing import Normalise, Stack, Stage
 from war_env._support.extras import require
+from war_env.interface import WithSettings
 from war_env.settings import Settings
 
 # The envs, the two wrappers that become stages, and those that touch neither observations nor
@@ -45,8 +46,8 @@ def read_env(env: Any) -> Home:
                 found |= answer[1]
             else:
                 doubts.append("its SubprocVecEnv was closed or busy, so its wrappers are not known")
-        elif isinstance(settings := vars(layer).get("settings"), Settings):
-            found.add(settings)
+        elif isinstance(layer, WithSettings):
+            found.add(layer.settings)
 
     found = {dataclasses.replace(own, reward_type="win", render_mode=None) for own in found}
     if len(found) > 1:
