@@ -46,8 +46,8 @@ def read_env(env: Any) -> Home:
                 found |= answer[1]
             else:
                 doubts.append("its SubprocVecEnv was closed or busy, so its wrappers are not known")
-        elif isinstance(layer, WithSettings):
-            found.add(layer.settings)
+        elif isinstance(layer, WithSettings) and isinstance(layer, gymnasium.Env | vec_env.VecEnv):
+            found.add(layer.settings)  # Not under SuperSuit, where a caller's arguments stand.
 
     found = {dataclasses.replace(own, reward_type="win", render_mode=None) for own in found}
     if len(found) > 1:
