@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from pettingzoo import ParallelEnv
 
 from war_agents.home import Home
 from war_agents.preprocessing import Normalise, Stack, Stage
@@ -46,7 +47,7 @@ def read_env(env: Any) -> Home:
                 found |= answer[1]
             else:
                 doubts.append("its SubprocVecEnv was closed or busy, so its wrappers are not known")
-        elif isinstance(layer, WithSettings) and isinstance(layer, gymnasium.Env | vec_env.VecEnv):
+        elif isinstance(layer, WithSettings) and not isinstance(layer, ParallelEnv):
             found.add(layer.settings)  # Not under SuperSuit, where a caller's arguments stand.
 
     found = {dataclasses.replace(own, reward_type="win", render_mode=None) for own in found}
