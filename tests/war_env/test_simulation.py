@@ -17,6 +17,7 @@ def assert_uniform(counts, cases):
     assert chisquare(list(counts.values())).pvalue > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known", REFERENCE["lengths"], ids=lambda k: f"{k['preset']}{k['rules']}")
 def test_reference_lengths_are_reproduced(known):
     games = simulate(Rules.preset(known["preset"], **known["rules"]), GAMES, seed=1)

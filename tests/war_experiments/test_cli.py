@@ -70,6 +70,7 @@ def test_where_nobody_chooses_it_says_so_and_peeks_under_choose(war, flags):
     )
 
 
+@pytest.mark.slow
 def test_a_short_run_is_never_called_no_edge(war):
     text = prose(war("no-edge", "--games", 200, "--seed", 1, PYTHONIOENCODING="ascii"))
     assert "too short to rule out" in text

@@ -116,6 +116,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path, content):
     assert path.read_text() == content
 
 
+@pytest.mark.slow
 def test_a_half_finished_checkpoint_of_format_2_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(DATA / "format-2" / "checkpoint", ".", dirs_exist_ok=True)
