@@ -1,6 +1,7 @@
 """Taking a strategy out of a notebook, without the experiments around it."""
 
 import ast
+import contextlib
 import dis
 import json
 import re
@@ -130,7 +131,7 @@ def _statements(text: str) -> Iterator[_Statement]:
         raise AgentError("it is damaged, or is not a Jupyter notebook") from None
     for number, source in enumerate(sources, 1):
         code = textwrap.dedent(re.sub(r"^([ \t]*)%time +", r"\1", source, flags=re.MULTILINE))
-        if not _compiles(code):
+        if not parsed(code):
             code = _MAGIC.sub(lambda found: f"{found[1] or ''}pass", code)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -143,12 +144,13 @@ def _statements(text: str) -> Iterator[_Statement]:
         yield from found
 
 
-def _compiles(code: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return bool(ast.parse(code))
-    except (SyntaxError, ValueError, RecursionError):
-        return False
+def parsed(source: str) -> ast.Module | None:
+    with (
+        contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return ast.parse(source)
+    return None
 
 
 def _read(cell: int, code: str, node: ast.stmt) -> _Statement:

@@ -1,12 +1,10 @@
 """From the bytes of a code file to Python source."""
 
-import ast
 import codecs
 import contextlib
 import importlib.util
-import warnings
 
-from war_agents.hand_ins.notebook import strategy_source
+from war_agents.hand_ins.notebook import parsed, strategy_source
 from war_env import AgentError
 
 CODE_SUFFIXES = (".py", ".py.txt", ".ipynb")
@@ -22,15 +20,6 @@ def source_of(content: bytes, name: str, wanted: str = "strategy") -> str:
     if text.startswith(("{\\rtf", "PK\x03\x04", "%PDF")):
         raise AgentError("it is a document, not plain text; save it as plain text")
     return strategy_source(text, wanted) if name.lower().endswith(".ipynb") else text
-
-
-def parsed(source: str) -> ast.Module | None:
-    with (
-        contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return ast.parse(source)
-    return None
 
 
 def _decode(content: bytes) -> str:

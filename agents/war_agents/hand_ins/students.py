@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from war_agents.hand_ins.archives import Unpacker, is_litter, members
-from war_agents.hand_ins.source import is_code, parsed, source_of
+from war_agents.hand_ins.notebook import parsed
+from war_agents.hand_ins.source import is_code, source_of
 from war_agents.imports import helpers_of
 from war_agents.loading import StoredAgent, find_agent
 from war_env import AgentError
