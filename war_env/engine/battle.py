@@ -6,7 +6,6 @@ which the compiler unrolls every loop over the seats.
 
 from war_env.engine.chance import refill_coins, shuffle
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import from_place
 from war_env.engine.piles import (
     add_to_stake,
     cards_held,
@@ -29,7 +28,12 @@ def flip(game: Game, players: int) -> None:
             game.face_up[seat] = NO_CARD
             if game.fighting[seat]:
                 flip_laid_card(game, seat, signed(game.choice[seat]))
+    settle(game, players)
 
+
+@inlined
+def settle(game: Game, players: int) -> None:
+    """All that follows from the cards that were just turned up."""
     best, winner = highest_card(game, players)
     if winner == NOBODY:
         winner = settle_tie(game, players, best)
@@ -148,18 +152,13 @@ def lay_war_cards(game: Game, seat: int) -> None:
 @inlined
 def flip_laid_card(game: Game, seat: int, action: int) -> None:
     """The decision. The unflipped cards join the stake in slot order, then the flipped one."""
-    count, size = signed(game.laid_count[seat]), signed(game.pot_size)
+    laid, count = game.laid[seat], signed(game.laid_count[seat])
     chosen = count - 1 if game.war_flip == Flip.LAST else action
     if count < game.war_cards:
         chosen %= count
-    pot, staked_by = from_place(game.pot, size), from_place(game.staked_by, size)
-    for place in range(MAX_WAR_CARDS - 1):  # With a constant bound, the loop unrolls.
-        if place >= count - 1:
-            break
-        pot[place] = game.laid[seat, place + (place >= chosen)]
-        staked_by[place] = seat
-    game.pot_size = size + count - 1
-    turn_up(game, seat, game.laid[seat, unsigned(chosen)])
+    for slot in range(count - 1):
+        add_to_stake(game, seat, laid[unsigned(slot + (slot >= chosen))])
+    turn_up(game, seat, laid[unsigned(chosen)])
     game.laid_count[seat] = 0
 
 

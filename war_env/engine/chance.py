@@ -1,12 +1,22 @@
 """Random numbers, by SplitMix64. A random state is one 64-bit number inside a record."""
 
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.compiler import compiled, inlined, unsigned
-from war_env.engine.compiler.intrinsics import from_place, multiply_wide
+from war_env.engine.compiler.intrinsics import (
+    LANES,
+    from_place,
+    load_lanes,
+    multiply_wide,
+    order_table,
+    reorder,
+    store_lanes,
+)
 from war_env.engine.record import Game
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -95,6 +105,42 @@ def _insert(bits: np.uint64, source: NDArray[Any], target: NDArray[Any], place: 
     target[unsigned(place)] = target[unsigned(other)]
     target[unsigned(other)] = card
     return bits
+
+
+def _orders(places: range) -> Iterator[list[int]]:
+    """What `_insert` does at these places, for each number that `below` may give for them all."""
+    for others in itertools.product(*(range(place + 1) for place in places)):
+        order = list(range(LANES))
+        for place, other in zip(places, others, strict=True):
+            order[place], order[other] = order[other], order[place]
+        yield order
+
+
+_FIRST_FOUR, _NEXT_TWO, _LAST_TWO = (
+    order_table(_orders(places)) for places in (range(1, 4), range(4, 6), range(6, 8))
+)
+
+
+@inlined
+def _insert_lanes(bits: np.uint64, cards: Any, orders: NDArray[np.uint16]) -> tuple[Any, np.uint64]:
+    number, bits = below(bits, len(orders))
+    return reorder(cards, orders[unsigned(number)]), bits
+
+
+@inlined
+def shuffle_four(game: Game, cards: Any) -> Any:
+    """`shuffle` for the first four lanes."""
+    return _insert_lanes(next_bits(game), cards, _FIRST_FOUR)[0]
+
+
+@inlined
+def shuffle_ten(game: Game, source: NDArray[Any], target: NDArray[Any]) -> None:
+    """`shuffle` for ten cards."""
+    cards, bits = _insert_lanes(next_bits(game), load_lanes(source, 0), _FIRST_FOUR)
+    cards, bits = _insert_lanes(bits, cards, _NEXT_TWO)
+    cards, bits = _insert_lanes(bits, cards, _LAST_TWO)
+    store_lanes(target, 0, cards)
+    _insert(_insert(bits, source, target, 8), source, target, 9)
 
 
 @inlined

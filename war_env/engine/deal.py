@@ -4,9 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.chance import refill_coins, shuffle
-from war_env.engine.compiler import compiled, signed
+from war_env.engine.compiler import compiled, inlined, signed, unsigned
+from war_env.engine.compiler.intrinsics import LANES, load_lanes, store_lanes
 from war_env.engine.record import NO_CARD, NOBODY, RANK_SHIFT, SUIT_SHIFT, Game, Result
-from war_env.rules import MAX_PLAYERS
+from war_env.rules import MAX_CARDS, MAX_PLAYERS
+
+# For 1 to 8 suits, the cards in their order. A deck is the start of a row, and then its jokers.
+_NUMBERS, _SUITS = np.arange(MAX_CARDS), np.arange(1, 9)[:, None]
+_DECKS = (_NUMBERS // _SUITS + 2 << RANK_SHIFT | _NUMBERS % _SUITS << SUIT_SHIFT | _NUMBERS).astype(
+    np.uint16
+)
 
 
 @compiled
@@ -31,18 +38,26 @@ def start_game(game: Game, rng: np.uint64, hands: NDArray[np.uint16]) -> None:
 
 @compiled
 def _deal_deck(game: Game) -> None:
-    deck, size = game.pot, 0
-    for rank in range(2, game.ranks + 3):
-        for suit in range(game.suits if rank < game.ranks + 2 else game.jokers):
-            deck[size] = rank << RANK_SHIFT | suit << SUIT_SHIFT | size
-            size += 1
+    deck, size = game.pot, signed(game.ranks) * game.suits
+    for place in range(0, size, LANES):
+        store_lanes(deck, place, load_lanes(_DECKS[unsigned(game.suits - 1)], place))
+    for suit in range(game.jokers):
+        deck[size] = game.ranks + 2 << RANK_SHIFT | suit << SUIT_SHIFT | size
+        size += 1
     shuffle(game, deck, 0, deck, 0, size)
-    for seat in range(game.players):
-        held = 0
-        for place in range(seat, signed(game.cards_dealt), game.players):
-            game.pile[seat, held] = deck[place]
-            held += 1
-        game.end[seat] = held
+    if game.players == 2:
+        _deal_round(game, 2)
+    else:
+        _deal_round(game, game.players)
+
+
+@inlined
+def _deal_round(game: Game, players: int) -> None:
+    for seat in range(players):
+        game.end[seat] = (game.cards_dealt - seat + players - 1) // players
+    for held in range(signed(game.end[0])):
+        for seat in range(players):
+            game.pile[seat, held] = game.pot[(held * players + seat) & (MAX_CARDS - 1)]
 
 
 @compiled

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from war_env.engine.battle import flip
 from war_env.engine.chance import below, nth_bits
 from war_env.engine.compiler import inlined, signed
-from war_env.engine.fast_path import last_two_seats, plain_battles
+from war_env.engine.fast_battles import last_two_seats, plain_battles
+from war_env.engine.fast_wars import fast_flip
 from war_env.engine.record import NOBODY, Game, Result
 
 
@@ -20,10 +20,9 @@ def choose_at_random(game: Game, players: int, key: np.uint64) -> None:
 @inlined
 def play_out(game: Game, players: int, key: np.uint64) -> None:
     while game.result == Result.PLAYING:
+        left, right = last_two_seats(game, players)
         if game.depth > 0:
             choose_at_random(game, players, key)
-        else:
-            left, right = last_two_seats(game, players)
-            if left != NOBODY:
-                plain_battles(game, left, right)
-        flip(game, players)
+        elif left != NOBODY:
+            plain_battles(game, left, right)
+        fast_flip(game, players, left, right)

@@ -52,14 +52,14 @@ def _step_match(
 ) -> int:
     no_hands, roles, actions, points, progress, observations, game_ids, first, counts = arrays
     work = 0
-    for row in range(max(first_row, 0), len(episodes)):
-        episode: Episode = episodes[row]
+    for row in range(first_row, len(episodes)):
+        episode: Episode = episodes[unsigned(row)]
         game = episode.game
         if row + AHEAD < len(episodes) and episode.live:
-            fetch_ahead(episodes[row + AHEAD], players, episode.counting)
+            fetch_ahead(episodes[unsigned(row + AHEAD)], players, episode.counting)
         if episode.live:
             for role in range(players):
-                game.choice[seat_of(episode, role, players)] = actions[role, row]
+                game.choice[seat_of(episode, role, players)] = actions[role, unsigned(row)]
             work += play_step(episode, players)
             if game.result != Result.PLAYING:
                 _score(episode, first_deal, points, progress)

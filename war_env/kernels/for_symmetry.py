@@ -1,7 +1,8 @@
 """What `symmetry.py` calls: laying a fighter's cards again, and flipping each slot.
 
-The work is done on a copy of the episode, the *trial*, by the very functions that play. Episodes
-come as records, and also as the 64-bit words of the same memory, to be copied and compared.
+The work is done on a copy of the episode, the *trial*, by the very functions that play: those
+of `fast_wars` in a *common* war, and else those of `battle`. Episodes come as records, and also as
+the 64-bit words of the same memory, to be copied and compared.
 """
 
 from enum import IntEnum
@@ -14,6 +15,8 @@ from war_env.engine.battle import flip_laid_card, lay_war_cards
 from war_env.engine.chance import nth_bits, scramble, state_before, state_that_draws
 from war_env.engine.compiler import compiled, inlined, kernel, signed, unsigned
 from war_env.engine.compiler.intrinsics import from_place, load_lanes, store_lanes
+from war_env.engine.fast_battles import last_two_seats
+from war_env.engine.fast_wars import flip_four, is_common_war, lay_four
 from war_env.engine.record import Flip, Game, Pickup, rank_of
 from war_env.kernels.episode_record import EPISODE, Episode
 from war_env.kernels.seeing import observe
@@ -83,7 +86,9 @@ def _check_fighter(pair: tuple[Any, ...], seat: int, level: int, notes: Notes) -
     for word in range(_WORDS):
         words[word] = real_words[word]
     game = trial.game
-    as_played = _can_lay_as_played(real.game, game, seat)
+    left, right = last_two_seats(game, signed(game.players))
+    common = is_common_war(game, left, right)
+    as_played = _can_lay_as_played(real.game, game, seat, common)
 
     draws = 1
     for count in range(signed(game.laid_count[seat]) * (game.war_flip == Flip.MIXED)):
@@ -95,14 +100,14 @@ def _check_fighter(pair: tuple[Any, ...], seat: int, level: int, notes: Notes) -
         notes.digests[action] = 0
     kept = 0
     for draw in range(draws):
-        _lay_again(game, seat, state_that_draws(bits))
+        _lay_again(game, seat, common, state_that_draws(bits))
         game.rng, bits = real.game.rng, bits + spacing
         if game.players == 2:
             kept += _looks_new(trial, 2, seat, level, notes, kept)
         else:
             kept += _looks_new(trial, signed(game.players), seat, level, notes, kept)
         for action in range(signed(game.war_cards)):
-            notes.flipped[action, draw], digest = _flip_and_undo(game, seat, action)
+            notes.flipped[action, draw], digest = _flip_and_undo(game, seat, common, action)
             notes.digests[action] += digest
 
     if kept > 1:
@@ -112,24 +117,27 @@ def _check_fighter(pair: tuple[Any, ...], seat: int, level: int, notes: Notes) -
             return Cause.SLOTS.value
     if not as_played:
         return Cause.NOT_AS_PLAYED.value
-    return Cause.TRACE.value if _leaves_a_trace(pair, seat) else Cause.NONE.value
+    return Cause.TRACE.value if _leaves_a_trace(pair, seat, common) else Cause.NONE.value
 
 
 @inlined
-def _lay_again(game: Game, seat: int, state: np.uint64) -> None:
+def _lay_again(game: Game, seat: int, common: bool, state: np.uint64) -> None:
     """The laid cards still lie in the pile's row as they were drawn, just before its top."""
     game.top[seat] -= game.laid_count[seat]
     game.laid_count[seat] = 0
     game.rng = state
-    lay_war_cards(game, seat)
+    if common:
+        lay_four(game, seat)
+    else:
+        lay_war_cards(game, seat)
 
 
 @compiled
-def _can_lay_as_played(real: Game, game: Game, seat: int) -> bool:
+def _can_lay_as_played(real: Game, game: Game, seat: int, common: bool) -> bool:
     """If not, the game laid its cards by other code than the one that is checked here."""
     draws_each = 1 + (MAX_CARDS // 4 if game.pickup == Pickup.RESHUFFLE else 0)
     for draws in range(2, 2 + draws_each * game.players):  # The war's last draw is for coins.
-        _lay_again(game, seat, state_before(real.rng, draws))
+        _lay_again(game, seat, common, state_before(real.rng, draws))
         same = True
         for slot in range(signed(real.laid_count[seat])):
             same &= game.laid[seat, slot] == real.laid[seat, slot]
@@ -165,13 +173,16 @@ def _looks_new(trial: Episode, players: int, seat: int, level: int, notes: Notes
 
 
 @inlined
-def _flip_and_undo(game: Game, seat: int, action: int) -> tuple[int, np.uint64]:
+def _flip_and_undo(game: Game, seat: int, common: bool, action: int) -> tuple[int, np.uint64]:
     """The flipped rank, and a digest of all that a flip is meant to change.
 
     Cards are told apart by rank alone, since nothing else decides a game.
     """
     size, count, shown = signed(game.pot_size), signed(game.laid_count[seat]), game.face_up[seat]
-    flip_laid_card(game, seat, action)
+    if common:
+        flip_four(game, seat, action)
+    else:
+        flip_laid_card(game, seat, action)
     flipped = rank_of(game.face_up[seat])
     digest = np.uint64(flipped << 16 | signed(game.pot_size) << 8 | signed(game.laid_count[seat]))
     for place in range(MAX_WAR_CARDS):  # With a constant bound, the loop unrolls.
@@ -184,16 +195,18 @@ def _flip_and_undo(game: Game, seat: int, action: int) -> tuple[int, np.uint64]:
 
 
 @compiled
-def _leaves_a_trace(pair: tuple[Any, ...], seat: int) -> bool:
+def _leaves_a_trace(pair: tuple[Any, ...], seat: int, common: bool) -> bool:
     """Whether anything that the digests leave out has changed so far, or does with any slot."""
     real, real_words, trial, words = pair
     size, changed = signed(real.game.pot_size), np.uint64(0)
     for action in range(signed(trial.game.war_cards)):
-        _flip_and_undo(trial.game, seat, action)
+        _flip_and_undo(trial.game, seat, common, action)
         store_lanes(trial.game.laid[seat], 0, load_lanes(real.game.laid[seat], 0))
         for place in range(size, size + signed(real.game.laid_count[seat])):
             trial.game.pot[place] = real.game.pot[place]
             trial.game.staked_by[place] = real.game.staked_by[place]
+        if common:  # Its one store runs on past the pot's end.
+            store_lanes(trial.game.pot, size, load_lanes(real.game.pot, size))
         for word in range(_WORDS):
             changed |= words[word] ^ real_words[word]
     return bool(changed)

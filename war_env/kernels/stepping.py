@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.engine.battle import flip
 from war_env.engine.chance import nth_bits, refill_coins
 from war_env.engine.compiler import compiled, inlined, signed
 from war_env.engine.deal import start_game
-from war_env.engine.fast_path import last_two_seats, plain_battles
+from war_env.engine.fast_battles import last_two_seats, plain_battles
+from war_env.engine.fast_wars import fast_flip
 from war_env.engine.record import NO_CARD, NOBODY, Pickup, Result
 from war_env.kernels.counting import follow_flip, follow_plain_battles, forget_all
 from war_env.kernels.episode_record import Episode, LastWar
@@ -63,13 +63,12 @@ def play_step(episode: Episode, players: int) -> int:
     hurry = not (episode.by_flip or (episode.counting and game.pickup == Pickup.RESHUFFLE))
     while True:
         was_war = game.depth > 0
-        if hurry and not was_war:
-            left, right = last_two_seats(game, players)
-            if left != NOBODY:
-                count = plain_battles(game, left, right)
-                if episode.counting:
-                    follow_plain_battles(episode, left, right, count)
-        flip(game, players)
+        left, right = last_two_seats(game, players)
+        if hurry and not was_war and left != NOBODY:
+            count = plain_battles(game, left, right)
+            if episode.counting:
+                follow_plain_battles(episode, left, right, count)
+        fast_flip(game, players, left, right)
         take_notes(episode, players, was_war)
         if episode.by_flip or game.depth > 0 or game.result != Result.PLAYING:
             return signed(game.battles) - before

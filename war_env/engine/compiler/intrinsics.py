@@ -4,13 +4,15 @@ Most work on *lanes*: eight cards side by side in a vector register. A *mask* is
 bit for each lane. LLVM picks the instructions for the processor at hand.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+from numpy.typing import NDArray
 
 from war_env.engine.record import RANK_SHIFT
 
@@ -21,6 +23,7 @@ intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrin
 
 _I8, _I16, _I32, _I64, _I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
 _CARDS = ir.VectorType(_I16, LANES)
+_BYTES = ir.VectorType(_I8, 2 * LANES)
 _PAIRS = ir.VectorType(_I32, LANES)
 _FLAGS = ir.VectorType(ir.IntType(1), LANES)
 
@@ -37,10 +40,19 @@ def _address(context: Any, builder: Any, row_type: Any, row: Any, start: Any, ki
     """A pointer to a vector of type `kind` that begins at `row[start]`."""
     array = context.make_array(row_type)(context, builder, row)
     if context.enable_boundscheck:
-        cards = kind.count * kind.element.width // _I16.width
-        for index in (start, builder.add(start, _I64(cards - 1))):
+        items = context.get_abi_sizeof(kind.element) * kind.count * 8 // row_type.dtype.bitwidth
+        for index in (start, builder.add(start, _I64(items - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
     return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
+
+
+def _picked(builder: Any, vector: Any, places: Any) -> Any:
+    """`vector[places]`. LLVM turns this loop into one instruction, where there is one."""
+    picked = vector.type(ir.Undefined)
+    for place in map(_I32, range(vector.type.count)):
+        element = builder.extract_element(vector, builder.extract_element(places, place))
+        picked = builder.insert_element(picked, element, place)
+    return picked
 
 
 @intrinsic
@@ -128,6 +140,23 @@ def store_lanes(typing: Any, row: Any, start: Any, cards: Any) -> Any:
     return types.void(row, types.int64, _lanes), build
 
 
+def order_table(orders: Iterable[Sequence[int]]) -> NDArray[np.uint16]:
+    """A row for `reorder` from each list of lanes. The lanes beyond a list stay where they are."""
+    lanes = np.array([[*order, *range(len(order), LANES)] for order in orders], np.uint8)
+    return np.dstack([2 * lanes, 2 * lanes + 1]).view(np.uint16)[..., 0].copy()
+
+
+@intrinsic
+def reorder(typing: Any, cards: Any, order: Any) -> Any:
+    """The lanes in another order: a row of an `order_table`, which names their bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places = builder.load(_address(context, builder, order, args[1], _I64(0), _BYTES), align=2)
+        return builder.bitcast(_picked(builder, builder.bitcast(args[0], _BYTES), places), _CARDS)
+
+    return _lanes(_lanes, order), build
+
+
 @intrinsic
 def outranks(typing: Any, left: Any, right: Any) -> Any:
     """The mask of the lanes in which `left` has the higher rank."""
@@ -161,10 +190,31 @@ def store_pairs(typing: Any, row: Any, start: Any, first: Any, second: Any, orde
         cards = builder.shuffle_vector(*args[2:4], ir.VectorType(_I32, 2 * LANES)(zipped))
         pairs = builder.bitcast(cards, _PAIRS)
         lanes = builder.zext(builder.bitcast(args[4], ir.VectorType(_I8, LANES)), _PAIRS)
-        picked = _PAIRS(ir.Undefined)
-        for place in map(_I32, range(LANES)):  # LLVM turns this loop into one permute.
-            pair = builder.extract_element(pairs, builder.extract_element(lanes, place))
-            picked = builder.insert_element(picked, pair, place)
+        picked = _picked(builder, pairs, lanes)
         builder.store(picked, _address(context, builder, row, args[0], args[1], _PAIRS), align=2)
 
     return types.void(row, types.int64, _lanes, _lanes, types.uint64), build
+
+
+@intrinsic
+def store_shares(typing: Any, row: Any, start: Any, counts: Any, fulls: Any) -> Any:
+    """Write `min(count, full) / full` from `row[start]` on, for two tuples of whole numbers."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats = ir.VectorType(ir.FloatType(), len(counts))
+
+        def vector(kinds: Any, numbers: Any) -> Any:
+            packed = ir.VectorType(_I32, len(counts))(ir.Undefined)
+            for place, kind in enumerate(kinds):
+                number = context.cast(
+                    builder, builder.extract_value(numbers, place), kind, types.int32
+                )
+                packed = builder.insert_element(packed, number, _I32(place))
+            return packed
+
+        count, full = vector(counts, args[2]), vector(fulls, args[3])
+        count = builder.select(builder.icmp_signed("<", count, full), count, full)
+        shares = builder.fdiv(builder.sitofp(count, floats), builder.sitofp(full, floats))
+        builder.store(shares, _address(context, builder, row, args[0], args[1], floats), align=4)
+
+    return types.void(row, types.int64, counts, fulls), build

@@ -1,7 +1,7 @@
 """Runs of plain battles between two players, settled eight at a time.
 
-This gives the same game as `battle.flip`, random state included. It always leaves a battle for
-`flip` to play, so ties, face-up cards and the end of the game are handled in one place.
+This gives the same game as `battle.flip`, random state included. It always leaves a battle to be
+flipped, so ties, face-up cards and the end of the game are not its concern.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from war_env.engine.compiler.intrinsics import (
     store_pairs,
     trailing_zeros,
 )
-from war_env.engine.piles import cards_held, slide_back
+from war_env.engine.piles import slide_back
 from war_env.engine.record import MAX_RUN, NOBODY, Game, Pickup
 
 # For each mask, the numbers of its set lanes, one to a byte.
@@ -31,12 +31,12 @@ _SET_LANES = np.array(
 
 @inlined
 def last_two_seats(game: Game, players: int) -> tuple[int, int]:
-    """The two seats that hold cards, or NOBODY twice while there are more."""
+    """The two seats that own cards, or NOBODY twice while there are more."""
     if players == 2:
         return 0, 1
     holders = 0
     for seat in range(players):
-        holders |= (cards_held(game, seat) > 0) << seat
+        holders |= (game.owned[seat] > 0) << seat
     if count_bits(holders) > 2:
         return NOBODY, NOBODY
     return trailing_zeros(holders), trailing_zeros(holders & (holders - 1))
@@ -55,11 +55,11 @@ def plain_battles(game: Game, left: int, right: int) -> int:
 
 @inlined
 def _plain_battles(game: Game, left: int, right: int, pickup: int) -> int:
-    slide_back(game, left)
-    slide_back(game, right)
+    if game.top[left] | game.top[right]:
+        slide_back(game, left)
+        slide_back(game, right)
     left_pile, right_pile = game.pile[left], game.pile[right]
-    left_top, right_top = signed(game.top[left]), signed(game.top[right])
-    left_end, right_end = signed(game.end[left]), signed(game.end[right])
+    left_held, right_held = signed(game.end[left]), signed(game.end[right])
 
     # Which pots go under the pile with the right card first.
     coins = game.coins if pickup == Pickup.SHUFFLED else np.uint64(0)
@@ -70,45 +70,38 @@ def _plain_battles(game: Game, left: int, right: int, pickup: int) -> int:
     if pickup == Pickup.SHUFFLED:
         limit = min(limit, game.coins_left)
     elif pickup == Pickup.RESHUFFLE:
-        limit = min(limit, left_end - left_top - signed(game.side[left]))
-        limit = min(limit, right_end - right_top - signed(game.side[right]))
+        limit = min(limit, left_held - signed(game.side[left]))
+        limit = min(limit, right_held - signed(game.side[right]))
 
-    played = 0
+    played = won = 0  # The battles so far, and those that the left seat won.
     while True:
-        room = min(LANES, limit - played, left_end - left_top - 1, right_end - right_top - 1)
-        left_cards, right_cards = load_lanes(left_pile, left_top), load_lanes(right_pile, right_top)
+        left_end, right_end = left_held + 2 * won, right_held + 2 * (played - won)
+        room = min(LANES, limit - played, min(left_end, right_end) - played - 1)
+        left_cards, right_cards = load_lanes(left_pile, played), load_lanes(right_pile, played)
         left_wins, right_wins = outranks(left_cards, right_cards), outranks(right_cards, left_cards)
-        before_tie = trailing_zeros(~(left_wins | right_wins))
-        count = min(before_tie, room)
-        left_wins &= (1 << count) - 1
-        right_wins &= (1 << count) - 1
 
-        swap = signed(coins) | (left_wins & if_left_wins) | (right_wins & if_right_wins)
+        # Pots from beyond a tie or the room are stored too, but past the piles' new ends.
+        swap = signed(coins) >> played | (left_wins & if_left_wins) | (right_wins & if_right_wins)
         first, second = blend(swap, right_cards, left_cards), blend(swap, left_cards, right_cards)
         store_pairs(left_pile, left_end, first, second, _SET_LANES[left_wins])
         store_pairs(right_pile, right_end, first, second, _SET_LANES[right_wins])
-        left_end += 2 * count_bits(left_wins)
-        right_end += 2 * count_bits(right_wins)
-        left_top += count
-        right_top += count
-        coins >>= np.uint64(count)
-        played += count
-        if before_tie < room or room == 0:
+        before_tie = trailing_zeros(~(left_wins | right_wins))
+        if before_tie < room or room == 0:  # Unlike `min`, this lets the next round start early.
             break
+        played, won = played + room, won + count_bits(left_wins & (1 << room) - 1)
+    room = min(room, before_tie)
+    played, won = played + room, won + count_bits(left_wins & (1 << room) - 1)
 
     if pickup == Pickup.SHUFFLED:
-        game.coins = coins
+        game.coins = coins >> np.uint64(played)
         game.coins_left -= played
     elif pickup == Pickup.RESHUFFLE:
-        game.side[left] += left_end - signed(game.end[left])
-        game.side[right] += right_end - signed(game.end[right])
-    game.top[left], game.top[right] = left_top, right_top
-    game.end[left], game.end[right] = left_end, right_end
+        game.side[left] += 2 * won
+        game.side[right] += 2 * (played - won)
+    game.top[left] = game.top[right] = played
+    game.end[left], game.end[right] = left_held + 2 * won, right_held + 2 * (played - won)
     game.battles += played
     if played:
-        left_card, right_card = (
-            left_pile[unsigned(left_top - 1)],
-            right_pile[unsigned(right_top - 1)],
-        )
-        game.taker = left if left_card > right_card else right
+        last = unsigned(played - 1)
+        game.taker = left if left_pile[last] > right_pile[last] else right
     return played
