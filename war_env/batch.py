@@ -29,18 +29,24 @@ class BatchEnv(WithSettings):
 
     Args:
         num_games: The games that are played side by side.
+        workers: The threads that share a step; None for every core. The games are the same.
     """
 
     def __init__(
-        self, num_games: int, rules: Rules | str = "choose", **keywords: Unpack[Keywords]
+        self,
+        num_games: int,
+        rules: Rules | str = "choose",
+        *,
+        workers: int | None = 1,
+        **keywords: Unpack[Keywords],
     ) -> None:
-        settings = Settings.from_keywords(rules, keywords)
+        settings = Settings.from_keywords(rules, keywords, "workers")
         self.num_games = whole_number("num_games", num_games, 1)
         self.render_mode = settings.render_mode
         self.single_observation_space = settings.observation_space()
         self.single_action_space = settings.action_space()
         self._episodes = Episodes(
-            settings, self.num_games, settings.rules.players, name="num_games"
+            settings, self.num_games, settings.rules.players, name="num_games", workers=workers
         )
 
     @property

@@ -1,12 +1,14 @@
 """A batch of episodes, and the calls that every environment makes on it."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.machine import fits_in_memory
+from war_env._support.machine import fits_in_memory, worker_count
+from war_env._support.threads import Heartbeat, carry_on, side_by_side
 from war_env.agent import Player
 from war_env.engine.record import Result, write_rules
 from war_env.hands.packing import NO_HANDS, check_hands, pack_hands
@@ -18,6 +20,8 @@ from war_env.snapshot import Snapshot, take_snapshot
 
 # The most that a game of a batch takes: its record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
+# Starting a thread takes about as long as stepping this many games.
+_LEAST_SHARE = 1024
 _PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value
 
 Info: TypeAlias = dict[str, Any]
@@ -85,11 +89,19 @@ class Step(NamedTuple):
 class Episodes:
     """`count` episodes, shown to the first `roles` roles. Role 0 sits at `seat`, or at random."""
 
+    workers = 1
+
     def __init__(
-        self, settings: Settings, count: int, roles: int, seat: int | None = 0, name: str = "games"
+        self,
+        settings: Settings,
+        count: int,
+        roles: int,
+        seat: int | None = 0,
+        name: str = "games",
+        workers: int | None = 1,
     ) -> None:
         fits_in_memory(name, count, BYTES_PER_GAME)
-        self.settings = settings
+        self.settings, self.workers = settings, worker_count(workers)
         self.records = new_episodes(settings, count)
         self.records["wanted_seat"] = AT_RANDOM if seat is None else seat
         self.all_rows = np.arange(count, dtype=np.int64)
@@ -167,7 +179,21 @@ class Episodes:
         hands: NDArray[np.uint16] = NO_HANDS,
     ) -> None:
         """Step these rows with checked `actions`, [games, roles]; deal those that had ended."""
+        if self.workers > 1 and (shares := min(self.workers, len(rows) // _LEAST_SHARE)) > 1:
+            side_by_side(partial(self._advance, actions, out, hands), np.array_split(rows, shares))
+        else:
+            self._advance(actions, out, hands, rows, carry_on)
+
+    def _advance(
+        self,
+        actions: NDArray[np.int64],
+        out: Step,
+        hands: NDArray[np.uint16],
+        rows: NDArray[np.int64],
+        heartbeat: Heartbeat,
+    ) -> None:
         while (done := advance(self.records, rows, actions, hands, self._level, *out)) < len(rows):
+            heartbeat()
             rows = rows[done:]
 
     def ask(

@@ -28,11 +28,16 @@ class OneSeat:
     """Steps games in the learner's unit, and asks the opponents in theirs."""
 
     def __init__(
-        self, settings: Settings, count: int, opponent: Agent | Strategy | None, seat: int | None
+        self,
+        settings: Settings,
+        count: int,
+        opponent: Agent | Strategy | None,
+        seat: int | None,
+        workers: int | None = 1,
     ) -> None:
         if seat is not None:
             seat = whole_number("seat", seat, 0, settings.rules.players - 1)
-        self.episodes = Episodes(settings, count, 1, seat, name="num_envs")
+        self.episodes = Episodes(settings, count, 1, seat, "num_envs", workers)
         self._settings = settings
         self._seed = 0
         self._starts = 0

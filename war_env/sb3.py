@@ -23,7 +23,7 @@ from war_env.vector_env import WarVectorEnv
 __all__ = ["WarVecEnv"]
 
 _VecEnv: Any = require("stable_baselines3.common.vec_env", "train").VecEnv
-_OWN_KEYWORDS = ("opponent", "seat", "self_play")
+_OWN_KEYWORDS = ("opponent", "seat", "self_play", "workers")
 _FIXED = {"rules", "settings", *_OWN_KEYWORDS, *Keywords.__annotations__} - {"render_mode"}
 _INFO_KEYS = tuple(new_info(*[None] * 6))
 
@@ -38,6 +38,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         seat: One's own seat; None draws it at each deal.
         self_play: Fill all the seats of `num_envs / players` games instead, with no opponent.
             Env `game * players + seat` is then that seat of that game.
+        workers: The threads that share a step; None for every core. The games are the same.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         opponent: Agent | Strategy | None = None,
         seat: int | None = None,
         self_play: bool = False,
+        workers: int | None = 1,
         **keywords: Unpack[Keywords],
     ) -> None:
         players = Settings.from_keywords(rules, keywords, *_OWN_KEYWORDS).rules.players
@@ -56,7 +58,13 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         if not self_play:
             mode = AutoresetMode.SAME_STEP
             self._games = WarVectorEnv(
-                num_envs, rules, opponent=opponent, seat=seat, autoreset_mode=mode, **keywords
+                num_envs,
+                rules,
+                opponent=opponent,
+                seat=seat,
+                autoreset_mode=mode,
+                workers=workers,
+                **keywords,
             )
         elif opponent is not None or seat is not None:
             raise InputError(
@@ -65,7 +73,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         elif num_envs % players:
             raise InputError(f"with self_play, num_envs must be a multiple of players={players}")
         else:
-            self._games = BatchEnv(num_envs // players, rules, **keywords)
+            self._games = BatchEnv(num_envs // players, rules, workers=workers, **keywords)
         self.render_mode = self._games.render_mode
         self._masks = np.ones((num_envs, self.rules.war_cards), np.int8)
         spaces = self._games.single_observation_space, self._games.single_action_space

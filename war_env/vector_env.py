@@ -37,6 +37,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         autoreset_mode: When a game that ended is dealt again: "NextStep", "SameStep" or
             "Disabled".
         max_episode_steps: The steps after which a game is truncated; None for no limit.
+        workers: The threads that share a step; None for every core. The games are the same.
     """
 
     _most_steps: int | None = None
@@ -51,15 +52,16 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         seat: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        workers: int | None = 1,
         **keywords: Unpack[Keywords],
     ) -> None:
-        own = ("opponent", "seat", "autoreset_mode", "max_episode_steps")
+        own = ("opponent", "seat", "autoreset_mode", "max_episode_steps", "workers")
         settings = Settings.from_keywords(rules, keywords, *own)
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, names))
         self.num_envs = whole_number("num_envs", num_envs, 1)
-        self._seat = OneSeat(settings, self.num_envs, opponent, seat)
+        self._seat = OneSeat(settings, self.num_envs, opponent, seat, workers)
         if max_episode_steps not in (None, -1):  # To Gymnasium, -1 is no limit too.
             self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1)
             self._steps = np.zeros(self.num_envs, np.int64)

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 import gymnasium
 import numpy as np
 
-from war_env import Rules, simulate
+from war_env import BatchEnv, Rules, simulate
 from war_experiments import duel
 
 Round: TypeAlias = Callable[[], int]
@@ -53,10 +53,16 @@ def duel_games(agent: str, games: int = _GAMES) -> Round:
     return lambda: duel(agent, "random", games=games, workers=1).games
 
 
-def vector_steps(envs: int = ENVS, steps: int = 250) -> Round:
-    env = gymnasium.make_vec("war_env/War-v0", num_envs=envs)
+def vector_steps(envs: int = ENVS, steps: int = 250, workers: int = 1) -> Round:
+    env = gymnasium.make_vec("war_env/War-v0", num_envs=envs, workers=workers)
     env.reset(seed=1)
     return _stepping(env.step, list(_RNG.integers(4, size=(steps, envs))), envs)
+
+
+def batch_steps(games: int, steps: int, workers: int) -> Round:
+    env = BatchEnv(games, workers=workers)
+    env.reset(seed=1)
+    return _stepping(env.step, list(_RNG.integers(4, size=(steps, games, 2))), games)
 
 
 def envpool_steps(name: str) -> Round:

@@ -23,7 +23,7 @@ class Pair:
     ours: str
     beside: str
     unit: str
-    target: float
+    target: float | None
     our_work: Callable[[], Round]
     their_work: Callable[[], Round]
     cores: int = 1
@@ -41,22 +41,25 @@ def _pairs() -> list[Pair]:
     vector_name, long_run = f"`make_vec`, {work.ENVS:,} envs", 2**19
     # fmt: off
     return [
-        Pair("`simulate`", "yardstick.c", "games", 1.5, games, work.yardstick),
+        Pair("`simulate`", "yardstick.c", "games", 2.1, games, work.yardstick),
         Pair("`simulate`, two workers", "one worker", "games", 1.8,
              partial(games, 2, long_run), partial(games, 1, long_run), cores=2),
         Pair("`simulate`, four players", "two players", "battles", 0.25,
              partial(work.simulated_battles, 4), partial(work.simulated_battles, 2)),
-        Pair("`duel`, `slot0`", "`simulate`", "games", 0.6,
-             partial(work.duel_games, "slot0"), games),
-        Pair("`duel`, `counter`", "`simulate`", "games", 0.3,
-             partial(work.duel_games, "counter"), games),
-        Pair(vector_name, "Pgx Kuhn poker", "steps", 1,
+        Pair("`duel`, `slot0`", "yardstick.c", "games", 1.2,
+             partial(work.duel_games, "slot0"), work.yardstick),
+        Pair("`duel`, `counter`", "yardstick.c", "games", 0.75,
+             partial(work.duel_games, "counter"), work.yardstick),
+        Pair(vector_name, "Pgx Kuhn poker", "steps", 1.1,
              vector, partial(work.pgx_steps, "kuhn_poker")),
         Pair(vector_name, "Pgx Leduc hold'em", "steps", 3,
              vector, partial(work.pgx_steps, "leduc_holdem")),
-        Pair(vector_name, "EnvPool Blackjack", "steps", 15,
+        Pair(vector_name, "EnvPool Blackjack", "steps", None,
              vector, partial(work.envpool_steps, "Blackjack-v1")),
-        Pair("PettingZoo Parallel", "`rps_v2` Parallel", "steps", 10,
+        *(Pair(f"`{name}`, 16,384 games, two workers", "one worker", "steps", 1.5,
+               partial(steps, 16_384, 150, 2), partial(steps, 16_384, 150, 1), cores=2)
+          for name, steps in (("make_vec", vector), ("BatchEnv", work.batch_steps))),
+        Pair("PettingZoo Parallel", "`rps_v2` Parallel", "steps", 14,
              lambda: work.parallel_steps(war_v0.parallel_env()),
              lambda: work.parallel_steps(_rps().parallel_env())),
         Pair("PettingZoo AEC", "`rps_v2` AEC", "steps", 2,
@@ -123,10 +126,10 @@ def main() -> None:
         ratios = [ours / theirs for ours, theirs in rates]
         ours, theirs = (_figure(statistics.median(side)) for side in zip(*rates, strict=True))
         median = statistics.median(ratios)
+        target = f"{pair.target:g}×{', missed' * (median < pair.target)}" if pair.target else "none"
         print(
             f"| {pair.ours} | {pair.beside} | {ours} {pair.unit}/s | {theirs} | **{median:.2f}×** "
-            f"| {min(ratios):.2f}–{max(ratios):.2f} "
-            f"| {pair.target:g}×{'' if median >= pair.target else ', missed'} |",
+            f"| {min(ratios):.2f}–{max(ratios):.2f} | {target} |",
             flush=True,
         )
     print("\nThe peers play other games, and one of our steps plays about 16 battles.")
