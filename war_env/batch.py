@@ -1,5 +1,6 @@
 """All seats of many games, stepped as arrays."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -73,7 +74,7 @@ class BatchEnv(WithSettings):
             episodes.seed(episodes.all_rows, (deal_stream(seed, i) for i in range(self.num_games)))
         step = episodes.new_step()
         episodes.deal(episodes.all_rows, step, hands)
-        return step.observations, self._finish(step.copy(), step)
+        return step.observations.copy(), self._finish(step)
 
     @one_at_a_time
     def step(
@@ -85,13 +86,8 @@ class BatchEnv(WithSettings):
         episodes = self._episodes
         episodes.require_reset("step")
         slots = check_actions(actions, (self.num_games, self.rules.players), self.rules.war_cards)
-        played = episodes.new_step()
-        episodes.advance(episodes.all_rows, slots, played)
-        terminated, truncated = played.endings()
-        now = played.copy()
-        episodes.deal(np.flatnonzero(terminated | truncated), now)
-        info = self._finish(played, now)
-        return now.observations, played.rewards, terminated, truncated, info
+        played, observations = episodes.advance_and_deal(slots)
+        return observations, played.rewards, *played.endings(), self._finish(played)
 
     def counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The battles and the wars so far in each game that is now on the table."""
@@ -105,9 +101,12 @@ class BatchEnv(WithSettings):
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _finish(self, played: Step, now: Step) -> Info:
+    @functools.cached_property
+    def _seats(self) -> NDArray[np.int64]:
+        return np.tile(np.arange(self.rules.players), (self.num_games, 1))
+
+    def _finish(self, step: Step) -> Info:
         if self.render_mode == "human":
             self.render()
-        seats = np.tile(np.arange(self.rules.players), (self.num_games, 1))
-        info = new_info(now.masks, now.in_war, seats, *played.facts[:SEAT])
-        return info | {"final_obs": played.observations}
+        info = new_info(step.masks, step.in_war, self._seats.copy(), *step.facts[:SEAT])
+        return info | {"final_obs": step.observations}

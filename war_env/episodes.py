@@ -1,6 +1,6 @@
 """A batch of episodes, and the calls that every environment makes on it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env._support.machine import fits_in_memory, worker_count
-from war_env._support.threads import Heartbeat, carry_on, side_by_side
+from war_env._support.threads import Heartbeat, carry_on, share_out
 from war_env.agent import Player
 from war_env.engine.record import Result, write_rules
 from war_env.hands.packing import NO_HANDS, check_hands, pack_hands
@@ -20,8 +20,8 @@ from war_env.snapshot import Snapshot, take_snapshot
 
 # The most that a game of a batch takes: its record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
-# Starting a thread takes about as long as stepping this many games.
-_LEAST_SHARE = 1024
+# The games that a worker takes at a time: enough to be worth waking a thread.
+_SHARE = 2048
 _PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value
 
 Info: TypeAlias = dict[str, Any]
@@ -179,10 +179,37 @@ class Episodes:
         hands: NDArray[np.uint16] = NO_HANDS,
     ) -> None:
         """Step these rows with checked `actions`, [games, roles]; deal those that had ended."""
-        if self.workers > 1 and (shares := min(self.workers, len(rows) // _LEAST_SHARE)) > 1:
-            side_by_side(partial(self._advance, actions, out, hands), np.array_split(rows, shares))
+        if self.workers > 1:
+            self._share_out(partial(self._advance, actions, out, hands), rows)
+        elif (done := advance(self.records, rows, actions, hands, self._level, *out)) < len(rows):
+            self._advance(actions, out, hands, rows[done:], carry_on)
+
+    def advance_and_deal(self, actions: NDArray[np.int64]) -> tuple[Step, NDArray[np.float32]]:
+        """Step every game, and deal each that ends. Return the step, and the observations after.
+
+        The step's `masks` and `in_war` are also those after the deals.
+        """
+        played = self.new_step()
+        now = self.new_step()._replace(masks=played.masks, in_war=played.in_war)
+
+        def work(rows: NDArray[np.int64], heartbeat: Heartbeat) -> None:
+            self._advance(actions, played, NO_HANDS, rows, heartbeat)
+            share = slice(rows[0], rows[-1] + 1)
+            now.observations[share] = played.observations[share]
+            ended = rows[played.facts[RESULT, share] != _PLAYING]
+            self._advance(actions, now, NO_HANDS, ended, heartbeat)
+
+        self._share_out(work, self.all_rows)
+        return played, now.observations
+
+    def _share_out(
+        self, work: Callable[[NDArray[np.int64], Heartbeat], None], rows: NDArray[np.int64]
+    ) -> None:
+        if self.workers == 1 or len(rows) <= _SHARE:
+            work(rows, carry_on)
         else:
-            self._advance(actions, out, hands, rows, carry_on)
+            shares = [rows[start : start + _SHARE] for start in range(0, len(rows), _SHARE)]
+            share_out(work, shares, self.workers)
 
     def _advance(
         self,
