@@ -106,7 +106,8 @@ class AllSeats(WithSettings, WithNpRandom):
         episodes.deal(episodes.all_rows, self._step, hands)
         self.agents = list(self._seats)
         self._cycles, self._unused_clone = 0, False
-        return self._hand_out()[:2]
+        observations, *_, infos = self._hand_out()
+        return observations, infos
 
     def _follow_np_random(self) -> None:
         self._unused_clone = False
@@ -125,28 +126,21 @@ class AllSeats(WithSettings, WithNpRandom):
     def _flip(self) -> Flipped:
         self._episodes.advance(self._episodes.all_rows, self._actions, self._step)
         self._cycles += 1
-        observations, infos, result = self._hand_out()
+        return self._hand_out()
+
+    def _hand_out(self) -> Flipped:
+        """Copy the latest step out of its arrays, which the next step overwrites."""
+        seen, masks, in_war, rewards, facts = self._step
+        seen, masks = seen.copy(), masks.copy()
+        battles, wars, winner, _, result = facts.ravel().tolist()
         terminated, truncated = endings(result)
         if self.max_cycles is not None and self._cycles >= self.max_cycles:
             truncated = not terminated
-        names = self._seats
-        return (
-            observations,
-            dict(zip(names, self._step.rewards.tolist()[0], strict=True)),
-            dict.fromkeys(names, terminated),
-            dict.fromkeys(names, truncated),
-            infos,
-        )
-
-    def _hand_out(self) -> tuple[Observations, Infos, int]:
-        """Copy the latest step out of its arrays, which the next step overwrites."""
-        step = self._step
-        seen, masks, in_war = step.observations.copy(), step.masks.copy(), step.in_war.tolist()[0]
-        (battles,), (wars,), (winner,), _, (result,) = step.facts.tolist()
-        observations, infos = {}, {}
+        observations, earned, terminations, truncations, infos = {}, {}, {}, {}, {}
         for name, seat in self._seats.items():
-            observations[name] = seen[0, seat]
-            infos[name] = new_info(masks[0, seat], in_war[seat], seat, battles, wars, winner)
+            observations[name], earned[name] = seen[0, seat], rewards.item(seat)
+            terminations[name], truncations[name] = terminated, truncated
+            infos[name] = new_info(masks[0, seat], in_war.item(seat), seat, battles, wars, winner)
         if self.render_mode == "human":
             self.render()
-        return observations, infos, result
+        return observations, earned, terminations, truncations, infos
