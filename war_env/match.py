@@ -64,5 +64,6 @@ def play_deals(
             if count:
                 seen = observations[role, : count * player.size].reshape(count, player.size)
                 ids = game_ids[role, :count]
-                actions[role][ids] = player.act(seen, ids, first[role, :count])
+                slots = player.act(seen, ids, first[role, :count])
+                actions[role, slice(None) if count == rows else ids] = slots
     return points, int(progress[UNFINISHED])

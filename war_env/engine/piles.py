@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import shuffle, toss_coin
 from war_env.engine.compiler import compiled, inlined, signed
-from war_env.engine.compiler.intrinsics import LANES, load_lanes, store_lanes
+from war_env.engine.compiler.intrinsics import LANES, MOVED, load_lanes, move_to_start, store_lanes
 from war_env.engine.record import MAX_DRIFT, PILE_ROW, Game, Pickup, rank_of
-
-_USUAL_PILE = 48
 
 
 @inlined
@@ -62,16 +60,20 @@ def add_to_stake(game: Game, seat: int, card: int) -> None:
 def slide_back(game: Game, seat: int) -> None:
     """Move a pile to the start of its row."""
     pile, top, held = game.pile[seat], signed(game.top[seat]), cards_held(game, seat)
-    copied = 0
     # Copying nearly a deck's worth each time is faster than a loop whose end cannot be foreseen.
-    if top <= PILE_ROW - _USUAL_PILE:
-        for place in range(0, _USUAL_PILE, LANES):
-            store_lanes(pile, place, load_lanes(pile, top + place))
-        copied = _USUAL_PILE
-    for place in range(copied, held, LANES):
-        store_lanes(pile, place, load_lanes(pile, top + place))
+    if top <= PILE_ROW - MOVED and held <= MOVED:
+        move_to_start(pile, top)
+    else:
+        _slide_by_lanes(game, seat)
     game.top[seat] = 0
     game.end[seat] = held
+
+
+@compiled
+def _slide_by_lanes(game: Game, seat: int) -> None:
+    pile, top = game.pile[seat], signed(game.top[seat])
+    for place in range(0, cards_held(game, seat), LANES):
+        store_lanes(pile, place, load_lanes(pile, top + place))
 
 
 @inlined

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
+from war_env.engine.compiler.intrinsics import from_place
 from war_env.engine.record import NO_CARD, Flip, Pickup, Result, number_of, rank_of
 from war_env.kernels.episode_record import Episode
 from war_env.rules import MAX_CARDS
@@ -26,12 +27,12 @@ def forget_all(episode: Episode) -> None:
         episode.estimate[number] = mean
 
 
-@compiled
-def follow_flip(episode: Episode, was_war: bool) -> None:
+@inlined
+def follow_flip(episode: Episode, players: int, was_war: bool) -> None:
     """Note the cards just turned up, and any shuffle that followed."""
     game = episode.game
     turned = 0
-    for seat in range(game.players):
+    for seat in range(players):
         card = game.face_up[seat]
         if card != NO_CARD:
             episode.estimate[number_of(card)] = rank_of(card) * ONE_RANK
@@ -39,13 +40,13 @@ def follow_flip(episode: Episode, was_war: bool) -> None:
 
     pot_size = signed(game.pot_size)
     if game.depth > 0:
-        for seat in range(game.players):
+        for seat in range(players):
             if game.war_flip == Flip.MIXED and game.fighting[seat]:
-                _blur(episode, game.laid[seat], 0, signed(game.laid_count[seat]))
+                _blur(episode, game.laid[seat], signed(game.laid_count[seat]))
     elif game.result != Result.DRAW:
         sorted_unseen = game.pickup == Pickup.HIGH_FIRST and (was_war or pot_size > turned)
         if game.pickup == Pickup.SHUFFLED or sorted_unseen:
-            _blur(episode, game.pot, 0, pot_size)
+            _blur(episode, game.pot, pot_size)
         elif game.pickup == Pickup.RESHUFFLE:
             _blur_side_pile(episode, signed(game.taker))
 
@@ -70,15 +71,31 @@ def _blur_side_pile(episode: Episode, seat: int) -> None:
     """A side pile is sure to be shuffled before any of it is drawn, so it can be blurred now."""
     game = episode.game
     count = signed(game.side[seat])
-    _blur(episode, game.pile[seat], signed(game.end[seat]) - count, count)
+    _blur_any(episode, from_place(game.pile[seat], signed(game.end[seat]) - count), count)
 
 
 @inlined
-def _blur(episode: Episode, cards: NDArray[np.uint16], start: int, count: int) -> None:
-    """Give each of `cards[start : start + count]` the mean of their estimates."""
+def _blur(episode: Episode, cards: NDArray[np.uint16], count: int) -> None:
+    """The sizes of a common war go as constants, which unrolls the loops and spares a division."""
+    if count == 4:
+        _give_mean(episode, cards, 4)
+    elif count == 10:
+        _give_mean(episode, cards, 10)
+    else:
+        _blur_any(episode, cards, count)
+
+
+@compiled
+def _blur_any(episode: Episode, cards: NDArray[np.uint16], count: int) -> None:
+    _give_mean(episode, cards, count)
+
+
+@inlined
+def _give_mean(episode: Episode, cards: NDArray[np.uint16], count: int) -> None:
+    """Give each of `cards[:count]` the mean of their estimates."""
     total = 0
-    for place in range(start, start + count):
-        total += episode.estimate[number_of(cards[unsigned(place)])]
+    for place in range(count):
+        total += episode.estimate[number_of(cards[place])]
     mean = unsigned(total) // unsigned(count)
-    for place in range(start, start + count):
-        episode.estimate[number_of(cards[unsigned(place)])] = mean
+    for place in range(count):
+        episode.estimate[number_of(cards[place])] = mean

@@ -5,13 +5,15 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import nth_bits
 from war_env.engine.compiler import inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import store_shares
+from war_env.engine.compiler.intrinsics import prefetch
 from war_env.engine.record import number_of, rank_of
 from war_env.kernels.counting import ONE_RANK
 from war_env.kernels.episode_record import Episode, LastWar
-from war_env.observations import SEAT_ENTRIES, TABLE_ENTRIES, Level
-from war_env.rules import MAX_PLAYERS
+from war_env.observations import SEAT_ENTRIES, TABLE_ENTRIES, Level, OfSeat, OfTable
+from war_env.rules import MAX_CARDS, MAX_PLAYERS
 
+_COUNTS = np.arange(MAX_CARDS + 1, dtype=np.float32)
+_SHARES = np.minimum(_COUNTS / _COUNTS[1:, None], 1)
 _PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
 
 
@@ -19,25 +21,26 @@ _PEEK_STREAM = np.uint64(0x5851F42D4C957F2D)
 def observe(
     episode: Episode, players: int, seat: int, level: int, out: NDArray[np.float32]
 ) -> None:
-    """Fill the start of `out`. Shares stop at 1, since given hands may outnumber the deck."""
+    """Fill the start of `out`."""
     game = episode.game
-    pot, other, dealt, top_rank = signed(game.pot_size), seat, game.cards_dealt, episode.full_rank
+    prefetch(out, 128)  # A batch's observations lie in a row, and would miss the cache too.
+    pot, other = signed(game.pot_size), seat
     for turn in range(players):
-        place = unsigned(other)
-        rank, took_pot = rank_of(game.face_up[place]), game.taker == other
-        of_seat = (game.owned[place], game.fighting[place], rank, took_pot)
+        place, at = unsigned(other), SEAT_ENTRIES * turn
+        out[at + OfSeat.CARDS.value] = _share(game.owned[place], game.cards_dealt)
+        out[at + OfSeat.FIGHTING.value] = _share(game.fighting[place], 1)
+        out[at + OfSeat.FACE_UP.value] = _share(rank_of(game.face_up[place]), episode.full_rank)
+        out[at + OfSeat.TOOK_POT.value] = _share(game.taker == other, 1)
         pot += signed(game.laid_count[place])
-        store_shares(out, SEAT_ENTRIES * turn, of_seat, (dealt, 1, top_rank, 1))
         other = 0 if other + 1 == players else other + 1
 
-    at, laid, last_war = (
-        SEAT_ENTRIES * players,
-        signed(game.laid_count[seat]),
-        episode.last_war[seat],
-    )
-    of_table = (pot * (game.depth > 0), game.depth, laid, last_war == LastWar.WON)
-    store_shares(out, at, of_table, (dealt, episode.full_depth, game.war_cards, 1))
-    store_shares(out, at + 4, (last_war == LastWar.LOST,), (1,))
+    at = SEAT_ENTRIES * players
+    laid, last_war = signed(game.laid_count[seat]), episode.last_war[seat]
+    out[unsigned(at + OfTable.POT.value)] = _share(pot * (game.depth > 0), game.cards_dealt)
+    out[unsigned(at + OfTable.DEPTH.value)] = _share(game.depth, episode.full_depth)
+    out[unsigned(at + OfTable.LAID.value)] = _share(laid, game.war_cards)
+    out[unsigned(at + OfTable.WON_LAST_WAR.value)] = _share(last_war == LastWar.WON, 1)
+    out[unsigned(at + OfTable.LOST_LAST_WAR.value)] = _share(last_war == LastWar.LOST, 1)
     if level == Level.TABLE:
         return
 
@@ -47,9 +50,15 @@ def observe(
         card = game.laid[seat, slot]
         peeked = rank_of(card) * ONE_RANK
         rank = peeked if level == Level.PEEK else episode.estimate[number_of(card)]
-        store_shares(
-            out, at + TABLE_ENTRIES + slot, (rank * (slot < laid),), (top_rank * ONE_RANK,)
-        )
+        shown = np.float32(rank * (slot < laid)) / np.float32(episode.full_rank * ONE_RANK)
+        out[unsigned(at + TABLE_ENTRIES + slot)] = shown
+
+
+@inlined
+def _share(count: int, full: int) -> np.float32:
+    """Clipped to 1, since given hands may outnumber the deck."""
+    share: np.float32 = _SHARES[unsigned(full - 1), unsigned(count)]
+    return share
 
 
 @inlined

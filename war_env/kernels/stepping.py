@@ -80,7 +80,7 @@ def take_notes(episode: Episode, players: int, was_war: bool) -> None:
     if was_war:
         _note_war(episode, players)
     if episode.counting:
-        follow_flip(episode, was_war)
+        follow_flip(episode, players, was_war)
 
 
 @inlined

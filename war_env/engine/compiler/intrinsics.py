@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from war_env.engine.record import RANK_SHIFT
 
 LANES = 8
+MOVED = 48  # By `move_to_start`: enough for nearly any pile from one deck.
 
 # A function under this decorator builds code from its arguments' types; callers pass the values.
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
@@ -140,6 +141,18 @@ def store_lanes(typing: Any, row: Any, start: Any, cards: Any) -> Any:
     return types.void(row, types.int64, _lanes), build
 
 
+@intrinsic
+def move_to_start(typing: Any, row: Any, start: Any) -> Any:
+    """Move the MOVED cards from `row[start]` on to the start of the row."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(_I16, MOVED)
+        cards = builder.load(_address(context, builder, row, args[0], args[1], kind), align=2)
+        builder.store(cards, _address(context, builder, row, args[0], _I64(0), kind), align=2)
+
+    return types.void(row, types.int64), build
+
+
 def order_table(orders: Iterable[Sequence[int]]) -> NDArray[np.uint16]:
     """A row for `reorder` from each list of lanes. The lanes beyond a list stay where they are."""
     lanes = np.array([[*order, *range(len(order), LANES)] for order in orders], np.uint8)
@@ -194,27 +207,3 @@ def store_pairs(typing: Any, row: Any, start: Any, first: Any, second: Any, orde
         builder.store(picked, _address(context, builder, row, args[0], args[1], _PAIRS), align=2)
 
     return types.void(row, types.int64, _lanes, _lanes, types.uint64), build
-
-
-@intrinsic
-def store_shares(typing: Any, row: Any, start: Any, counts: Any, fulls: Any) -> Any:
-    """Write `min(count, full) / full` from `row[start]` on, for two tuples of whole numbers."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        floats = ir.VectorType(ir.FloatType(), len(counts))
-
-        def vector(kinds: Any, numbers: Any) -> Any:
-            packed = ir.VectorType(_I32, len(counts))(ir.Undefined)
-            for place, kind in enumerate(kinds):
-                number = context.cast(
-                    builder, builder.extract_value(numbers, place), kind, types.int32
-                )
-                packed = builder.insert_element(packed, number, _I32(place))
-            return packed
-
-        count, full = vector(counts, args[2]), vector(fulls, args[3])
-        count = builder.select(builder.icmp_signed("<", count, full), count, full)
-        shares = builder.fdiv(builder.sitofp(count, floats), builder.sitofp(full, floats))
-        builder.store(shares, _address(context, builder, row, args[0], args[1], floats), align=4)
-
-    return types.void(row, types.int64, counts, fulls), build
