@@ -61,7 +61,9 @@ class _Seat:
         return slots
 
     def highest(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
-        slots: Ints = observations[:, -self.rules.war_cards :].argmax(axis=1)
+        ranks = np.ascontiguousarray(observations, np.float32)[:, -self.rules.war_cards :]
+        # `argmax` would copy them too, but it is quicker with each game's ranks as one item.
+        slots: Ints = ranks.view(f"V{4 * ranks.shape[1]}").copy().view(np.float32).argmax(axis=1)
         return slots
 
     def _next(self, slots: Ints, moves: Flags) -> Ints:
