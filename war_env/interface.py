@@ -23,10 +23,11 @@ def one_at_a_time(method: Method) -> Method:
     def guarded(env: object, *arguments: Any, **keywords: Any) -> Any:
         key = id(env)
         try:
-            if (
-                _BUSY.setdefault(key, keywords) is not keywords
-            ):  # A new dict, so it marks this call.
+            # `keywords` is a new dict, so it marks this call.
+            if _BUSY.setdefault(key, keywords) is not keywords:
                 raise RuntimeError("this env is in another call; give each thread its own env")
+            if len(arguments) == 1 and not keywords:  # A step, which is quicker without stars.
+                return method(env, arguments[0])
             return method(env, *arguments, **keywords)
         finally:
             if _BUSY.get(key) is keywords:

@@ -45,9 +45,9 @@ class WarParallelEnv(AllSeats, ParallelEnv):  # type: ignore[misc]
             return {}, {}, {}, {}, {}
         if not hasattr(actions, "keys"):
             raise TypeError(f"actions must be a dict from players' names to slots, not {actions!r}")
-        if not actions.keys() <= self._seats.keys():
-            stranger = next(name for name in actions if name not in self._seats)
-            raise InputError(f"no player is named {stranger!r}; they are {', '.join(self._seats)}")
+        for name in actions:
+            if name not in self._seats:
+                raise InputError(f"no player is named {name!r}; they are {', '.join(self._seats)}")
         for name in self._seats:
             self._choose(name, actions.get(name))
         _, _, terminated, truncated, _ = flipped = self._flip()
