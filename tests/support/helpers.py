@@ -50,7 +50,7 @@ def random_rules(rng, **fixed):
             "ranks": rng.choice([2, 3, 4, 6, 13, 16, 32, 52]),
             "suits": rng.randint(1, 8),
             "jokers": rng.choice([0, 0, 1, 2, 4]),
-            "war_cards": rng.randint(1, 8),
+            "war_cards": rng.choice([1, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8]),  # Four has a fast path.
             "max_battles": rng.choice([1, 7, 64, 65, 300, 300]),
         }
         fields |= fixed

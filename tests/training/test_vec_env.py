@@ -91,3 +91,16 @@ def test_set_attr_takes_effect_or_raises():
     env.step(np.zeros(2, int))
     assert len(opponent.calls) == 1
     assert "Battle" in env.render()
+
+
+@pytest.mark.parametrize("self_play", [False, True])
+def test_workers_share_the_step_and_change_no_game(self_play):
+    one, two = (WarVecEnv(5000, self_play=self_play, workers=n, **SMALL) for n in (1, 2))
+    assert (two._games._episodes if self_play else two._games._seat.episodes).workers == 2
+    one.seed(1)
+    two.seed(1)
+    assert same(one.reset(), two.reset())
+    for actions in np.random.default_rng(1).integers(2, size=(4, 5000)):
+        assert same(one.step(actions), two.step(actions))
+    with pytest.raises(ValueError, match="workers cannot change"):
+        two.set_attr("workers", 1)

@@ -49,6 +49,24 @@ def test_counter_and_peek_take_the_highest():
     assert choices("peek", [{"peek_1": 1, "peek_3": 0.6}]) == [1]
 
 
+@pytest.mark.parametrize("war_cards", range(1, 9))
+@pytest.mark.parametrize("order", "CF")
+def test_of_equal_ranks_the_counter_takes_the_first_in_any_array(war_cards, order):
+    rules, rng = Rules(war_cards=war_cards), np.random.default_rng(1)
+    size = len(observation_names(rules, "memory"))
+    seen = np.array(rng.integers(3, size=(50, size)) / 2, order=order)
+    slots = make_agent("counter").start(rules, 50, rng)(seen, np.arange(50), np.ones(50, bool))
+    assert slots.tolist() == [ranks.index(max(ranks)) for ranks in seen[:, -war_cards:].tolist()]
+
+
+@pytest.mark.parametrize("war_cards", [3, 4])
+def test_random_gives_its_generators_numbers_in_order_however_they_are_asked_for(war_cards):
+    act = make_agent("random").start(Rules(war_cards=war_cards), 99, np.random.default_rng(1))
+    counts = [1, 3, 0, 99, 7, *[64] * 40]
+    slots = np.concatenate([act(None, np.arange(count), None) for count in counts])
+    assert slots.tolist() == np.random.default_rng(1).integers(war_cards, size=sum(counts)).tolist()
+
+
 def test_random_uses_every_slot_about_equally():
     assert np.bincount(choices("random", [{}] * 2000)) == pytest.approx([500] * 4, abs=80)
 

@@ -50,13 +50,14 @@ def observe(
         card = game.laid[seat, slot]
         peeked = rank_of(card) * ONE_RANK
         rank = peeked if level == Level.PEEK else episode.estimate[number_of(card)]
-        shown = np.float32(rank * (slot < laid)) / np.float32(episode.full_rank * ONE_RANK)
+        full = episode.full_rank * ONE_RANK
+        shown = np.float32(min(rank * (slot < laid), full)) / np.float32(full)
         out[unsigned(at + TABLE_ENTRIES + slot)] = shown
 
 
 @inlined
 def _share(count: int, full: int) -> np.float32:
-    """Clipped to 1, since given hands may outnumber the deck."""
+    """`count / full`, clipped to 1, since given hands may outnumber the deck."""
     share: np.float32 = _SHARES[unsigned(full - 1), unsigned(count)]
     return share
 
