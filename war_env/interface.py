@@ -30,7 +30,7 @@ def one_at_a_time(method: Method) -> Method:
                 return method(env, arguments[0])
             return method(env, *arguments, **keywords)
         finally:
-            if _BUSY.get(key) is keywords:
+            if key in _BUSY and _BUSY[key] is keywords:  # A call here would let Ctrl-C in.
                 del _BUSY[key]
 
     return cast(Method, guarded)

@@ -18,20 +18,14 @@ Flags = NDArray[np.bool_]
 class _Seat:
     """What a baseline knows in one seat. It plays by methods, which can be pickled."""
 
-    drawn: Ints = np.zeros(0, np.int64)
-
     def __init__(self, rules: Rules, num_games: int, rng: np.random.Generator) -> None:
         self.rules, self.rng = rules, rng
         self.column = {name: index for index, name in enumerate(observation_names(rules))}
         self.slot = np.zeros(num_games, np.int64)
 
     def random(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
-        count = len(game_ids)
-        if len(self.drawn) < count:  # One draw for many steps gives the same slots, sooner.
-            more = self.rng.integers(self.rules.war_cards, size=16 * count)
-            self.drawn = np.concatenate([self.drawn, more])
-        slots, self.drawn = self.drawn[:count], self.drawn[count:]
-        return slots
+        # No slots are drawn ahead, since an agent that wraps this one may share the generator.
+        return self.rng.integers(self.rules.war_cards, size=len(game_ids))
 
     def fixed(self, observations: Observations, game_ids: Ints, first: Flags, slot: int) -> Ints:
         if slot >= self.rules.war_cards:

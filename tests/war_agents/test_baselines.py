@@ -59,12 +59,12 @@ def test_of_equal_ranks_the_counter_takes_the_first_in_any_array(war_cards, orde
     assert slots.tolist() == [ranks.index(max(ranks)) for ranks in seen[:, -war_cards:].tolist()]
 
 
-@pytest.mark.parametrize("war_cards", [3, 4])
-def test_random_gives_its_generators_numbers_in_order_however_they_are_asked_for(war_cards):
-    act = make_agent("random").start(Rules(war_cards=war_cards), 99, np.random.default_rng(1))
-    counts = [1, 3, 0, 99, 7, *[64] * 40]
-    slots = np.concatenate([act(None, np.arange(count), None) for count in counts])
-    assert slots.tolist() == np.random.default_rng(1).integers(war_cards, size=sum(counts)).tolist()
+def test_random_leaves_the_rest_of_a_shared_generator_alone():
+    shared, alone = np.random.default_rng(1), np.random.default_rng(1)
+    act = make_agent("random").start(Rules(), 9, shared)
+    for _ in range(3):
+        assert act(None, np.arange(9), None).tolist() == alone.integers(4, size=9).tolist()
+        assert shared.random() == alone.random()
 
 
 def test_random_uses_every_slot_about_equally():

@@ -111,3 +111,18 @@ else:
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 def test_a_forked_process_gets_workers_of_its_own():
     assert run_python("-c", FORK) == "True\n"
+
+
+AFTER_MAIN = """
+import threading, war_env
+batch = war_env.BatchEnv(5000, workers=2)
+batch.reset()
+def train():
+    threading.main_thread().join()
+    print(len(batch.reset()[0]))
+threading.Thread(target=train).start()
+"""
+
+
+def test_workers_go_on_after_the_main_thread_has_ended():
+    assert run_python("-c", AFTER_MAIN) == "5000\n"

@@ -9,7 +9,6 @@ from typing import Any
 
 from war_env._support.checks import InputError, whole_number
 
-MAX_WORKERS = 1024
 # Assumed where the system does not tell its memory.
 _DEFAULT_MEMORY = 16 * 2**30
 
@@ -23,9 +22,7 @@ def available_cores() -> int:
 
 def worker_count(workers: Any) -> int:
     """The number of workers to use: every core for `None`."""
-    return (
-        available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    )
+    return available_cores() if workers is None else whole_number("workers", workers, 1, 1024)
 
 
 def memory_size() -> int:

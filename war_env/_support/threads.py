@@ -7,9 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
-
-from war_env._support.machine import MAX_WORKERS
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -46,31 +45,55 @@ def map_on_threads(
 
 
 def share_out(work: Callable[[Job, Heartbeat], None], jobs: Sequence[Job], workers: int) -> None:
-    """Do short jobs on this thread and others, in any order. None runs on after a Ctrl-C."""
-    waiting = iter(jobs)
+    """Do short jobs on this thread and others, in any order. None runs on after a Ctrl-C.
+
+    This uses bare locks, since a Ctrl-C inside a `Future` can leave it locked for good.
+    """
+    waiting, failures = iter(jobs), []
     cancelled, heartbeat = _new_heartbeat()
+    at_work = [threading.Lock() for _ in range(min(workers, len(jobs)) - 1)]
 
     def take_jobs() -> None:
         for job in waiting:
             heartbeat()
             work(job, heartbeat)
 
-    helpers = []
+    def help_out(lock: threading.Lock) -> None:
+        with lock:
+            try:
+                take_jobs()
+            except BaseException as failure:
+                failures.append(failure)
+
+    def wait_for_helpers() -> None:
+        for lock in at_work:
+            with lock:  # One that has yet to wake will find nothing to do.
+                pass
+
     try:
-        for _ in range(min(workers, len(jobs)) - 1):
-            helpers.append(_kept_threads(os.getpid()).submit(take_jobs))
+        for number, lock in enumerate(at_work):
+            _helper(os.getpid(), number).put(functools.partial(help_out, lock))
         take_jobs()
-        for helper in helpers:
-            helper.result()
-    finally:
+        wait_for_helpers()
+    except BaseException:
         cancelled.set()
-        wait(helpers)
+        wait_for_helpers()
+        raise
+    if failures:
+        raise failures[0]
 
 
 @functools.cache
-def _kept_threads(process: int) -> ThreadPoolExecutor:
-    """Starting a thread can take longer than the jobs. A fork has no threads, so gets its own."""
-    return ThreadPoolExecutor(MAX_WORKERS)
+def _helper(process: int, number: int) -> SimpleQueue[Callable[[], None]]:
+    """A thread's inbox. It is kept, as starting one can take longer than a job; a fork has none."""
+    inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            inbox.get()()
+
+    threading.Thread(target=serve, daemon=True).start()
+    return inbox
 
 
 def _new_heartbeat() -> tuple[threading.Event, Heartbeat]:
