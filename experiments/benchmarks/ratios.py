@@ -112,7 +112,7 @@ def _figure(rate: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9, help="timed rounds for each pair")
+    parser.add_argument("--rounds", type=int, default=15, help="timed rounds for each pair")
     parser.add_argument("--only", default="", help="only the rows that contain this text")
     options = parser.parse_args()
     print(f"{hardware()}; the median of {options.rounds} rounds\n")

@@ -11,9 +11,8 @@ from war_env.rules import MAX_CARDS, MAX_PLAYERS
 
 # For 1 to 8 suits, the cards in their order. A deck is the start of a row, and then its jokers.
 _NUMBERS, _SUITS = np.arange(MAX_CARDS), np.arange(1, 9)[:, None]
-_DECKS = (_NUMBERS // _SUITS + 2 << RANK_SHIFT | _NUMBERS % _SUITS << SUIT_SHIFT | _NUMBERS).astype(
-    np.uint16
-)
+_RANK, _SUIT = _NUMBERS // _SUITS + 2, _NUMBERS % _SUITS
+_DECKS = (_RANK << RANK_SHIFT | _SUIT << SUIT_SHIFT | _NUMBERS).astype(np.uint16)
 
 
 @compiled

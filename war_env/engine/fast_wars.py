@@ -1,7 +1,7 @@
 """The common war: the first of a battle between two players, who lay four cards each.
 
-`fast_flip` gives the same game as `battle.flip`, random state included. The cards are laid by
-`lay_four` alone, and an action is used by `flip_four` alone: those are what the bound checks.
+`fast_flip` gives the same game as `battle.flip`, random state included. In a common war the cards
+are laid by `lay_four` alone, and an action is used by `flip_four` alone: the bound checks those.
 """
 
 from war_env.engine.battle import flip, settle, turn_up
@@ -119,6 +119,7 @@ def flip_four(game: Game, seat: int, action: int) -> None:
 
 @inlined
 def _play_goes_on(game: Game, left: int, right: int) -> bool:
+    """Whether all that is left to do is to shuffle the pot under the winner's pile."""
     return bool(
         rank_of(game.face_up[left]) != rank_of(game.face_up[right])
         and min(cards_held(game, left), cards_held(game, right)) > 0
