@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from war_env._support.actions import check_action
 from war_env._support.checks import InputError, whole_number
 from war_env._support.seeds import as_seed, deal_stream
-from war_env.engine.record import Result
 from war_env.episodes import Episodes, Info, endings, new_info
 from war_env.interface import WithNpRandom, WithSettings
 from war_env.rendering import RENDER_FPS, render_one
@@ -22,8 +21,6 @@ from war_env.snapshot import state_size, state_vector
 Observations: TypeAlias = dict[str, NDArray[np.float32]]
 Infos: TypeAlias = dict[str, Info]
 Flipped: TypeAlias = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
-
-_ENDINGS = [endings(result.value) for result in Result]
 
 
 class AllSeats(WithSettings, WithNpRandom):
@@ -120,7 +117,7 @@ class AllSeats(WithSettings, WithNpRandom):
     def _choose(self, name: str, action: Any) -> None:
         """Check one player's action, and keep it for `_flip`."""
         seat, slots = self._seats[name], self._episodes.settings.rules.war_cards
-        if type(action) is int and 0 <= action < slots:
+        if type(action) is int and 0 <= action < slots:  # The usual case, spared a call.
             self._actions[0, seat] = action
         elif action is not None:
             self._actions[0, seat] = check_action(action, slots, f"{name}'s action")
@@ -138,7 +135,7 @@ class AllSeats(WithSettings, WithNpRandom):
         seen, masks, in_war, rewards, facts = self._step
         seen, masks = seen.copy(), masks.copy()
         battles, wars, winner, _, result = facts.ravel().tolist()
-        terminated, truncated = _ENDINGS[result]
+        terminated, truncated = endings(result)
         if self.max_cycles is not None and self._cycles >= self.max_cycles:
             truncated = not terminated
         observations, earned, terminations, truncations, infos = {}, {}, {}, {}, {}

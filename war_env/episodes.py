@@ -89,7 +89,7 @@ class Step(NamedTuple):
 class Episodes:
     """`count` episodes, shown to the first `roles` roles. Role 0 sits at `seat`, or at random."""
 
-    workers = 1
+    workers = 1  # For a pickle that has none.
 
     def __init__(
         self,
@@ -181,8 +181,8 @@ class Episodes:
         """Step these rows with checked `actions`, [games, roles]; deal those that had ended."""
         if self.workers > 1:
             self._share_out(partial(self._advance, actions, out, hands), rows)
-        elif (done := advance(self.records, rows, actions, hands, self._level, *out)) < len(rows):
-            self._advance(actions, out, hands, rows[done:], carry_on)
+        else:
+            self._advance(actions, out, hands, rows, carry_on)
 
     def advance_and_deal(self, actions: NDArray[np.int64]) -> tuple[Step, NDArray[np.float32]]:
         """Step every game, and deal each that ends. Return the step, and the observations after.

@@ -17,12 +17,13 @@ MAX_PLAYERS = 8
 MAX_CARDS = 128
 MAX_WAR_CARDS = 8
 MAX_RANK = 63
+MAX_SUITS = 8
 
 LIMITS = MappingProxyType(
     {
         "players": (2, MAX_PLAYERS),
         "ranks": (2, 52),
-        "suits": (1, 8),
+        "suits": (1, MAX_SUITS),
         "jokers": (0, 4),
         "war_cards": (1, MAX_WAR_CARDS),
         "max_battles": (1, 10_000_000),

@@ -1,4 +1,4 @@
-"""Running jobs on threads, in order, in constant memory, and so that Ctrl-C stops them."""
+"""Running jobs on threads, in constant memory, and so that Ctrl-C stops them."""
 
 import functools
 import itertools

@@ -7,10 +7,10 @@ from war_env.engine.chance import refill_coins, shuffle
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
 from war_env.engine.compiler.intrinsics import LANES, load_lanes, store_lanes
 from war_env.engine.record import NO_CARD, NOBODY, RANK_SHIFT, SUIT_SHIFT, Game, Result
-from war_env.rules import MAX_CARDS, MAX_PLAYERS
+from war_env.rules import MAX_CARDS, MAX_PLAYERS, MAX_SUITS
 
-# For 1 to 8 suits, the cards in their order. A deck is the start of a row, and then its jokers.
-_NUMBERS, _SUITS = np.arange(MAX_CARDS), np.arange(1, 9)[:, None]
+# For each number of suits, the cards in order. A deck is the start of a row, and then its jokers.
+_NUMBERS, _SUITS = np.arange(MAX_CARDS), np.arange(1, MAX_SUITS + 1)[:, None]
 _RANK, _SUIT = _NUMBERS // _SUITS + 2, _NUMBERS % _SUITS
 _DECKS = (_RANK << RANK_SHIFT | _SUIT << SUIT_SHIFT | _NUMBERS).astype(np.uint16)
 
@@ -54,6 +54,7 @@ def _deal_deck(game: Game) -> None:
 def _deal_round(game: Game, players: int) -> None:
     for seat in range(players):
         game.end[seat] = (game.cards_dealt - seat + players - 1) // players
+    # A short last round is filled up too, past the piles' ends; the mask keeps it inside `pot`.
     for held in range(signed(game.end[0])):
         for seat in range(players):
             game.pile[seat, held] = game.pot[(held * players + seat) & (MAX_CARDS - 1)]

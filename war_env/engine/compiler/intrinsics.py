@@ -41,8 +41,8 @@ def _address(context: Any, builder: Any, row_type: Any, row: Any, start: Any, ki
     """A pointer to a vector of type `kind` that begins at `row[start]`."""
     array = context.make_array(row_type)(context, builder, row)
     if context.enable_boundscheck:
-        items = context.get_abi_sizeof(kind.element) * kind.count * 8 // row_type.dtype.bitwidth
-        for index in (start, builder.add(start, _I64(items - 1))):
+        cards = kind.count * kind.element.width // _I16.width
+        for index in (start, builder.add(start, _I64(cards - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
     return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
 
