@@ -1,9 +1,11 @@
 # Each target makes the virtual environment that it needs. PYTHON must be 3.11 or later.
 PYTHON ?= python3
+# The newest Python that Numba supports, for `make test-newest`.
+NEWEST_PYTHON ?= python3.15
 # On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-slow test-audit test-extras test-training test-oldest lint bench
+.PHONY: run test test-slow test-audit test-extras test-training test-oldest test-newest lint bench
 
 run: .venv/has-project
 	.venv/bin/war no-edge
@@ -21,9 +23,11 @@ lint: .venv/has-lint node_modules/ready
 	.venv/bin/ruff check . .ci
 	.venv/bin/ruff format --check . .ci
 	.venv/bin/mypy --strict
+	.venv/bin/lint-imports --no-logo
 	node_modules/.bin/eslint .
+	node_modules/.bin/prettier --check --log-level warn "**/*.js"
 
-test-extras: .venv-extras/ready
+test-extras: .venv-extras/ready node_modules/ready
 	.venv-extras/bin/pytest -n auto tests/extras
 
 test-training: .venv-training/ready
@@ -32,10 +36,15 @@ test-training: .venv-training/ready
 test-oldest: .venv-oldest/ready
 	.venv-oldest/bin/pytest -n auto -m "not slow"
 
+test-newest: .venv-newest/ready
+	.venv-newest/bin/pytest -n auto -m "not slow"
+
 bench: .venv-bench/ready
 	.venv-bench/bin/python experiments/benchmarks/ratios.py
+	.venv-bench/bin/python experiments/benchmarks/cold_starts.py
 	.venv-bench/bin/python experiments/benchmarks/limits.py
 	.venv-bench/bin/python experiments/benchmarks/classroom.py
+	.venv-bench/bin/python experiments/benchmarks/audit_cost.py
 
 .PRECIOUS: %/pyvenv.cfg
 %/pyvenv.cfg:
@@ -68,6 +77,11 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 .venv-oldest/ready: .venv-oldest/pyvenv.cfg pyproject.toml
 	$(PYTHON) .ci/oldest.py > $(@D)/oldest.txt
 	$(INSTALL) --editable . --group test -r $(@D)/oldest.txt
+	@touch $@
+
+.venv-newest/pyvenv.cfg: override PYTHON = $(NEWEST_PYTHON)
+.venv-newest/ready: .venv-newest/pyvenv.cfg pyproject.toml
+	$(INSTALL) --editable . --group test
 	@touch $@
 
 .venv-bench/ready: .venv-bench/pyvenv.cfg pyproject.toml experiments/benchmarks/requirements.txt

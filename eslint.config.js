@@ -7,11 +7,13 @@ export default [
   {
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
     rules: {
-      "max-len": ["error", 160],
       "no-shadow": "error",
       "prefer-const": "error",
       // Names that students type must only ever become text.
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(property => ({ property }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
     },
   },
 ];

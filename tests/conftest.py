@@ -1,23 +1,42 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import forked
 from helpers import WAR
+from war_env.precompile import compile_all
 
-# These need libraries that only `make test-training` or `make test-extras` installs,
-# or take minutes, as those of `make test-audit` do.
-collect_ignore = ["training", "extras", "auditing"]
+# These need libraries that only their own target installs, or take minutes.
+OTHER_SUITES = {"training": "test-training", "extras": "test-extras", "auditing": "test-audit"}
+collect_ignore = list(OTHER_SUITES)
 
 # A shell's background jobs ignore Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_terminal_summary(terminalreporter, config):
+    """Say which suites a run of all of tests/ has left out."""
+    if Path(__file__).parent in [Path(argument).resolve() for argument in config.args]:
+        left_out = (f"tests/{folder} (make {target})" for folder, target in OTHER_SUITES.items())
+        terminalreporter.write_line(f"Not run here: {', '.join(left_out)}")
+
+
+def pytest_sessionstart():
+    """With a full cache, every test runs compiled code, and none meets a notice of compiling."""
+    compile_all()
+
+
+@pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def war(tmp_path):
-    """Run the `war` command in a new process, in an empty folder."""
+    """Run the `war` command in a new process, in an empty folder. A `status` of None is any."""
 
     def run(*arguments, status=0, stdin="", **environment):
         words, variables = list(map(str, arguments)), os.environ | {"COLUMNS": "80"} | environment
@@ -33,7 +52,7 @@ def war(tmp_path):
                 text=True,
                 check=False,
             )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert status in (None, done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done
 

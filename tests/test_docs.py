@@ -36,7 +36,9 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert target.exists()
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
+            ]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +50,12 @@ def test_a_docstring_names_every_argument(name):
     text = inspect.getdoc(value)
     assert text
     assert not text.startswith(f"{member}(")  # What a dataclass without a docstring is given.
-    for own in inspect.signature(value).parameters.values():
-        if own.name != "self" and own.kind not in (own.VAR_KEYWORD, own.VAR_POSITIONAL):
-            assert re.search(rf"\b{own.name}\b", text), own.name
+    for parameter in inspect.signature(value).parameters.values():
+        if parameter.name != "self" and parameter.kind not in (
+            parameter.VAR_KEYWORD,
+            parameter.VAR_POSITIONAL,
+        ):
+            assert re.search(rf"\b{parameter.name}\b", text), parameter.name
 
 
 @pytest.mark.parametrize("module", released.MODULES)
@@ -71,7 +76,7 @@ def test_help_on_an_env_is_its_manual(make):
 
 
 def test_editors_know_every_keyword():
-    fields = {own.name for kind in (Settings, Rules) for own in dataclasses.fields(kind)}
+    fields = {field.name for kind in (Settings, Rules) for field in dataclasses.fields(kind)}
     assert set(Keywords.__annotations__) == fields - {"rules"}
 
 

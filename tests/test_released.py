@@ -7,40 +7,57 @@ import shutil
 import pytest
 
 import released
+import released_runs
 import war_experiments
-from helpers import STORED, assert_callable_as, stored_json
+from helpers import DATA, NOW_FOUND_OUT, RELEASES, assert_callable_as, stored_json
+
+each_release = pytest.mark.parametrize("release", RELEASES)
 
 
-def test_every_released_name_takes_its_released_arguments():
+@each_release
+def test_every_released_name_takes_its_released_arguments(release):
     now = released.surface(released.public_names())
-    for name, then in stored_json("names").items():
+    for name, then in stored_json(release, "names").items():
         assert_callable_as(name, now[name], then)
 
 
-def test_every_released_flag_keeps_its_default():
+@each_release
+def test_every_released_flag_keeps_its_default(release):
     now = released.flags()
-    for command, then in stored_json("flags").items():
+    for command, then in stored_json(release, "flags").items():
         for flag, default in then.items():
-            assert now[command][flag] in (default, "None"), flag  # None: found out, or as before.
+            assert now[command][flag] == ("None" if (command, flag) in NOW_FOUND_OUT else default)
 
 
-@pytest.mark.parametrize("command", released.COMMANDS)
-def test_every_released_json_key_is_printed(war, command):
-    printed = war(command, *released.COMMANDS[command].split(), "--seed", 1, "--json").stdout
-    assert set(stored_json("json-keys")[command]) <= released.json_keys(json.loads(printed))
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in ("audit", "lessons")))
+        for name in released.COMMANDS
+        if name != "report"  # That takes a minute, so tests/extras/test_pages.py checks its keys.
+    ],
+)
+def test_every_released_json_key_is_printed(war, tmp_path, command):
+    (tmp_path / "pipeline.py").write_text(released.PIPELINE_FILE)
+    printed = json.loads(war(*released.json_command(command), status=None).stdout)
+    for release in RELEASES:
+        keys = stored_json(release, "json-keys").get(command, ())
+        assert set(keys) <= released.json_keys(printed)
 
 
 @pytest.mark.parametrize("name", released.ENVS)
-def test_an_env_pickled_in_mid_game_carries_on(name):
-    env, played = pickle.loads((STORED / f"env-{name}.pickle").read_bytes())
+@each_release
+def test_an_env_pickled_in_mid_game_carries_on(release, name):
+    env, played = pickle.loads((DATA / release / f"env-{name}.pickle").read_bytes())
     assert released.play_on(env, 99) == played
 
 
 @pytest.mark.parametrize("name", released.ENVS)
-def test_a_seed_gives_the_released_games(name):
+@each_release
+def test_a_seed_gives_the_released_games(release, name):
     (env := released.ENVS[name]()).reset(seed=1)
     released.play_on(env, 4)
-    _, played = pickle.loads((STORED / f"env-{name}.pickle").read_bytes())
+    _, played = pickle.loads((DATA / release / f"env-{name}.pickle").read_bytes())
     assert released.play_on(env, 99) == played
 
 
@@ -53,9 +70,10 @@ def holds(now, then):
     return now == then
 
 
-def test_pickled_results_open_whole():
-    results = pickle.loads((STORED / "results.pickle").read_bytes())
-    for name, then in stored_json("results").items():
+@each_release
+def test_pickled_results_open_whole(release):
+    results = pickle.loads((DATA / release / "results.pickle").read_bytes())
+    for name, then in stored_json(release, "results").items():
         assert type(results[name]).__name__ == name
         assert holds(released.contents(results[name]), then)
         assert str(results[name])
@@ -66,12 +84,39 @@ def test_pickled_results_open_whole():
 
 @pytest.mark.filterwarnings("ignore:.*has format 1, which cannot tell")
 @pytest.mark.parametrize("name", released.RUNS)
-def test_a_half_finished_checkpoint_resumes_to_the_released_figures(name, tmp_path, monkeypatch):
+@each_release
+def test_a_half_finished_checkpoint_resumes_to_the_released_figures(
+    release, name, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(released.AGENT_FILE)
-    shutil.copy(STORED / f"checkpoint-{name}.json", "run.json")
+    shutil.copy(DATA / release / f"checkpoint-{name}.json", "run.json")
     function, arguments, _ = released.RUNS[name]
     for _ in range(2):  # The second time, from the file that this release wrote.
         done = getattr(war_experiments, function)(**arguments, checkpoint="run.json")
-        for row, then in zip(released.figures(done), stored_json("resumed")[name], strict=True):
+        for row, then in zip(
+            released.figures(done), stored_json(release, "resumed")[name], strict=True
+        ):
             assert row == pytest.approx(then, abs=1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", released_runs.RUNS)
+def test_a_checkpoint_of_each_kind_of_users_code_resumes(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    released_runs.write_files()
+    shutil.copy(DATA / "format-2" / f"checkpoint-{name}.json", "run.json")
+    function, arguments, _ = released_runs.RUNS[name]
+    done = getattr(war_experiments, function)(**arguments, checkpoint="run.json")
+    then = stored_json("format-2", "resumed-user-code")[name]
+    assert released.figures(done) == [pytest.approx(row, abs=1e-9) for row in then]
+
+
+def test_a_pickled_file_agent_plays_without_its_file():
+    agent = pickle.loads((DATA / "format-2" / "file-agent.pickle").read_bytes())
+    from_file, same = (
+        war_experiments.duel(player, rules="ordered", games=200, seed=1)
+        for player in (agent, released.by_rank)
+    )
+    assert (from_file.agent, from_file.score) == ("mine.py", same.score)

@@ -1,59 +1,24 @@
 """The card game War as a reinforcement-learning environment. Importing it registers the ids."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import gymnasium
+import lazy_loader
 import pettingzoo
 
-from war_env._support.lazy import Moved, lazy_names
-from war_env._version import __version__
-from war_env.agent import Act, Agent, AgentError, Strategy, as_agent
-from war_env.hands import parse_hands
-from war_env.hands.cards import HandsError
-from war_env.observations import ObservationLevel, View, observation_names
-from war_env.rules import Rules
-from war_env.settings import StepUnit
+from war_env.support.moved import Moved
 
-if TYPE_CHECKING:
-    from war_env import war_v0
-    from war_env.batch import BatchEnv
-    from war_env.simulation import GameResult, Simulation, play_game, simulate
-else:  # These need Numba, which takes as long to import as all the rest.
-    __getattr__, __dir__ = lazy_names(
-        __name__,
-        {
-            "batch": ("BatchEnv",),
-            "simulation": ("GameResult", "Simulation", "play_game", "simulate"),
-            "war_v0": (),
-        },
-    )
+# `__init__.pyi` lists the public names. Some need Numba, which is slow to import.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-__all__ = [
-    "Act",
-    "Agent",
-    "AgentError",
-    "BatchEnv",
-    "GameResult",
-    "HandsError",
-    "ObservationLevel",
-    "Rules",
-    "Simulation",
-    "StepUnit",
-    "Strategy",
-    "View",
-    "__version__",
-    "as_agent",
-    "observation_names",
-    "parse_hands",
-    "play_game",
-    "simulate",
-    "war_v0",
-]
-
-sys.meta_path.insert(
-    0, Moved({"war_env.parsing": "war_env.hands", "war_env.parsing.cards": "war_env.hands.cards"})
-)
+_MOVED = {
+    "war_env._support": "war_env.support",
+    "war_env._support.checks": "war_env.support.checks",
+    "war_env._support.extras": "war_env.support.extras",
+    "war_env.parsing": "war_env.hands",
+    "war_env.parsing.cards": "war_env.hands.cards",
+}
+sys.meta_path.insert(0, Moved(_MOVED))
 
 gymnasium.register(
     "war_env/War-v0",

@@ -1,28 +1,22 @@
 """The agent protocol, plain functions as agents, and the checks around every call of an agent."""
 
 import inspect
-import re
-import sys
-import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.actions import check_action, check_actions
-from war_env._support.checks import InputError, one_of
+from war_env.failures import AgentError as AgentError  # Released pickles name it here.
+from war_env.failures import error_at, error_from, naming, return_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
 from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
-
-# Where an error passes through on its way from a user's code.
-_OWN_CODE = re.compile(r"importlib|war_(env.agent|agents.\w+|experiments.running.\w+)\.py$")
-# Duels run on threads, and a torch module's mode is shared.
-_ONE_MODULE_AT_A_TIME = threading.RLock()
+from war_env.support.actions import check_action, check_actions
+from war_env.support.checks import one_of
+from war_env.torch_modules import is_torch_module, module_slots
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
@@ -61,18 +55,6 @@ class Agent(Protocol):
         ...
 
 
-class AgentError(InputError):
-    """An agent raised, exited or returned something other than slots."""
-
-    view: View | None = None
-    """What a plain function had been given."""
-
-    def __init__(self, message: str = "", *more: object) -> None:
-        # It may quote anything. Its end is kept too, since that tells the file and the line.
-        long = isinstance(message, str) and len(message) > 400
-        super().__init__(f"{message[:300]} ... {message[-90:]}" if long else message, *more)
-
-
 def as_agent(player: Agent | Strategy) -> Agent:
     """Check an agent, or make one of a plain function.
 
@@ -106,59 +88,22 @@ def agent_name(agent: object) -> str:
     return str(name)
 
 
-def is_torch_module(player: object) -> bool:
-    return "torch" in sys.modules and isinstance(player, sys.modules["torch"].nn.Module)
-
-
-def module_slots(module: Any, observations: NDArray[np.float32]) -> Any:
-    """The slots that a torch module returns in its `eval` mode, or those of its highest logits."""
-    torch = sys.modules["torch"]
-    like = next((own for own in module.parameters() if own.is_floating_point()), torch.zeros(0))
-    with _ONE_MODULE_AT_A_TIME, torch.no_grad():
-        modes = [(part, part.training) for part in module.modules()]
-        try:
-            output = module.eval()(torch.tensor(observations).to(like))
-        except Exception as error:
-            raise AgentError(f"{describe_failure(error)}; {_HOW_TO_WRAP}") from error
-        finally:
-            for part, mode in modes:
-                part.training = mode
-    if isinstance(output, torch.Tensor):
-        if output.ndim == 1:
-            return output.cpu().numpy()
-        if output.ndim == 2 and output.shape[1] > 1 and not output.isnan().any():
-            return output.argmax(1).cpu().numpy()
-    raise AgentError(f"its output is neither [k] slots nor [k, slots] logits; {_HOW_TO_WRAP}")
-
-
-_HOW_TO_WRAP = "wrap it as war_agents.PolicyAgent(function from observations to slots, level)"
-
-
-def describe_failure(error: BaseException) -> str:
-    """An exception from a user's code in one line, with the place where it was raised."""
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not _OWN_CODE.search(frame.filename)]
-    if isinstance(error, SyntaxError):
-        return f"SyntaxError: {error}"
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    # Unlike `str`, this survives an exception whose own `__str__` fails.
-    return traceback.format_exception_only(error)[0].strip() + place
-
-
 class Player:
     """An agent that has been started for one seat. Whatever goes wrong becomes an `AgentError`."""
 
+    side = 0  # For a pickle that has none.
+
     def __init__(
-        self, agent: Agent, rules: Rules, num_games: int, rng: np.random.Generator
+        self, agent: Agent, rules: Rules, num_games: int, rng: np.random.Generator, side: int = 0
     ) -> None:
-        self.name = agent_name(agent)
+        self.name, self.side = agent_name(agent), side
         self.level = OBSERVATION_LEVELS.index(agent.observation_level)
         self.by_flip = agent.step_unit == "flip"
         self.size = len(observation_names(rules, agent.observation_level))
         self._war_cards = rules.war_cards
         self._act: Act = self._call(agent.start, rules, num_games, rng)
         if not callable(self._act):
-            raise AgentError(f"agent {self.name}: start must return a function, not {self._act!r}")
+            raise self._charged(AgentError(f"start must return a function, not {self._act!r}"))
 
     def act(
         self,
@@ -170,17 +115,23 @@ class Player:
         try:
             return check_actions(actions, game_ids.shape, self._war_cards)
         except (TypeError, ValueError) as error:
-            raise AgentError(f"agent {self.name}: {error}") from None
+            raise self._charged(error) from None
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except (Exception, SystemExit) as error:
-            ours = isinstance(error, AgentError)
-            cause = f": {error}" if ours else f" raised {describe_failure(error)}"
-            failure = AgentError(f"agent {self.name}{cause}")
-            failure.view = vars(error).get("_war_view")
-            raise failure from error.__cause__ if ours else error
+        except AgentError as error:
+            error.view = vars(error).get("_war_view", error.view)
+            raise self._charged(error) from error.__cause__
+        except (Exception, SystemExit) as exception:
+            raised = error_from(exception, "raised ", function)
+            raised.view = vars(exception).get("_war_view")
+            raise self._charged(raised, joint=" ") from exception
+
+    def _charged(self, error: Exception, joint: str = ": ") -> AgentError:
+        named = naming(self.name, error, joint)
+        named.side = self.side
+        return named
 
 
 @dataclass(frozen=True)
@@ -194,10 +145,10 @@ class _ModuleAgent:
         return agent_name(self.module)
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        return self._act
+        return partial(self._act, rules=rules)
 
-    def _act(self, observations: NDArray[np.float32], *_: Any) -> Any:
-        return module_slots(self.module, observations)
+    def _act(self, observations: NDArray[np.float32], *_: Any, rules: Rules | None = None) -> Any:
+        return module_slots(self.module, observations, rules)
 
 
 @dataclass(frozen=True)
@@ -225,6 +176,11 @@ class _FunctionAct:
         self._laid = observation_names(rules).index("laid")
         self._views: dict[tuple[bytes, int | None], View] = {}
         self._last_slots: dict[int, int] = {}
+
+    @property
+    def __wrapped__(self) -> Strategy:
+        """Lets an error point to the user's function, and not to this class."""
+        return self._function
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update({"_last_slots": {}} | state)  # Format 1 kept none.
@@ -259,16 +215,17 @@ class _FunctionAct:
             observation = np.frombuffer(key[0], np.float32)
             view = self._views[key] = View.decode(observation, self._rules, self._level, key[1])
         try:
-            return self._checked(self._function(view))
+            return self._checked(self._function(view), view)
         except BaseException as error:
             vars(error)["_war_view"] = view
             raise
 
-    def _checked(self, action: Any) -> int:
+    def _checked(self, action: Any, view: View) -> int:
         slots = self._rules.war_cards
         try:
             return check_action(action, slots, "what it returns")
         except (TypeError, ValueError) as error:
             counted_from_1 = isinstance(error, ValueError) and action == slots
             hint = f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
-            raise AgentError(f"{error}{hint if counted_from_1 else ''}") from None
+            place = return_of(self._function, view, action)
+            raise error_at(f"{error}{hint if counted_from_1 else ''}", place) from None

@@ -8,15 +8,15 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.actions import check_action
-from war_env._support.checks import InputError, whole_number
-from war_env._support.seeds import as_seed, deal_stream
 from war_env.episodes import Episodes, Info, endings, new_info
 from war_env.interface import WithNpRandom, WithSettings
 from war_env.rendering import RENDER_FPS, render_one
 from war_env.rules import Rules
 from war_env.settings import RENDER_MODES, Keywords, Settings
 from war_env.snapshot import state_size, state_vector
+from war_env.support.actions import check_action
+from war_env.support.checks import InputError, whole_number
+from war_env.support.seeds import as_seed, deal_stream
 
 Observations: TypeAlias = dict[str, NDArray[np.float32]]
 Infos: TypeAlias = dict[str, Info]

@@ -7,9 +7,6 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from war_env._support.actions import check_actions
-from war_env._support.checks import whole_number
-from war_env._support.seeds import as_seed, deal_stream
 from war_env.episodes import Episodes, Info, Step, new_info
 from war_env.interface import WithSettings, one_at_a_time
 from war_env.kernels.for_envs import SEAT
@@ -17,6 +14,9 @@ from war_env.manual import with_manual
 from war_env.rendering import render_all
 from war_env.rules import Rules
 from war_env.settings import Keywords, Settings
+from war_env.support.actions import check_actions
+from war_env.support.checks import whole_number
+from war_env.support.seeds import as_seed, deal_stream
 
 
 @with_manual

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.machine import fits_in_memory, worker_count
-from war_env._support.threads import Heartbeat, carry_on, share_out
 from war_env.agent import Player
 from war_env.engine.record import Result, write_rules
 from war_env.hands.packing import NO_HANDS, check_hands, pack_hands
@@ -17,6 +15,8 @@ from war_env.kernels.for_envs import RESULT, advance, observe_role
 from war_env.observations import OBSERVATION_LEVELS, full_depth
 from war_env.settings import Settings
 from war_env.snapshot import Snapshot, take_snapshot
+from war_env.support.machine import fits_in_memory, worker_count
+from war_env.support.threads import Heartbeat, carry_on, share_out
 
 # The most that a game of a batch takes: its record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
@@ -112,10 +112,13 @@ class Episodes:
         self._no_actions = np.zeros((count, 0), np.int64)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        from numpy.lib.recfunctions import assign_fields_by_name  # It is slow to import.
+
         self.__dict__.update(state)
         # Numba recognises the very dtype far faster than an equal one.
         self.records = _blank_episodes(len(self.records))
-        self.records[:] = state["records"]
+        # By name, so that a field which came after the pickle was made is zero.
+        assign_fields_by_name(self.records, state["records"])
 
     def playing(self) -> NDArray[np.bool_]:
         """Which rows are in the middle of a game."""
@@ -219,7 +222,10 @@ class Episodes:
         rows: NDArray[np.int64],
         heartbeat: Heartbeat,
     ) -> None:
-        while (done := advance(self.records, rows, actions, hands, self._level, *out)) < len(rows):
+        while True:
+            done = advance.without_waiting(self.records, rows, actions, hands, self._level, *out)
+            if done == len(rows):
+                return
             heartbeat()
             rows = rows[done:]
 
@@ -229,7 +235,7 @@ class Episodes:
         """Fill `actions[rows, role]` with the player's choices, wherever it is to act."""
         observations = np.empty((len(rows), player.size), np.float32)
         game_ids, first = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
-        count = observe_role(
+        count = observe_role.without_waiting(
             self.records, rows, role, player.level, player.by_flip, observations, game_ids, first
         )
         if count:

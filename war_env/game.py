@@ -5,9 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from war_env._support.actions import check_action
-from war_env._support.checks import InputError, whole_number
-from war_env._support.seeds import as_seed, deal_stream, derive
 from war_env.agent import Agent, Player, Strategy, as_agent
 from war_env.episodes import Episodes
 from war_env.hands.packing import NO_HANDS, Hands, check_hands, pack_hands
@@ -15,6 +12,9 @@ from war_env.kernels.episode_record import AT_RANDOM
 from war_env.rules import Rules, as_rules
 from war_env.settings import Settings
 from war_env.snapshot import Snapshot
+from war_env.support.actions import check_action
+from war_env.support.checks import InputError, whole_number
+from war_env.support.seeds import as_seed, deal_stream, derive
 
 
 class SingleGame:

@@ -6,8 +6,6 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.actions import check_action
-from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
 from war_env.engine.record import Result
 from war_env.episodes import endings, new_info
@@ -17,6 +15,8 @@ from war_env.one_seat import OneSeat
 from war_env.rendering import RENDER_FPS, render_one
 from war_env.rules import Rules
 from war_env.settings import RENDER_MODES, Keywords, Settings
+from war_env.support.actions import check_action
+from war_env.support.seeds import as_seed
 
 _PLAYING = Result.PLAYING.value
 
@@ -90,6 +90,10 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
         """The distinct choices, for MaskablePPO."""
         self._seat.episodes.require_reset("action_masks")
         return self._step.masks.flatten().astype(np.bool_)
+
+    def deal_key(self) -> int:
+        """The number from which all of this game's chance follows: the same deal has the same."""
+        return int(self._seat.episodes.deal_keys()[0])
 
     def render(self) -> Any:
         """The table as text or a picture, by `render_mode`."""

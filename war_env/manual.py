@@ -55,10 +55,10 @@ def with_manual(maker: Maker) -> Maker:
 
     function: Any = vars(maker).get("__init__", maker)
     signature, defaults = inspect.signature(function), vars(Settings()) | vars(Rules())
-    *own, rest = signature.parameters.values()
+    *named, rest = signature.parameters.values()
     shared = (
         inspect.Parameter(name, rest.KEYWORD_ONLY, default=defaults[name])
         for name in Keywords.__annotations__
     )
-    function.__signature__ = signature.replace(parameters=[*own, *shared, rest])
+    function.__signature__ = signature.replace(parameters=[*named, *shared, rest])
     return maker

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.seeds import derive
-from war_env._support.threads import Heartbeat, carry_on
 from war_env.agent import Agent, Player
 from war_env.episodes import new_episodes
 from war_env.hands.packing import NO_HANDS
 from war_env.kernels.for_matches import ENDED, UNFINISHED, step_match
 from war_env.rules import Rules
 from war_env.settings import Settings
+from war_env.support.seeds import derive
+from war_env.support.threads import Heartbeat, carry_on
 
 # Games in play at once. More would spill out of the processor's cache; with fewer, the calls of
 # the agents would take most of the time. Agents draw their chance in this order, so it is fixed.
@@ -43,7 +43,11 @@ def play_deals(
     episodes = new_episodes(settings, rows)
     episodes["stream"] = derive(seed, "match")
     rngs = np.random.default_rng(derive(seed, "agents", deals.start)).spawn(rules.players)
-    players = [Player(sides[role > 0], rules, rows, rng) for role, rng in enumerate(rngs)]
+    side_of_role = [0] + [1] * (rules.players - 1)
+    players = [
+        Player(sides[side], rules, rows, rng, side)
+        for side, rng in zip(side_of_role, rngs, strict=True)
+    ]
     roles = np.array([(player.level, player.by_flip, player.size) for player in players], np.int64)
     width = rows * max(player.size for player in players)
 

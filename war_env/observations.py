@@ -8,8 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.checks import InputError, one_of
 from war_env.rules import Rules
+from war_env.support.checks import InputError, one_of
 
 ObservationLevel = Literal["table", "memory", "peek"]
 """How much a player sees: the table, a card counter's estimates too, or the laid cards too."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.checks import whole_number
-from war_env._support.seeds import deal_stream, derive
 from war_env.agent import Agent, Player, Strategy, as_agent
 from war_env.episodes import Episodes, Step
 from war_env.hands.packing import NO_HANDS
 from war_env.kernels.episode_record import AT_RANDOM
 from war_env.settings import Settings
+from war_env.support.checks import whole_number
+from war_env.support.seeds import deal_stream, derive
 
 
 @dataclass
@@ -101,7 +101,7 @@ class OneSeat:
     def _start(self, agent: Agent) -> _Opponent:
         rules, count = self._settings.rules, len(self.episodes.all_rows)
         rng = np.random.default_rng(derive(self._seed, "opponent", self._starts))
-        players = [Player(agent, rules, count, own) for own in rng.spawn(rules.players - 1)]
+        players = [Player(agent, rules, count, child) for child in rng.spawn(rules.players - 1)]
         self._starts += 1
         return _Opponent(agent, players, np.zeros(count, np.bool_))
 
@@ -126,11 +126,11 @@ class OneSeat:
         )
 
     def _all_actions(
-        self, rows: NDArray[np.int64], own: NDArray[np.int64] | int
+        self, rows: NDArray[np.int64], learners: NDArray[np.int64] | int
     ) -> NDArray[np.int64]:
         shape = (len(self.episodes.all_rows), self._settings.rules.players)
         actions = np.full(shape, AT_RANDOM, np.int64)
-        actions[:, :1] = own
+        actions[:, :1] = learners
         for opponent in self._opponents:
             its_rows = rows[opponent.playing[rows]]
             for role, player in enumerate(opponent.players, 1):

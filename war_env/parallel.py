@@ -5,12 +5,12 @@ from typing import Any, Unpack
 
 from pettingzoo import ParallelEnv
 
-from war_env._support.checks import InputError
 from war_env.all_seats import AllSeats, Flipped, Infos, Observations
 from war_env.interface import one_at_a_time
 from war_env.manual import with_manual
 from war_env.rules import Rules
 from war_env.settings import Keywords
+from war_env.support.checks import InputError
 
 
 @with_manual

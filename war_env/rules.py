@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from types import MappingProxyType
 from typing import Any, Literal, get_args
 
-from war_env._support.checks import InputError, known_keywords, one_of, whole_number
+from war_env.support.checks import InputError, known_keywords, one_of, whole_number
 
 Deal = Literal["even", "all"]
 WarFlip = Literal["mixed", "in_order", "last"]

@@ -7,9 +7,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from war_env._support.actions import check_actions
-from war_env._support.checks import InputError, whole_number
-from war_env._support.extras import require
 from war_env.agent import Agent, Strategy
 from war_env.batch import BatchEnv
 from war_env.episodes import Info, new_info
@@ -18,6 +15,9 @@ from war_env.interface import WithSettings
 from war_env.manual import with_manual
 from war_env.rules import Rules
 from war_env.settings import Keywords, Settings
+from war_env.support.actions import check_actions
+from war_env.support.checks import InputError, whole_number
+from war_env.support.extras import require
 from war_env.vector_env import WarVectorEnv
 
 __all__ = ["WarVecEnv"]
@@ -98,10 +98,10 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         """Deal every game, with what `seed` and `set_options` were given."""
         rules = self.rules
         hands = [
-            None if (given := own.get("hands")) is None else check_hands(given, rules.players)
-            for own in self._options
+            None if (given := options.get("hands")) is None else check_hands(given, rules.players)
+            for options in self._options
         ]
-        if any(own != hands[0] for own in hands):
+        if any(other != hands[0] for other in hands):
             raise InputError("all envs of a WarVecEnv take the same options")
         observations, info = self._games.reset(seed=self._seeds[0], options={"hands": hands[0]})
         self._reset_seeds()
@@ -125,13 +125,13 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         if len(ended := np.flatnonzero(done)):
             # As in SB3's own envs, an ended game's info tells of that game, and the next game's
             # goes to `reset_infos`.
-            last, first = (self._split(own, ended) for own in self._last_and_first(info))
+            last, first = (self._split(part, ended) for part in self._last_and_first(info))
             final = self._by_env(info["final_obs"])
-            for env, own_last, own_first in zip(ended.tolist(), last, first, strict=True):
-                infos[env] = own_last | {"terminal_observation": final[env]}
-                self.reset_infos[env] = own_first
-        for own, flag in zip(infos, cut_short.tolist(), strict=True):
-            own["TimeLimit.truncated"] = flag
+            for env, last_info, first_info in zip(ended.tolist(), last, first, strict=True):
+                infos[env] = last_info | {"terminal_observation": final[env]}
+                self.reset_infos[env] = first_info
+        for env_info, flag in zip(infos, cut_short.tolist(), strict=True):
+            env_info["TimeLimit.truncated"] = flag
         return self._by_env(observations), self._by_env(rewards).astype(np.float32), done, infos
 
     def close(self) -> None:

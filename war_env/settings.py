@@ -7,9 +7,9 @@ from typing import Any, Literal, TypedDict, get_args
 import gymnasium
 import numpy as np
 
-from war_env._support.checks import fraction, known_keywords, one_of
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, observation_names
 from war_env.rules import FIELDS, Deal, Pickup, Rules, ShortWar, WarFlip, WarPlayers, as_rules
+from war_env.support.checks import fraction, known_keywords, one_of
 
 StepUnit = Literal["war", "flip"]
 """What a step is: all play up to the next war, or one flip."""
@@ -62,10 +62,10 @@ class Settings:
 
     @classmethod
     def from_keywords(
-        cls, rules: Rules | str, keywords: Mapping[str, Any], *own: str
+        cls, rules: Rules | str, keywords: Mapping[str, Any], *others: str
     ) -> "Settings":
-        """Sort keywords into settings and rule overrides. `own` are the caller's other keywords."""
-        known_keywords(keywords, [*(setting.name for setting in fields(cls)), *own, *FIELDS])
+        """Sort keywords into settings and rule overrides. `others` are those of the caller."""
+        known_keywords(keywords, [*(setting.name for setting in fields(cls)), *others, *FIELDS])
         overrides = {name: value for name, value in keywords.items() if name in FIELDS}
         rest = {name: value for name, value in keywords.items() if name not in FIELDS}
         return cls(as_rules(rules, **overrides), **rest)

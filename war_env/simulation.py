@@ -2,20 +2,20 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.checks import whole_number
-from war_env._support.machine import fits_in_memory, worker_count
-from war_env._support.seeds import as_seed, deal_stream
-from war_env._support.threads import Heartbeat, carry_on, map_on_threads
 from war_env.engine.record import new_games
 from war_env.hands.packing import NO_HANDS, Hands, check_hands, pack_hands
 from war_env.kernels.for_simulation import play_games, read_deals
 from war_env.rules import Rules, as_rules
 from war_env.snapshot import take_snapshot
+from war_env.support.checks import whole_number
+from war_env.support.machine import fits_in_memory, worker_count
+from war_env.support.seeds import as_seed, deal_stream
+from war_env.support.threads import Heartbeat, carry_on, map_on_threads
 
 _GAMES_PER_JOB = 8192
 
@@ -70,8 +70,8 @@ def play_game(
         hands: The ranks of each player's cards, top card first; None deals the deck.
     """
     rules = as_rules(rules)
-    table = new_games(rules, 1)
-    _play(table, deal_stream(as_seed(seed)), 0, _packed(hands, rules), _blank(1), carry_on)
+    table, stream = new_games(rules, 1), deal_stream(as_seed(seed))
+    play_games.without_waiting(table, stream, 0, _packed(hands, rules), *_arrays(_blank(1)))
     end = take_snapshot(table[0])
     result = cast(Literal["win", "draw", "unfinished"], end.result)
     return GameResult(result, end.winner, end.battles, end.wars, end.piles)
@@ -136,7 +136,7 @@ def _blank(games: int) -> Simulation:
     return Simulation(*(np.empty(games, kind) for kind in (np.int8, bool, np.int32, np.int32)))
 
 
-def _arrays(games: Simulation) -> tuple[NDArray[np.generic], ...]:
+def _arrays(games: Simulation) -> tuple[NDArray[Any], ...]:
     return games.winner, games.unfinished, games.battles, games.wars
 
 

@@ -12,15 +12,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.seeds import deal_stream
-from war_env._support.threads import Heartbeat, carry_on
+from war_env.engine.compiler.interpreter import stop_interpreting
 from war_env.engine.record import RANK_SHIFT
-from war_env.episodes import Episodes
+from war_env.episodes import Episodes, Step
 from war_env.kernels.for_symmetry import Cause, Notes, check_wars
 from war_env.observations import OBSERVATION_LEVELS, observation_names
 from war_env.rendering.text import rank_name, table_text
 from war_env.rules import MAX_WAR_CARDS, Rules
 from war_env.settings import Settings
+from war_env.support.seeds import deal_stream
+from war_env.support.threads import Heartbeat, carry_on
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,10 @@ def check_games(
     heartbeat: Heartbeat = carry_on,
 ) -> Checked:
     """Check these of the seed's games. If `most_wars` cuts them short, only failed ones count."""
+    stop_interpreting()  # The wars must be laid by the fast paths, as they are in a duel.
     table = _Table(settings, len(games))
     episodes, rules, records = table.episodes, settings.rules, table.episodes.records
-    rows, step = episodes.all_rows[:-1], episodes.new_step()
-    episodes.seed(rows, [deal_stream(seed)] * len(games))
-    records["deals"][rows] = games
-    episodes.deal(rows, step)
+    rows, step = _deal(episodes, seed, games)
     draws = np.array([count and draws_for(rules, count) for count in range(rules.war_cards + 1)])
     found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
     while len(rows):
@@ -76,11 +75,34 @@ def check_games(
             found = Checked(found.counts, table.explain(int(wars[place]), seat))
         if left < len(wars):
             break
-        episodes.advance(rows, np.zeros((len(records), 0), np.int64), step)
-        rows = rows[records["live"][rows]]
+        rows = _play_to_next_war(episodes, rows, step)
     failures = int(failed.sum())
     found.counts.update(games=failures if len(rows) else len(games), failed_games=failures)
     return found
+
+
+def mean_wars(rules: Rules, seed: int, games: int) -> float:
+    """That of `simulate`, which would be one more kernel to compile."""
+    episodes = Episodes(Settings(rules), games, roles=1)
+    rows, step = _deal(episodes, seed, range(games))
+    while len(rows):
+        rows = _play_to_next_war(episodes, rows, step)
+    return float(episodes.records["game"]["wars"].mean())
+
+
+def _deal(episodes: Episodes, seed: int, games: range) -> tuple[NDArray[np.int64], Step]:
+    """Begin these of the seed's games. Return their rows, and arrays for their steps."""
+    rows, step = episodes.all_rows[: len(games)], episodes.new_step()
+    episodes.seed(rows, [deal_stream(seed)] * len(games))
+    episodes.records["deals"][rows] = games
+    episodes.deal(rows, step)
+    return rows, step
+
+
+def _play_to_next_war(episodes: Episodes, rows: NDArray[np.int64], step: Step) -> NDArray[np.int64]:
+    """Flip at random. Return the rows whose games go on."""
+    episodes.advance(rows, np.zeros((len(episodes.records), 0), np.int64), step)
+    return rows[episodes.playing()[rows]]
 
 
 class _Table:
@@ -131,10 +153,9 @@ class _Table:
             lines.append(
                 f"What player_{other} sees at {OBSERVATION_LEVELS[level]} gives them away:"
             )
-            for order, own in zip(self._notes.orders >> RANK_SHIFT, seen, strict=True):
-                lines.append(
-                    f"  laid as {cards(order.tolist())}, {entry} is {own[level, other, place]:.4f}"
-                )
+            for order, observed in zip(self._notes.orders >> RANK_SHIFT, seen, strict=True):
+                value = observed[level, other, place]
+                lines.append(f"  laid as {cards(order.tolist())}, {entry} is {value:.4f}")
         elif cause == Cause.SLOTS:
             again = f"Laid again on {draws:,} evenly spaced draws, the" if draws > 1 else "The"
             lines.append(f"{again} slots lead to different positions:")

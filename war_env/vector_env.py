@@ -8,9 +8,6 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from war_env._support.actions import check_actions
-from war_env._support.checks import InputError, one_of, whole_number
-from war_env._support.seeds import as_seed
 from war_env.agent import Agent, Strategy
 from war_env.episodes import Info, Step
 from war_env.gym_env import WarEnv
@@ -21,6 +18,9 @@ from war_env.one_seat import OneSeat
 from war_env.rendering import render_all
 from war_env.rules import Rules
 from war_env.settings import Keywords, Settings
+from war_env.support.actions import check_actions
+from war_env.support.checks import InputError, one_of, whole_number
+from war_env.support.seeds import as_seed
 
 
 @with_manual
@@ -55,8 +55,8 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         workers: int | None = 1,
         **keywords: Unpack[Keywords],
     ) -> None:
-        own = ("opponent", "seat", "autoreset_mode", "max_episode_steps", "workers")
-        settings = Settings.from_keywords(rules, keywords, *own)
+        named = ("opponent", "seat", "autoreset_mode", "max_episode_steps", "workers")
+        settings = Settings.from_keywords(rules, keywords, *named)
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, names))
@@ -92,9 +92,9 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         chosen = self._read_reset_mask(options)
         rows = np.flatnonzero(chosen)
         seeds = self._read_seeds(seed)
-        seeded = [(row, own) for row in rows.tolist() if (own := seeds[row]) is not None]
+        seeded = {row: given for row in rows.tolist() if (given := seeds[row]) is not None}
         if seeded:
-            self._seat.seed(np.array([row for row, _ in seeded]), [own for _, own in seeded])
+            self._seat.seed(np.array(list(seeded)), list(seeded.values()))
         step = self._latest.copy()
         self._deal(rows, step, hands)
         return self._hand_out(step, chosen)
@@ -137,6 +137,10 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         """The distinct choices, [num_envs, war_cards]."""
         self._seat.episodes.require_reset("action_masks")
         return self._latest.masks[:, 0].astype(np.bool_)
+
+    def deal_keys(self) -> NDArray[np.uint64]:
+        """Each game's `WarEnv.deal_key`, [num_envs]."""
+        return self._seat.episodes.deal_keys()
 
     def render(self) -> tuple[Any, ...] | None:
         """A text or a picture for each game, by `render_mode`."""
@@ -192,7 +196,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != self.num_envs:
                 raise InputError(f"seed lists {len(seed)} seeds for {self.num_envs} envs")
-            seeds = [None if own is None else as_seed(own) for own in seed]
+            seeds = [None if given is None else as_seed(given) for given in seed]
         elif seed is None:
             seeds = [None] * self.num_envs
         else:
@@ -201,7 +205,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
             seeds = list(range(seed, seed + self.num_envs))
         if self._seat.episodes.seeded:
             return seeds
-        return [self._draw_seed() if own is None else own for own in seeds]
+        return [self._draw_seed() if given is None else given for given in seeds]
 
 
 def _masked(info: Info, valid: NDArray[np.bool_]) -> Info:

@@ -1,6 +1,7 @@
 """RLlib PPO in self-play on the PettingZoo env, with one module for all the seats.
 
 pip install "ray[rllib]" torch
+war audit -- python agents/training/rllib_ppo.py --module {module} --seed {seed}
 
 This drives RLlib's env runner and learner in one process, and does not start Ray. To train on
 Ray, call `make_config(...).build_algo()` as usual, without the three settings below.
@@ -12,6 +13,7 @@ os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -29,8 +31,8 @@ from war_env import Agent, ObservationLevel, Rules, war_v0
 from war_experiments import duel
 
 
-def make_config(rules: Rules, level: ObservationLevel, seed: int) -> Any:
-    register_env("war", lambda keywords: ParallelPettingZooEnv(war_v0.parallel_env(**keywords)))
+def make_config(rules: Rules, level: ObservationLevel, seed: int, game: Any = war_v0) -> Any:
+    register_env("war", lambda keywords: ParallelPettingZooEnv(game.parallel_env(**keywords)))
     keywords = {"rules": rules, "observation_level": level, "reward_type": "cards"}
     return (
         PPOConfig()
@@ -45,8 +47,7 @@ def make_config(rules: Rules, level: ObservationLevel, seed: int) -> Any:
     )
 
 
-def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
-    config = make_config(rules, level, seed)
+def learn(config: Any, steps: int) -> Any:
     runner = MultiAgentEnvRunner(config)
     learner = config.build_learner(spaces=runner.get_spaces())
     for done in range(0, steps, config.train_batch_size_per_learner):
@@ -59,11 +60,14 @@ def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent
             shuffle_batch_per_epoch=config.shuffle_batch_per_epoch,
         )
     runner.stop()
+    return learner.module["shared"]
+
+
+def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
+    network = learn(make_config(rules, level, seed), steps)
 
     def policy(observations: NDArray[np.float32]) -> NDArray[np.int64]:
-        outputs = learner.module["shared"].forward_inference(
-            {"obs": torch.from_numpy(observations)}
-        )
+        outputs = network.forward_inference({"obs": torch.from_numpy(observations)})
         return np.asarray(outputs["action_dist_inputs"].argmax(-1))
 
     return PolicyAgent(policy, level, name="rllib")
@@ -75,9 +79,13 @@ def main(
     observation_level: ObservationLevel = "table",
     steps: int = 30_000,
     seed: int = 1,
+    module: str | None = None,
 ) -> None:
     torch.set_num_threads(1)
     chosen = Rules.preset(rules, players=players)
+    if module:  # Another PettingZoo env, such as the audit's.
+        learn(make_config(chosen, observation_level, seed, importlib.import_module(module)), steps)
+        return
     print(duel(train(chosen, observation_level, steps, seed), "random", chosen, seed=seed))
 
 

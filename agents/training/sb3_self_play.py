@@ -1,7 +1,11 @@
 """Stable-Baselines3 PPO in self-play on the PettingZoo env, through SuperSuit.
 
 pip install stable-baselines3 supersuit
+war audit -- python agents/training/sb3_self_play.py --module {module} --seed {seed}
 """
+
+import importlib
+from typing import Any
 
 import supersuit
 import torch
@@ -14,10 +18,23 @@ from war_env import Agent, ObservationLevel, Rules, war_v0
 from war_experiments import duel
 
 
-def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
-    game = war_v0.parallel_env(rules, observation_level=level, reward_type="cards")
+def mark_time_limits(envs: Any) -> None:
+    """SB3 bootstraps at a time limit only if the info says so, which SuperSuit's does not."""
+    step_wait = envs.step_wait
+
+    def step_wait_and_mark() -> Any:
+        observations, rewards, terminated, truncated, infos = step_wait()
+        for info, has_ended, was_cut in zip(infos, terminated, truncated, strict=True):
+            info["TimeLimit.truncated"] = bool(was_cut and not has_ended)
+        return observations, rewards, terminated, truncated, infos
+
+    envs.step_wait = step_wait_and_mark
+
+
+def learn(game: Any, steps: int, seed: int) -> PPO:
     seats = supersuit.pettingzoo_env_to_vec_env_v1(game)
     env = supersuit.concat_vec_envs_v1(seats, 32, base_class="stable_baselines3")
+    mark_time_limits(env.venv)
     # PPO(seed=...) would call env.seed, which SuperSuit lacks. So seed the two separately.
     set_random_seed(seed)
     env.venv.reset(seed=1000 * seed)
@@ -31,7 +48,12 @@ def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent
         gamma=0.5,
         device="cpu",
     )
-    model.learn(steps)
+    return model.learn(steps)
+
+
+def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
+    game = war_v0.parallel_env(rules, observation_level=level, reward_type="cards")
+    model = learn(game, steps, seed)
     return model_agent(model, rules, level)  # Under SuperSuit, the settings must be given.
 
 
@@ -41,8 +63,12 @@ def main(
     observation_level: ObservationLevel = "table",
     steps: int = 200_000,
     seed: int = 1,
+    module: str | None = None,
 ) -> None:
     torch.set_num_threads(1)
+    if module:  # Another PettingZoo env, such as the audit's.
+        learn(importlib.import_module(module).parallel_env(), steps, seed)
+        return
     chosen = Rules.preset(rules, players=players)
     print(duel(train(chosen, observation_level, steps, seed), "random", chosen, seed=seed))
 

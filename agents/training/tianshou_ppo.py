@@ -1,6 +1,7 @@
 """Tianshou PPO on the Gymnasium env, against a random opponent.
 
 pip install tianshou
+war audit -- python agents/training/tianshou_ppo.py --env-id {env} --seed {seed} --gamma 0.95
 """
 
 from typing import Any
@@ -20,28 +21,28 @@ from tianshou.utils.net.common import Net
 from tianshou.utils.net.discrete import DiscreteActor, DiscreteCritic
 
 from war_agents import PolicyAgent
-from war_env import Agent, ObservationLevel, Rules, observation_names
+from war_env import Agent, ObservationLevel, Rules
 from war_experiments import duel
 
 ENVS, ROLLOUT = 32, 2048
 
 
-def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
+def learn(env_id: str, steps: int, seed: int, gamma: float = 0.5, **keywords: Any) -> DiscreteActor:
     torch.manual_seed(seed)
     np.random.seed(seed)  # noqa: NPY002 - Tianshou shuffles its batches with the global generator.
-    keywords: dict[str, Any] = {"rules": rules, "observation_level": level, "reward_type": "cards"}
-    envs = DummyVectorEnv([lambda: gymnasium.make("war_env/War-v0", **keywords)] * ENVS)
+    envs = DummyVectorEnv([lambda: gymnasium.make(env_id, **keywords)] * ENVS)
     envs.seed(1000 * seed)
 
     def body() -> Net:
-        return Net(state_shape=len(observation_names(rules, level)), hidden_sizes=[64, 64])
+        return Net(state_shape=envs.observation_space[0].shape, hidden_sizes=[64, 64])
 
-    actor = DiscreteActor(preprocess_net=body(), action_shape=rules.war_cards, softmax_output=False)
+    slots = int(envs.action_space[0].n)
+    actor = DiscreteActor(preprocess_net=body(), action_shape=slots, softmax_output=False)
     algorithm = PPO(
         policy=DiscreteActorPolicy(actor=actor, action_space=envs.action_space[0]),
         critic=DiscreteCritic(preprocess_net=body()),
         optim=AdamOptimizerFactory(lr=1e-3),
-        gamma=0.5,
+        gamma=gamma,
     )
     algorithm.run_training(
         OnPolicyTrainerParams(
@@ -55,6 +56,14 @@ def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent
             show_progress=False,
         )
     )
+    return actor
+
+
+def train(
+    rules: Rules, level: ObservationLevel, steps: int, seed: int, gamma: float = 0.5
+) -> Agent:
+    keywords = {"rules": rules, "observation_level": level, "reward_type": "cards"}
+    actor = learn("war_env/War-v0", steps, seed, gamma, **keywords)
 
     def policy(observations: NDArray[np.float32]) -> NDArray[np.int64]:
         return np.asarray(actor(observations)[0].argmax(-1))
@@ -68,10 +77,16 @@ def main(
     observation_level: ObservationLevel = "table",
     steps: int = 200_000,
     seed: int = 1,
+    env_id: str | None = None,
+    gamma: float = 0.5,
 ) -> None:
     torch.set_num_threads(1)
+    if env_id:  # Another Gymnasium env, such as the audit's.
+        learn(env_id, steps, seed, gamma)
+        return
     chosen = Rules.preset(rules, players=players)
-    print(duel(train(chosen, observation_level, steps, seed), "random", chosen, seed=seed))
+    agent = train(chosen, observation_level, steps, seed, gamma)
+    print(duel(agent, "random", chosen, seed=seed))
 
 
 if __name__ == "__main__":

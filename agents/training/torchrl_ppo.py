@@ -1,7 +1,11 @@
 """TorchRL PPO in self-play on the PettingZoo env, with one network for all the seats.
 
 pip install torchrl
+war audit -- python agents/training/torchrl_ppo.py --module {module} --seed {seed}
 """
+
+import importlib
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +18,7 @@ from torchrl.modules import MLP, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss, ValueEstimators
 
 from war_agents import PolicyAgent
-from war_env import Agent, ObservationLevel, Rules, observation_names, war_v0
+from war_env import Agent, ObservationLevel, Rules, war_v0
 from war_experiments import duel
 
 # TorchRL groups player_0, player_1, ... under one key.
@@ -23,12 +27,11 @@ OBSERVATION, ACTION, LOGITS, VALUE = (
 )
 
 
-def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
+def learn(game: Any, steps: int, seed: int) -> MLP:
     torch.manual_seed(seed)
-    game = war_v0.parallel_env(rules, observation_level=level, reward_type="cards")
     env = PettingZooWrapper(game, categorical_actions=True, seed=seed)
-    size = len(observation_names(rules, level))
-    network = MLP(size, rules.war_cards, num_cells=[64, 64])
+    (size,) = game.observation_space("player_0").shape
+    network = MLP(size, int(game.action_space("player_0").n), num_cells=[64, 64])
     actor = ProbabilisticActor(
         TensorDictModule(network, [OBSERVATION], [LOGITS]),
         in_keys=[LOGITS],
@@ -59,6 +62,12 @@ def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent
                 optimizer.step()
         collector.update_policy_weights_()
     collector.shutdown()
+    return network
+
+
+def train(rules: Rules, level: ObservationLevel, steps: int, seed: int) -> Agent:
+    game = war_v0.parallel_env(rules, observation_level=level, reward_type="cards")
+    network = learn(game, steps, seed)
 
     def policy(observations: NDArray[np.float32]) -> NDArray[np.int64]:
         return np.asarray(network(torch.from_numpy(observations)).argmax(-1))
@@ -72,8 +81,12 @@ def main(
     observation_level: ObservationLevel = "table",
     steps: int = 30_000,
     seed: int = 1,
+    module: str | None = None,
 ) -> None:
     torch.set_num_threads(1)
+    if module:  # Another PettingZoo env, such as the audit's.
+        learn(importlib.import_module(module).parallel_env(), steps, seed)
+        return
     chosen = Rules.preset(rules, players=players)
     print(duel(train(chosen, observation_level, steps, seed), "random", chosen, seed=seed))
 

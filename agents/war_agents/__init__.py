@@ -1,8 +1,16 @@
 """Agents for war-env: the baselines, users' own code, and trained models."""
 
-from war_agents.baselines import honest_baselines
-from war_agents.loading import make_agent
-from war_agents.models import model_agent, save_model
-from war_agents.policy import PolicyAgent
+import sys
 
-__all__ = ["PolicyAgent", "honest_baselines", "make_agent", "model_agent", "save_model"]
+import lazy_loader
+
+from war_env.support.moved import Moved
+
+# `__init__.pyi` lists the public names.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+_MOVED = {
+    "war_agents.models": "war_agents.sb3.models",
+    "war_agents.preprocessing": "war_agents.sb3.preprocessing",
+}
+sys.meta_path.insert(0, Moved(_MOVED))

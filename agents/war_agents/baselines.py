@@ -36,34 +36,31 @@ class _Seat:
         return np.full(len(game_ids), slot)
 
     def cycle(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
-        slots = self.slot[game_ids] * ~first
+        slots = np.where(first, 0, self.slot[game_ids])
         self.slot[game_ids] = self._next(slots, observations[:, self.column["laid"]] > 0)
         return slots
 
     def lucky(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
         fighting = observations[:, self.column["laid"]] > 0
         lost = observations[:, self.column["lost_last_war"]] > 0
-        slots = self._next(self.slot[game_ids] * ~first, fighting & lost)
+        slots = self._next(np.where(first, 0, self.slot[game_ids]), fighting & lost)
         self.slot[game_ids] = slots
         return slots
 
     def tie_rank(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
         shown = [observations[:, self.column[f"face_up_{n}"]] for n in range(self.rules.players)]
         rank = np.maximum.reduce(shown) * self.rules.top_rank
-        low, middle, high = (slot % self.rules.war_cards for slot in (0, 2, 3))
-        slots: Ints = np.array([low, middle, high])[(rank > 3.5).astype(np.int64) + (rank > 7.5)]
+        band = (rank > 3.5).astype(np.int64) + (rank > 7.5)  # Ranks 2 and 3, 4 to 7, and above.
+        slot_of_band = np.array([0, 2, 3]) % self.rules.war_cards
+        slots: Ints = slot_of_band[band]
         return slots
 
     def highest(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
-        ranks = np.ascontiguousarray(observations, np.float32)[:, -self.rules.war_cards :]
-        # `argmax` would copy them too, but it is quicker with each game's ranks as one item.
-        slots: Ints = ranks.view(f"V{4 * ranks.shape[1]}").copy().view(np.float32).argmax(axis=1)
+        slots: Ints = observations[:, -self.rules.war_cards :].argmax(axis=1)
         return slots
 
     def _next(self, slots: Ints, moves: Flags) -> Ints:
-        moved = slots + moves
-        wrapped: Ints = moved * (moved < self.rules.war_cards)
-        return wrapped
+        return (slots + moves) % self.rules.war_cards
 
 
 @dataclass(frozen=True, repr=False)

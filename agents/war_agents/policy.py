@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Act, ObservationLevel, Rules, StepUnit
-from war_env.agent import is_torch_module, module_slots
+from war_env.torch_modules import is_torch_module, module_slots
 
 # Duels run on threads, and many networks keep state in a call: SB3's `predict` does.
 _ONE_AT_A_TIME = threading.RLock()
@@ -34,15 +35,16 @@ class PolicyAgent:
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         """As in any `Agent`. The policy needs none of `rules`, `num_games` and `rng`."""
-        return self._act
+        return partial(self._act, rules=rules)
 
     def _act(
         self,
         observations: NDArray[np.float32],
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
+        rules: Rules | None = None,
     ) -> Any:
         if is_torch_module(self.policy):
-            return module_slots(self.policy, observations)
+            return module_slots(self.policy, observations, rules)
         with _ONE_AT_A_TIME:
             return self.policy(observations)

@@ -40,7 +40,10 @@ class Caller:
     async def poll(self) -> None:
         for _ in range(150):
             await asyncio.sleep(random.uniform(1.5, 2.5))
-            await self.call("GET", "me")
+            if random.random() < 0.25:  # A phone sends its place instead, if that has changed.
+                await self.call("PUT", "place", {"place": {"filler": [random.random()] * 200}})
+            else:
+                await self.call("GET", "me")
 
 
 def _system() -> dict[str, Any]:
@@ -53,11 +56,11 @@ async def _teach(opened: dict[str, Any]) -> None:
     teacher = Caller(port, opened["teacher"].partition("#")[2])
     phones = [Caller(port, f"{number:032}") for number in range(STUDENTS)]
     joins = (
-        own.call("POST", "join", {"code": opened["code"], "nickname": f"s{n}"})
-        for n, own in enumerate(phones)
+        phone.call("POST", "join", {"code": opened["code"], "nickname": f"s{n}"})
+        for n, phone in enumerate(phones)
     )
     await asyncio.gather(*joins)
-    polls = [asyncio.create_task(own.poll()) for own in phones]
+    polls = [asyncio.create_task(phone.poll()) for phone in phones]
     print("| 300 answers at once | lost | 95% acknowledged within | all scored within |")
     print("|---|---|---|---|")
     # By the second, the scorer is busy with the long games of the first.
@@ -68,10 +71,12 @@ async def _teach(opened: dict[str, Any]) -> None:
         waits = await asyncio.gather(*map(Caller.answer, phones, [name] * STUDENTS, sent.values()))
         for _ in range(240):
             students = (await teacher.call("GET", "class"))["students"]
-            if all(shown in own["scores"] for own in students):
+            if all(shown in student["scores"] for student in students):
                 break
             await asyncio.sleep(1)
-        lost = STUDENTS - sum(own["answers"].get(name) == sent[own["nickname"]] for own in students)
+        lost = STUDENTS - sum(
+            student["answers"].get(name) == sent[student["nickname"]] for student in students
+        )
         wait, filled = statistics.quantiles(waits, n=20)[-1], time.perf_counter() - start
         print(f"| {name} | {lost} | {wait:.2f} s | {filled:.0f} s |", flush=True)
     for poll in polls:

@@ -30,7 +30,8 @@ _RNG = np.random.default_rng(1)
 def yardstick() -> Round:
     folder = tempfile.TemporaryDirectory()
     source = Path(__file__).with_name("yardstick.c")
-    compiler = [os.environ.get("CC", "cc"), "-O3", "-march=native"]
+    processor = os.environ.get("NUMBA_CPU_NAME", "native")  # The one that our code is built for.
+    compiler = [os.environ.get("CC", "cc"), "-O3", f"-march={processor}"]
     subprocess.run([*compiler, source, "-o", Path(folder.name, "yardstick")], check=True)
 
     def play() -> int:

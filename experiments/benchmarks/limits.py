@@ -1,20 +1,20 @@
 """Start-up times, how time grows with size, and memory. It needs Linux or macOS."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
 
 import contenders as work
 import numpy as np
+from cold_starts import compile_seconds
 from contenders import Round
 from ratios import pinned, take_turns
 
 from war_env import BatchEnv
+from war_env.precompile import compile_all
 from war_experiments import prove
 
 _WAR = ("-m", "war_experiments")
@@ -24,10 +24,10 @@ _FIRST_STEP = (
 )
 
 
-def seconds(*arguments: str, **environment: str) -> float:
+def seconds(*arguments: str) -> float:
     """How long a new Python process takes."""
     start, command = time.perf_counter(), [sys.executable, *arguments]
-    subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    subprocess.run(command, capture_output=True, check=True)
     return time.perf_counter() - start
 
 
@@ -43,13 +43,6 @@ def peak_megabytes(*arguments: str) -> float:
     )
     printed = subprocess.check_output([sys.executable, "-c", between, sys.executable, *arguments])
     return int(printed.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def compile_seconds() -> float:
-    command = (*_WAR, "no-edge", "--games", "2")
-    with tempfile.TemporaryDirectory() as empty:
-        cold, warm = (seconds(*command, NUMBA_CACHE_DIR=empty) for _ in range(2))
-    return cold - warm
 
 
 def growth(contender: Callable[[int], Round], size: int) -> float:
@@ -82,6 +75,7 @@ def kilobytes_a_game() -> float:
 
 
 def main() -> None:
+    compile_all()
     long_duel = (*_WAR, "duel", "slot0", "random", "--games", "100000000")
     measures: list[tuple[str, Callable[[], float], str, float]] = [
         ("`war no-edge`, warm, all cores", lambda: warm_seconds(*_WAR, "no-edge"), " s", 20),

@@ -1,6 +1,6 @@
-"""A sound pipeline that trains in a fraction of a second: a linear actor and critic in NumPy.
+"""A sound pipeline that trains in about a second: a linear actor and critic in NumPy.
 
-`false_alarms.py` audits it many times, and the tests plant bugs in it by changing single lines.
+The tests plant bugs in it by changing single lines.
 """
 
 from typing import Any, TypeAlias
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 GAMMA, LAMBDA = 0.95, 0.8
-ENVS, STEPS, UPDATES = 128, 16, 30
+ENVS, STEPS, UPDATES = 32, 16, 100
 
 
 class Policy:
@@ -59,7 +59,7 @@ def update(policy: Policy, *rollout: Array) -> None:
     odds = np.exp(features @ policy.actor)
     scores = np.eye(4)[actions[real]] - odds / odds.sum(1, keepdims=True)
     weights = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-    policy.actor += 2 * features.T @ (scores * weights[:, None]) / len(features)
+    policy.actor += 4 * features.T @ (scores * weights[:, None]) / len(features)
 
 
 def value(policy: Policy, observations: Array) -> Any:

@@ -14,8 +14,11 @@ from typing import Any
 
 import contenders as work
 from contenders import Round
+from llvmlite import binding
 
 from war_env import war_v0
+from war_env.precompile import compile_all
+from war_env.support.machine import worker_count
 
 
 @dataclass(frozen=True)
@@ -101,8 +104,10 @@ def hardware() -> str:
     with contextlib.suppress(OSError, StopIteration):
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         name = next(line for line in lines if line.startswith("model name")).split(": ")[1]
+    built_for = os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name()
     return (
-        f"{name}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+        f"{name} (code for {built_for}), {worker_count(None)} cores, {platform.system()}, "
+        f"Python {platform.python_version()}"
     )
 
 
@@ -115,6 +120,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15, help="timed rounds for each pair")
     parser.add_argument("--only", default="", help="only the rows that contain this text")
     options = parser.parse_args()
+    compile_all()
     print(f"{hardware()}; the median of {options.rounds} rounds\n")
     print("| ours | beside | our rate | its rate | ratio | spread | target |")
     print("|---|---|---|---|---|---|---|")

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from war_agents import honest_baselines, make_agent
 from war_env import Rules
 from war_env.rules import as_rules
+from war_experiments.duels import new_runner
 from war_experiments.output.conclusion import conclude
 from war_experiments.proof import Proof, prove
 from war_experiments.results import DuelResult
-from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.lineup import Lineup
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
-from war_experiments.running.runs import against_random, running
+from war_experiments.running.runs import against_random
 
 _CONTROL_GAMES = 10_000
 
@@ -78,10 +79,10 @@ def no_edge(
         checkpoint: A file that keeps the baselines' progress, and that they resume from.
         progress: Called now and then with the share of the work that is done.
     """
-    rules, saved = as_rules(rules), Checkpoint(checkpoint)
-    names, seed = honest_baselines(rules), saved.seed if seed is None else seed
+    rules, runner = as_rules(rules), new_runner(workers, scheduler, checkpoint)
+    names, seed = honest_baselines(rules), runner.saved_seed if seed is None else seed
     plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2)
-    with running(plan, list(map(make_agent, names)), workers, scheduler, saved, "no-edge") as run:
+    with runner.start("no-edge", plan, Lineup([make_agent(name) for name in names])) as run:
 
         def play(name: str, shown: Progress = no_progress, again: bool = False) -> DuelResult:
             return run.play((names.index(name), names.index("random")), shown, [name], again=again)
@@ -92,8 +93,8 @@ def no_edge(
         replays = tuple(play(row.agent, again=True) for row in rows if proof.rules_out(row))
 
     def control(name: str, under: Rules) -> DuelResult:
-        own = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
-        return against_random(name, own.for_row("control", name), workers)
+        short = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
+        return against_random(name, short.for_row("control", name), workers)
 
     controls = (
         control("peek", rules if rules.has_choice else Rules(players=rules.players)),

@@ -1,17 +1,18 @@
 """One agent against copies of another."""
 
+import contextlib
 import os
 from typing import TypeAlias
 
-from war_agents import make_agent
-from war_agents.loading import find_agent
+from war_agents.loading import find_agent, make_agent
+from war_agents.user_code.process_agent import ProcessAgent
 from war_env import Agent, Rules, Strategy
 from war_experiments.results import DuelResult
-from war_experiments.running.checkpoints import Checkpoint
 from war_experiments.running.defaults import DEFAULT_MARGIN
+from war_experiments.running.lineup import Lineup
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress
-from war_experiments.running.runs import peek_rate_of, running
+from war_experiments.running.runs import Runner, peek_rate_of
 
 AnyAgent: TypeAlias = Agent | Strategy | str | os.PathLike[str]
 
@@ -51,12 +52,28 @@ def duel(
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
     """
-    # Files are found before any of them runs, since one may change the working folder.
-    saved, found = Checkpoint(checkpoint), (find_agent(a), find_agent(b))
-    agents = list(map(make_agent, found))
-    if peek_rate is None:
-        peek_rate = next((own for own in map(peek_rate_of, agents) if own is not None), 1.0)
-    seed = saved.seed if seed is None else seed
-    plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
-    with running(plan, agents, workers, scheduler, saved) as run:
-        return run.play((0, 1), progress)
+    runner = new_runner(workers, scheduler, checkpoint)
+    found = find_agent(a), find_agent(b)  # A wrong name is told before anyone's code runs.
+    with contextlib.ExitStack() as processes:
+        for given, agent in zip((a, b), found, strict=True):
+            if isinstance(agent, ProcessAgent) and agent is not given:
+                processes.callback(agent.close)
+        agents = [make_agent(agent) for agent in found]
+        if peek_rate is None:
+            rates = [rate for rate in map(peek_rate_of, agents) if rate is not None]
+            peek_rate = rates[0] if rates else 1.0
+        seed = runner.saved_seed if seed is None else seed
+        plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
+        with runner.start("duel", plan, Lineup(agents)) as run:
+            return run.play((0, 1), progress)
+
+
+def new_runner(
+    workers: int | None, scheduler: str | None, checkpoint: str | os.PathLike[str] | None
+) -> Runner:
+    """What runs the duels of a command that was given these three arguments."""
+    if scheduler is None and checkpoint is None:
+        return Runner(workers)
+    from war_experiments.long_runs.runner import LongRunner
+
+    return LongRunner(workers, scheduler, checkpoint)

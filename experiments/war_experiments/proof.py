@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 
 from scipy.special import betaincinv
 
-from war_env import ObservationLevel, Rules, simulate
-from war_env._support.checks import InputError, whole_number
-from war_env._support.machine import worker_count
-from war_env._support.seeds import as_seed, derive
-from war_env._support.threads import Heartbeat, map_on_threads
+from war_env import ObservationLevel, Rules
 from war_env.rules import as_rules
 from war_env.settings import Settings
-from war_env.symmetry import Checked, check_games, draws_for
+from war_env.support.checks import InputError, whole_number
+from war_env.support.machine import worker_count
+from war_env.support.seeds import as_seed, derive
+from war_env.support.threads import Heartbeat, map_on_threads
+from war_env.symmetry import Checked, check_games, draws_for, mean_wars
 from war_experiments.results import DuelResult
 from war_experiments.running.defaults import DEFAULT_BOUND
 from war_experiments.running.progress import Progress, no_progress
@@ -148,7 +148,7 @@ def _games_for(margin: float | None, rules: Rules) -> int:
     games = math.ceil(math.log(ALPHA) / math.log1p(-wanted))
     if margin is not None:
         return games
-    wars = float(simulate(rules, 200, seed=0, workers=1).wars.mean())
+    wars = mean_wars(rules, seed=0, games=200)
     flips = 2 * wars * rules.war_cards * draws_for(rules, rules.war_cards)
     return min(games, math.ceil(_MOST_FLIPS / max(flips, 1)))
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from war_agents.baselines import BASELINES
 from war_env import Rules
-from war_env._support.files import check_writable, write_atomically
-from war_env._support.seeds import as_seed
 from war_env.rules import CHOICES, as_rules, describe_rules
+from war_env.support.files import check_writable, write_atomically
+from war_env.support.seeds import as_seed
 from war_experiments import studies
 from war_experiments.baseline_table import NoEdge, no_edge
 from war_experiments.output import plots
@@ -76,7 +76,7 @@ def write_report(
         if value != getattr(Rules(), name)
     )
     text = fill_page(
-        "report.html",
+        "studies/report.html",
         rules=rules,
         fields=dataclasses.asdict(rules),
         seed=seed,
@@ -89,7 +89,9 @@ def write_report(
         conclusion=[sentence for sentence in found.conclusion() if TRUST not in sentence],
         choices=CHOICES,
         baselines=_plot_baselines(found),
-        proofs={own: prove(own, seed=seed, workers=workers) for own in (mixed, in_order)},
+        proofs={
+            variant: prove(variant, seed=seed, workers=workers) for variant in (mixed, in_order)
+        },
         solutions=list(_solutions()),
         studies={study.name: study for study in done},
         describe=describe_rules,

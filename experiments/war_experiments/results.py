@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from war_env import Rules
-from war_env._support.checks import InputError
 from war_env.rules import describe_rules
+from war_env.support.checks import InputError
 from war_experiments.stats.verdicts import (
     ALPHA,
     Verdict,

@@ -8,17 +8,17 @@ from typing import Any
 
 from war_agents import make_agent, model_agent, save_model
 from war_env import Agent, Rules
-from war_env._support.checks import whole_number
-from war_env._support.files import check_writable
-from war_env._support.seeds import as_seed, derive
 from war_env.settings import Settings
+from war_env.support.checks import whole_number
+from war_env.support.files import check_writable
+from war_env.support.seeds import as_seed, derive
 from war_experiments.duels import AnyAgent, duel
-from war_experiments.output.learning_curve import write_curves
 from war_experiments.results import AcrossSeeds, DuelResult, across_seeds
 from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
 from war_experiments.running.plan import Plan
-from war_experiments.running.ppo import new_ppo, one_torch_thread
 from war_experiments.running.progress import Progress, no_progress, part_of
+from war_experiments.trainer.learning_curve import write_curves
+from war_experiments.trainer.ppo import new_ppo, one_torch_thread
 
 _CURVE_POINTS, _CURVE_GAMES = 20, 4000
 
@@ -93,7 +93,10 @@ def train(
     all_seeds = range(first, first + whole_number("seeds", seeds, 1, 1000))
     Plan.make(settings.rules, games, first, margin)  # A bad argument must not cost a training.
     base = Path(out) if Path(out).suffix.lower() == ".zip" else Path(out, "model.zip")
-    paths = [base if seeds == 1 else base.with_stem(f"{base.stem}-seed{own}") for own in all_seeds]
+    paths = [
+        base if seeds == 1 else base.with_stem(f"{base.stem}-seed{each_seed}")
+        for each_seed in all_seeds
+    ]
     curve_files = base.with_suffix(".png"), base.with_suffix(".csv")
     for path in (*paths, *curve_files):
         check_writable(path)
@@ -105,8 +108,8 @@ def train(
     trainer = _Trainer(settings, make_agent(opponent), steps, margin, workers, curve_files)
     with one_torch_thread():
         models = tuple(
-            trainer.run(own, path, games, part_of(progress, index, seeds))
-            for index, (own, path) in enumerate(zip(all_seeds, paths, strict=True))
+            trainer.run(each_seed, path, games, part_of(progress, index, seeds))
+            for index, (each_seed, path) in enumerate(zip(all_seeds, paths, strict=True))
         )
     results = [model.result for model in models]
     return Training(models, across_seeds(results) if seeds > 1 else results[0], curve_files)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from war_experiments import audit
+from war_experiments import audit, audits
 
 SOUND = Path(__file__).parents[2] / "experiments" / "benchmarks" / "numpy_pipeline.py"
 UNPACK = "    values = value(policy, seen)\n"
@@ -24,7 +24,7 @@ LEARNING = {"learns_cards", "learns_win", "credit"}
 CLAIMS = {"claims_no_edge", "claims_steps", "claims_edge", "intervals"}
 
 # The changes, the check that must fail, words of its cause, and the others that may fail too.
-BUGS = {
+TRAINING_BUGS = {
     "reward a step late": (
         {UNPACK: f"    rewards = np.roll(rewards, 1, axis=0)\n{UNPACK}"},
         ("credit", "one step late", {"learns_win"}),
@@ -43,12 +43,22 @@ BUGS = {
     ),
     "bootstrapping through the end": (
         {"after) * ~terminated": "after)"},
-        ("critic", "bootstraps through the end", set()),
+        ("critic", "bootstraps through the end", {"terminations"}),
     ),
     "a time limit treated as the end": (
         {"after) * ~terminated": "after) * ~(terminated | truncated)"},
         ("time_limits", "time limit is treated as the end", set()),
     ),
+    "the autoreset step trained on": (
+        {"truncated, ~over))": "truncated, over | True))"},
+        ("autoreset", "trains on the autoreset step", set()),
+    ),
+    "one seed at every reset": (
+        {STEP: f"{STEP}        (observations, _), over = envs.reset(seed=seed), over & False\n"},
+        ("training_deals", "the same seed goes to every reset", set()),
+    ),
+}
+EVALUATION_BUGS = {
     "normalisation only in evaluate": (
         {
             "(self.features(observations) @ self.actor)": "(observations @ self.actor[:-1])",
@@ -91,10 +101,6 @@ BUGS = {
         },
         ("held_out", "tests on the training deals", {"seed"}),
     ),
-    "one seed at every reset": (
-        {STEP: f"{STEP}        (observations, _), over = envs.reset(seed=seed), over & False\n"},
-        ("training_deals", "the same seed goes to every reset", set()),
-    ),
     "a fixed seed in evaluate": (
         {PLAY: PLAY.replace("seed", "0")},
         ("seed", "ignores its seed for a fixed one", set()),
@@ -117,9 +123,12 @@ def having(status, done):
     return {check.name for check in done.checks if check.status == status}
 
 
-@pytest.mark.parametrize("bug", BUGS)
-def test_a_planted_bug_fails_with_its_cause(bug, tmp_path):
-    changes, (name, cause, others) = BUGS[bug]
+@pytest.mark.parametrize("bug", [*TRAINING_BUGS, *EVALUATION_BUGS])
+def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
+    if bug in EVALUATION_BUGS:  # The other trials never call `evaluate`.
+        evaluated = tuple(trial for trial in audits.TRIALS if trial.evaluated)
+        monkeypatch.setattr(audits, "TRIALS", evaluated)
+    changes, (name, cause, others) = (TRAINING_BUGS | EVALUATION_BUGS)[bug]
     done, checks = audit_of(changes, tmp_path)
     assert not done.passed
     assert {name} <= having("fail", done) <= {name, *others}
@@ -128,10 +137,10 @@ def test_a_planted_bug_fails_with_its_cause(bug, tmp_path):
 
 def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp_path):
     done, _ = audit_of({}, tmp_path, sensitivity=True)
-    assert len(having("pass", done)) == len(done.checks) == 13
-    planted, found = ([getattr(own, key) for own in done.ladder] for key in ("planted", "found"))
+    assert (done.verdict, having("skipped", done)) == ("sound", {"recurrent_state"})
+    planted, found = ([getattr(rung, key) for rung in done.ladder] for key in ("planted", "found"))
     assert planted == sorted(planted)
-    assert (found[0], found[-1], done.trainings) == (False, True, 12)
+    assert (found[0], found[-1], done.trainings) == (False, True, 13)
     assert done.smallest_edge == planted[found.index(True)]
     done.save(tmp_path / "audit.html")
     assert "data:image/png" in (tmp_path / "audit.html").read_text("utf-8")
@@ -140,9 +149,9 @@ def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp
 @pytest.mark.parametrize(
     "changes",
     [
-        {"128, 16, 30": "128, 16, 1"},
-        {"128, 16, 30": "8, 16, 3"},
-        {"policy.actor += 2": "policy.actor += 0", "critic += 0.5": "critic += 0.02"},
+        {"32, 16, 100": "128, 16, 1", "actor += 4": "actor += 2"},
+        {"32, 16, 100": "8, 16, 3"},
+        {"policy.actor += 4": "policy.actor += 0", "critic += 0.5": "critic += 0.02"},
     ],
     ids=["one update", "few games", "slow"],
 )
@@ -151,4 +160,5 @@ def test_a_weak_pipeline_is_told_so_and_not_accused(changes, tmp_path):
     assert done.passed
     assert checks["learns_win"].status == "skipped"
     assert "weak or short" in checks["learns_win"].cause
-    assert "learnt too little" in done.conclusion()
+    assert done.verdict == "inconclusive"
+    assert "Train for more steps" in done.conclusion()

@@ -56,7 +56,9 @@ class Cluster:
                 "worker", self.address, "--nthreads", "1", "--no-nanny", *flags, **environment
             )
         with Client(self.address, set_as_default=False) as client:
-            client.wait_for_workers(sum(own.poll() is None for own in self.workers), timeout=120)
+            client.wait_for_workers(
+                sum(worker.poll() is None for worker in self.workers), timeout=120
+            )
 
     @property
     def workers(self):
@@ -66,13 +68,13 @@ class Cluster:
 @pytest.fixture
 def cluster(tmp_path_factory):
     """With one worker."""
-    own = Cluster(tmp_path_factory.mktemp("cluster"))
+    started = Cluster(tmp_path_factory.mktemp("cluster"))
     try:
-        own.start_scheduler()
-        own.add_workers()
-        yield own
+        started.start_scheduler()
+        started.add_workers()
+        yield started
     finally:
-        for process in own.processes:
+        for process in started.processes:
             process.kill()
             process.wait()
 
@@ -182,7 +184,7 @@ def test_a_cluster_without_workers_says_so_waits_and_keeps_the_checkpoint(
         cluster.workers[0].kill()
         cluster.workers[0].wait()
 
-    monkeypatch.setattr("war_experiments.running.cluster.SECONDS_WITHOUT_WORKERS", 2)
+    monkeypatch.setattr("war_experiments.long_runs.cluster.SECONDS_WITHOUT_WORKERS", 2)
     with (
         pytest.warns(UserWarning, match="waiting 2 s for one"),
         pytest.raises(ConnectionError, match="has no workers"),
@@ -216,11 +218,11 @@ def test_an_agent_that_cannot_be_pickled_gets_one_line_and_a_large_one_is_sent_o
         def __call__(self, seen):
             return weights[: len(seen)]
 
-    def arrived(own):
+    def arrived(slots):
         if os.getcwd() == str(arrivals.parent):
             with arrivals.open("a") as file:
                 file.write(".")
-        return lambda seen: own[: len(seen)]
+        return lambda seen: slots[: len(seen)]
 
     with warnings.catch_warnings(action="error", category=UserWarning):
         found = duel(PolicyAgent(Large()), games=300_000, seed=1, scheduler=cluster.address)
@@ -231,4 +233,4 @@ def test_an_agent_that_cannot_be_pickled_gets_one_line_and_a_large_one_is_sent_o
 def test_no_agents_process_stays_on_a_worker(cluster):
     tournament(["slot0", lambda view: 1], games=70_000, scheduler=cluster.address)
     worker = psutil.Process(cluster.workers[0].pid)
-    wait_until(lambda: not any(is_running(own.pid) for own in worker.children(recursive=True)), 10)
+    wait_until(lambda: not any(is_running(child.pid) for child in worker.children(recursive=True)))

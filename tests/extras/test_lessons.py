@@ -4,25 +4,27 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from war_experiments.lessons import copy_lessons
+from war_experiments.classroom.notebooks import copy_lessons
 
 FOLDED_CODE = re.compile(r"<details>.*```python\n(.*)```.*</details>", re.DOTALL)
 PREPARE = """
 import gc
 from numba.core.dispatcher import Dispatcher
-from war_experiments.lessons import compile_lessons
+from war_env.precompile import compile_all
 
 def compiled():
     kernels = (one for one in gc.get_objects() if issubclass(type(one), Dispatcher))
     return {(one.__name__, types) for one in kernels for types in one.signatures}
 
-compile_lessons()
+compile_all()
 prepared = compiled()
 """
 
 
 def run(notebook, folder):
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    """Every cell, as a student's "Run all" does: the experiments are tagged `skip-execution`."""
+    resources = {"metadata": {"path": folder}}
+    NotebookClient(notebook, timeout=600, resources=resources, skip_cells_with_tag="none").execute()
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 

@@ -1,11 +1,13 @@
-"""The replay and the report, in a real browser."""
+"""The report, in a real browser."""
 
 import json
 import re
 
 import pytest
 
+import released
 from browser import chromium
+from helpers import stored_json
 
 
 @pytest.fixture
@@ -22,6 +24,7 @@ def fits(page, width):
 
 def test_the_quick_report_is_whole_and_fits_any_screen(war, tmp_path, page):
     written = json.loads(war("report", "--quick", "--seed", 1, "--out", "site", "--json").stdout)
+    assert set(stored_json("format-2", "json-keys")["report"]) <= released.json_keys(written)
     assert [path.name for path in (tmp_path / "site").iterdir()] == ["index.html"]
     page.goto((tmp_path / written["file"]).as_uri())
     text = page.inner_text("main")

@@ -1,4 +1,4 @@
-"""The replay, and the tournament's leaderboard, in a real browser."""
+"""The replay, in a real browser."""
 
 import re
 
@@ -62,6 +62,15 @@ def test_the_flipped_card_is_turned_over_in_its_slot(replay, tmp_path):
     assert page.locator("b").count() == 0
 
 
+def test_beyond_the_first_and_the_last_war_there_is_none_to_go_to(replay):
+    page = replay("slot2 slot0 --rules ordered", "K 5 2 3 A 4 / 3 5 6 7 8 9")
+    page.click("#war")
+    for key, button in (("w", "#war"), ("q", "#last-war")):
+        page.keyboard.press(key)
+        assert page.inner_text("#headline") == "War! 10 cards at stake"
+        assert page.is_disabled(button)
+
+
 def test_space_always_plays_and_pauses_and_stepping_pauses(replay):
     page = replay("--seed 1", device=PROJECTOR)
     page.click("#war")
@@ -84,17 +93,21 @@ def test_with_eight_players_the_cards_add_up_on_one_screen_and_no_button_moves(r
           piles: [...document.querySelectorAll(".pile")].map(pile => Number(pile.textContent)),
           out: document.querySelectorAll(".out:not([hidden])").length,
           button: JSON.stringify(document.getElementById("forward").getBoundingClientRect()),
-          fits: [...document.querySelectorAll("h1, #count, .card, button")].every(own => {
-            const box = own.getBoundingClientRect();
+          fits: [...document.querySelectorAll("h1, #count, .card, button")].every(part => {
+            const box = part.getBoundingClientRect();
             return box.left >= 0 && box.right <= innerWidth && box.bottom <= innerHeight
-              && box.width > 20 && own.scrollWidth <= own.clientWidth + 1;
+              && box.width > 20 && part.scrollWidth <= part.clientWidth + 1
+              && part.scrollHeight <= part.clientHeight + 1;
           }),
+          smallest: Math.min(...[...document.querySelectorAll("h1, p, bdi, .card, button")]
+            .map(part => parseFloat(getComputedStyle(part).fontSize))),
         })""",
     )
     for step in steps:
         held, staked, aside, deck = map(int, re.findall(r"\d+", step["count"]))
         assert (sum(step["piles"]), aside, held + staked + aside, deck) == (held, 6, 22, 22)
     assert all(step["fits"] for step in steps)
+    assert min(step["smallest"] for step in steps) >= 12
     assert len({step["button"] for step in steps}) == 1
     assert (steps[0]["out"], steps[-1]["out"]) == (0, 7)
 
@@ -114,11 +127,3 @@ def test_the_ending_is_in_the_last_headline_and_not_before(replay, flags, hands,
     assert not re.search("wins|drawn|repeats|unfinished", " ".join(before))
     assert (page.inner_text("#headline"), page.locator(".lit").count()) == (ending, lit)
     assert ("too few cards for a war" in page.inner_text("#note")) == (" 2 5" in hands)
-
-
-def test_a_leaderboard_of_thirty_fits_a_projector(war, tmp_path):
-    war("tournament", *["slot0"] * 30, "--against", "random", "--games", 2, "--out", ".")
-    with chromium() as new_page:
-        (page := new_page(**PROJECTOR, offline=True)).goto((tmp_path / "leaderboard.html").as_uri())
-        assert page.locator(".row").count() == 30
-        assert page.evaluate("document.documentElement.scrollHeight") <= 1080

@@ -1,219 +1,97 @@
-"""A room on loopback: with real browsers, and with requests that no page would make."""
+"""A room on loopback, by its routes: what it refuses, and what it recovers from."""
 
-import csv
-import io
+import contextlib
+import signal
 import socket
 import sqlite3
+import subprocess
 from types import SimpleNamespace
 
-import httpx
 import pytest
-from playwright.sync_api import expect
 
-from browser import PHONE, PROJECTOR, Room, Student, chromium
-from helpers import DATA, wait_until
-from war_experiments.classroom.scoring import class_rows
-from war_experiments.classroom.server import own_addresses
-from war_experiments.classroom.store import Store
+from browser import CLIENT, Room
+from helpers import DATA, WAR, wait_until
+from war_env.support.checks import InputError
+from war_experiments.classroom.room.addresses import Addresses, machine_addresses
+from war_experiments.classroom.room.class_file import CLASS_FORMAT
+from war_experiments.classroom.room.export import class_rows
+from war_experiments.classroom.room.store import Store
 
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 
 
 @pytest.fixture
 def room(tmp_path):
-    with Room(tmp_path) as own:
-        yield own
-
-
-def call(room, who, method, path, content=None):
-    """`who` is the teacher's secret, or a student's name, from which a token is made."""
-    token = who if who == room.secret else f"{who:_<32}"
-    headers = {"Authorization": f"Bearer {token}"}
-    return CLIENT.request(method, f"{room.address}/api/{path}", headers=headers, json=content)
-
-
-CLIENT = httpx.Client(trust_env=False, timeout=60, headers={"Connection": "close"})
-
-
-def join(room, who, nickname=None):
-    return call(room, who, "POST", "join", {"code": room.code, "nickname": nickname or who})
-
-
-def answer(room, who, name, value, version=1):
-    return call(room, who, "PUT", f"answers/{name}", {"value": value, "version": version})
-
-
-def students(room):
-    return {
-        own["nickname"]: own for own in call(room, room.secret, "GET", "class").json()["students"]
-    }
-
-
-def test_a_teacher_takes_a_class_through_the_lesson_with_a_restart_in_the_middle(room, tmp_path):
-    with chromium() as new_page:
-        teacher = new_page(**PROJECTOR)
-        teacher.goto(room.opened["teacher"])
-
-        def show(button, *texts):
-            if button:
-                teacher.get_by_role("button", name=button).click()
-            for text in texts:
-                expect(teacher.locator("body")).to_contain_text(text)
-            assert room.secret not in teacher.url + teacher.content()
-
-        def arrive(nickname):
-            student = Student(new_page(**PHONE, reduced_motion="reduce"))
-            student.join(f"{room.address}/#{room.code}", nickname)
-            student.sees("half a deck")
-            return student
-
-        ann, bo, rude = map(arrive, ("Ann", "=1+<b>Bo</b>", "Rude"))
-        show(None, room.code, "3 students", "=1+<b>Bo</b>")
-        expect(ann.page.locator("#status")).to_have_text("Wait for your teacher")
-        expect(ann.page.locator("#next")).to_be_disabled()
-        teacher.on("dialog", lambda dialog: dialog.accept())
-        show("3 students")
-        show("Remove Rude", "2 students")
-        show("Close")
-        rude.sees("Join your class")
-
-        show("Open chapter 1")
-        ann.play()
-        bo.play()
-        picks = sum(sum(one.state()["play"]["slots"]) for one in (ann, bo))
-        show(None, f"{picks} picks by 2 players")
-        show("Open chapter 2", "Control felt")
-        ann.build()
-        show(None, "1 system so far, predicted to win 62%")
-        expect(bo.page.locator("#next")).to_be_enabled()
-
-        room.kill()
-        bo.build((2, 2, 2, 2))
-        expect(bo.page.locator("#status")).to_contain_text("No connection")
-        room.start()
-        bo.page.reload()
-        show(None, "2 systems so far", "Control felt")
-        assert sum(sum(own["answers"]["game"]["slots"]) for own in students(room).values()) == picks
-
-        late = arrive("Late")
-        late.play()
-        late.build()
-        show("Show the podium", "3 systems played 100 games", "=1+<b>Bo</b>")
-        show("Play again", "100 more", "★ Ann")
-        show("Open chapter 3", "Test it on your phone")
-        show("Show the class", "after 400,000 games or more. 3 of 3 fit")
-        ann.test()
-        show("Open chapter 4", "400,000 games")
-        ann.make_noise()
-        show("Open chapter 5")
-        ann.find_the_mark()
-        show("Open chapter 6")
-        ann.see_why()
-        show("Open chapter 7")
-        ann.unmix()
-        show(None, "4,000 games each", "Ann")
-        assert teacher.locator("#view b, #roll b").count() == 0
-
-        show("3 students")
-        with teacher.expect_download() as saving:
-            show("Download as CSV")
-        rows = list(csv.DictReader(io.StringIO(saving.value.path().read_text("utf-8-sig"))))
-    assert [row["nickname"] for row in rows] == ["Ann", "'=1+<b>Bo</b>", "Late"]
-    assert rows[1]["system"] == "cards 2 2 2 2 / after a win: stay / after a loss: switch"
-    assert (rows[0]["control"], rows[0]["prediction"], rows[0]["format"]) == ("4", "62", "1")
-    assert float(rows[0]["ordered_low"]) > 0.7
-    assert rows[0]["long_score"] != rows[2]["long_score"]  # One system, but luck of their own.
+    with Room(tmp_path) as opened:
+        yield opened
 
 
 def test_a_student_is_neither_the_teacher_nor_another_student(room):
-    join(room, "ann")
-    join(room, "bo")
+    room.join("ann")
+    room.join("bo")
     for method, path, content in (
         ("GET", "class", None),
         ("GET", "class.csv", None),
         ("PUT", "step", {"step": 10}),
         ("DELETE", "students/2", None),
+        ("PUT", "students/2", None),
+        ("DELETE", "return/2", None),
+        ("DELETE", "later-chapters", None),
+        ("PUT", "address", {"address": "laptop.local"}),
     ):
-        assert call(room, "ann", method, path, content).status_code == 403
+        assert room.call("ann", method, path, content).status_code == 403
     for path in ("/", "/teacher"):
         page = CLIENT.get(room.address + path).text
         assert room.secret not in page
         assert room.code not in page
-    assert answer(room, "ann", "system", SYSTEM).json() == {"error": "Chapter 2 is not open yet."}
-    call(room, room.secret, "PUT", "step", {"step": 2})
-    assert answer(room, "stranger", "control", 1).status_code == 401
-    assert "has that nickname" in join(room, "stranger", " ANN ").json()["error"]
+    assert room.answer("ann", "system", SYSTEM).json() == {"error": "Chapter 2 is not open yet."}
+    room.teach("PUT", "step", {"step": 2})
+    assert room.answer("stranger", "control", 1).status_code == 401
+    assert "has that nickname" in room.join("stranger", " ANN ").json()["error"]
     assert (
-        call(room, "stranger", "POST", "join", {"code": "AEIOU", "nickname": "x"}).status_code
-        == 403
+        room.call("stranger", "POST", "join", {"code": "AEIOU", "nickname": "x"}).status_code == 403
     )
-    answer(room, "ann", "control", 5)
-    assert [own["answers"] for own in students(room).values()] == [{"control": 5}, {}]
+    room.answer("ann", "control", 5)
+    assert [student["answers"] for student in room.students().values()] == [{"control": 5}, {}]
 
 
 def test_nothing_counts_twice_and_a_changed_system_is_scored_anew(room):
-    call(room, room.secret, "PUT", "step", {"step": 10})
-    assert join(room, "ann").json() == join(room, "ann").json() == {"nickname": "ann", "chapter": 7}
+    room.teach("PUT", "step", {"step": 10})
+    assert room.join("ann").json() == room.join("ann").json() == {"nickname": "ann", "chapter": 7}
     for version, felt in ((2, 3), (2, 3), (1, 1)):  # Sent again, and overtaken.
-        assert answer(room, "ann", "control", felt, version).status_code == 200
-    assert [own["answers"] for own in students(room).values()] == [{"control": 3}]
+        assert room.answer("ann", "control", felt, version).status_code == 200
+    assert [student["answers"] for student in room.students().values()] == [{"control": 3}]
 
     def score_of(system, version):
-        answer(room, "ann", "ordered", system, version)
-        wait_until(lambda: "ordered" in students(room)["ann"]["scores"])
-        return students(room)["ann"]["scores"]["ordered"]["score"]
+        room.answer("ann", "ordered", system, version)
+        wait_until(lambda: "ordered" in room.students()["ann"]["scores"])
+        return room.students()["ann"]["scores"]["ordered"]["score"]
 
     assert score_of(SYSTEM, 1) > 0.7 > 0.45 > score_of(SYSTEM | {"byRank": [2] * 4}, 2)
-    call(room, room.secret, "PUT", "step", {"step": 0})
-    assert call(room, "ann", "GET", "me").json()["chapter"] == 7
+    room.teach("PUT", "step", {"step": 0})
+    assert room.call("ann", "GET", "me").json()["chapter"] == 7
 
 
 def test_the_podium_stays_as_it_was_shown(room):
-    call(room, room.secret, "PUT", "step", {"step": 2})
-    join(room, "ann")
-    answer(room, "ann", "system", SYSTEM)
-    wait_until(lambda: "second" in students(room)["ann"]["scores"])
-    shown = students(room)["ann"]["scores"]["first"]
-    call(room, room.secret, "PUT", "step", {"step": 3})
-    join(room, "late")
+    room.teach("PUT", "step", {"step": 2})
+    room.join("ann")
+    room.answer("ann", "system", SYSTEM)
+    wait_until(lambda: "second" in room.students()["ann"]["scores"])
+    shown = room.students()["ann"]["scores"]["first"]
+    room.teach("PUT", "step", {"step": 3})
+    room.join("late")
     for who in ("ann", "late"):
-        answer(room, who, "system", SYSTEM | {"afterWin": "stay"}, 2)
-    call(room, room.secret, "PUT", "step", {"step": 5})
-    wait_until(lambda: "long" in students(room)["late"]["scores"])
-    assert students(room)["ann"]["scores"]["first"] == shown
-    assert students(room)["ann"]["answers"]["entry"] == SYSTEM
-    assert "first" not in students(room)["late"]["scores"]
-
-
-def test_an_old_tab_neither_undoes_work_nor_brings_it_to_another_class(room, tmp_path):
-    call(room, room.secret, "PUT", "step", {"step": 2})
-    with chromium() as new_page:
-        ann = Student(new_page(**PHONE, reduced_motion="reduce"))
-        ann.join(f"{room.address}/#{room.code}", "Ann")
-        ann.sees("half a deck")
-        again = Student(ann.page.context.new_page())
-        again.page.goto(room.address)
-        again.play()
-        played = again.state()["play"]
-        again.page.close()
-        for _ in range(2):  # The old tab has then polled, and tried to save.
-            ann.page.wait_for_event("response")
-        assert ann.state()["play"] == played
-        ann.page.locator("h1").click()
-        expect(ann.page.locator("#place")).to_contain_text("Chapter")
-
-        room.kill()
-        for file in tmp_path.glob("class.sqlite*"):
-            file.unlink()
-        with ann.page.expect_event("load", timeout=120_000):
-            room.start()
-        ann.sees("Join your class")
-        expect(ann.page.locator("#progress")).to_have_css("width", "0px")
+        room.answer(who, "system", SYSTEM | {"afterWin": "stay"}, 2)
+    room.teach("PUT", "step", {"step": 5})
+    wait_until(lambda: "long" in room.students()["late"]["scores"])
+    assert room.students()["ann"]["scores"]["first"] == shown
+    assert room.students()["ann"]["answers"]["entry"] == SYSTEM
+    assert "first" not in room.students()["late"]["scores"]
 
 
 def test_bad_requests_and_limits_get_a_clear_refusal(room):
-    call(room, room.secret, "PUT", "step", {"step": 10})
-    join(room, "ann")
+    room.teach("PUT", "step", {"step": 10})
+    room.join("ann")
     for name, value, cause in (
         ("system", "def strategy(view): ...", "must be an object with just byRank"),
         ("system", SYSTEM | {"byRank": [0, 1, 2, 4]}, "from 0 to 3, not 4"),
@@ -223,18 +101,18 @@ def test_bad_requests_and_limits_get_a_clear_refusal(room):
         ("score", 1, "The answers are"),
         ("mark", "x" * 3000, "at most 2,000 bytes"),
     ):
-        assert cause in answer(room, "ann", name, value).json()["error"]
-    assert students(room)["ann"]["answers"] == {}
+        assert cause in room.answer("ann", name, value).json()["error"]
+    assert room.students()["ann"]["answers"] == {}
     for nickname in ("x" * 21, " ", "\u202eevil", "a\x1b[2J", "\u200d", 7):
-        assert "1 to 20 letters" in join(room, "bo", nickname).json()["error"]
-    assert join(room, "bo", "李雷 👩\u200d🔬").json()["nickname"] == "李雷 👩\u200d🔬"
+        assert "1 to 20 letters" in room.join("bo", nickname).json()["error"]
+    assert room.join("bo", "李雷 👩\u200d🔬").json()["nickname"] == "李雷 👩\u200d🔬"
 
     refused = next(
-        r for _ in range(5000) if (r := call(room, "ann", "GET", "me")).status_code != 200
+        r for _ in range(5000) if (r := room.call("ann", "GET", "me")).status_code != 200
     )
     assert refused.json() == {"error": "Too many requests. Wait a moment."}
-    assert all(join(room, f"s{number}").status_code == 200 for number in range(398))
-    assert "This class is full" in join(room, "one more").json()["error"]
+    assert all(room.join(f"s{number}").status_code == 200 for number in range(398))
+    assert "This class is full" in room.join("one more").json()["error"]
 
 
 def test_a_file_or_port_that_cannot_be_used_gets_one_line(room, war, tmp_path):
@@ -244,7 +122,7 @@ def test_a_file_or_port_that_cannot_be_used_gets_one_line(room, war, tmp_path):
     ).connection.close()
     Store(tmp_path / "later.sqlite", 1).close()
     sqlite3.connect(tmp_path / "later.sqlite").executescript(
-        "PRAGMA user_version = 2"
+        f"PRAGMA user_version = {CLASS_FORMAT + 1}"
     ).connection.close()
     other = (tmp_path / "other.db").read_bytes()
     for flags, cause in (
@@ -252,8 +130,9 @@ def test_a_file_or_port_that_cannot_be_used_gets_one_line(room, war, tmp_path):
         ("--port 0", "another `war class` is using it"),
         ("--port 0 --file notes.txt", "it is no class"),
         ("--port 0 --file other.db", "war-env did not write it"),
-        ("--port 0 --file later.sqlite", "has format 2, and this war-env reads up to 1"),
+        ("--port 0 --file later.sqlite", f"this war-env reads up to {CLASS_FORMAT}"),
         ("--host my-laptop", "--host must be"),
+        ("--port 0 --file new.sqlite --address a/b", "an address looks like"),
     ):
         error = war("class", *flags.split(), status=2).stderr
         assert cause in error
@@ -275,14 +154,144 @@ def test_a_class_of_format_1_opens_whole(tmp_path):
 
 
 def test_the_address_for_phones_is_that_of_a_real_network():
-    listed = {
-        "lo": "127.0.0.1",
-        "docker0": "172.17.0.1",
-        "wlan0": "192.168.1.5",
-        "eth0": "169.254.3.3",
-        "eth1": "10.0.0.2",
-    }
+    virtual = ("docker0", "wg0", "lxdbr0", "bridge100", "tailscale0", "vEthernet (WSL)")
+    listed = {name: f"10.0.0.{number}" for number, name in enumerate(virtual, 1)}
+    listed |= {"lo": "127.0.0.1", "wlan0": "192.168.1.5", "eth0": "169.254.3.3", "eth1": "10.1.0.2"}
     interfaces = {
-        name: [SimpleNamespace(family=socket.AF_INET, address=own)] for name, own in listed.items()
+        name: [SimpleNamespace(family=socket.AF_INET, address=address)]
+        for name, address in listed.items()
     }
-    assert own_addresses(interfaces, listed.keys() - {"eth1"}) == ["192.168.1.5", "172.17.0.1"]
+    found = machine_addresses(interfaces, listed.keys() - {"eth1"})
+    assert list(found.values()) == ["wlan0", *virtual]
+
+
+def test_the_shown_address_follows_the_laptop_unless_the_teacher_typed_it(tmp_path):
+    with contextlib.closing(Store(tmp_path / "class.sqlite", 1)) as store:
+        before, after = (Addresses(store, host, 8000) for host in ("127.0.0.2", "127.0.0.3"))
+        before.choose("127.0.0.2")
+        assert (before.shown(), after.shown()) == ("http://127.0.0.2:8000", "http://127.0.0.3:8000")
+        for typed, shown in (
+            (" Laptop.local ", "http://laptop.local:8000"),
+            ("192.168.1.5:80", "http://192.168.1.5:80"),
+            ("https://class.example/", "https://class.example"),
+        ):
+            before.choose(typed)
+            assert after.shown() == shown
+
+
+def test_the_teacher_gives_an_address_which_outlasts_a_restart(tmp_path):
+    with Room(tmp_path, "--address", "laptop.local") as room:
+        assert room.opened["students"] == f"http://laptop.local:{room.port}"
+        first_qr = room.teach("GET", "class").json()["qr"]
+        for wrong in ("", "0.0.0.0", "my laptop", "a:99999", 7):
+            assert "an address looks like" in room.teach("PUT", "address", {"address": wrong}).text
+        room.teach("PUT", "address", {"address": "other.local:80"})
+    with Room(tmp_path) as room:
+        shown = room.teach("GET", "class").json()
+    assert shown["address"] == "other.local:80"
+    assert shown["qr"] != first_qr
+
+
+def test_the_hint_for_phones_keeps_the_teachers_flags(tmp_path):
+    command = [*WAR, "class", "--port", "0", "--file", "second class.sqlite"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        hint = next((line for line in server.stdout if "--host" in line), "")
+        server.kill()
+    assert hint.strip() == "war class --host 0.0.0.0 --port 0 --file 'second class.sqlite'"
+
+
+def test_late_systems_join_whenever_the_podium_is_shown_again(room):
+    def entries():
+        return {name: found["answers"].get("entry") for name, found in room.students().items()}
+
+    changed = SYSTEM | {"afterWin": "stay"}
+    room.go_to("podium")
+    room.join("ann")
+    room.answer("ann", "system", SYSTEM)
+    assert entries() == {"ann": None}
+    room.go_to("podium")
+    room.answer("ann", "system", changed, 2)
+    assert entries() == {"ann": SYSTEM}
+    room.go_to("control")  # The podium came too early, so it is taken back.
+    assert entries() == {"ann": changed}
+
+    room.go_to("testing")
+    room.join("bo")
+    for who in ("ann", "bo"):
+        room.answer(who, "system", SYSTEM, 3)
+    for step in ("control", "podium"):
+        room.go_to(step)
+    assert entries() == {"ann": changed, "bo": SYSTEM}
+    wait_until(lambda: all(row["first_score"] and row["second_score"] for row in room.rows()))
+
+
+def test_a_removal_holds_until_the_teacher_undoes_it(room):
+    room.go_to("control")
+    room.join("ann", "Ann")
+    room.answer("ann", "control", 4)
+    room.teach("DELETE", "students/1")
+    assert room.call("ann", "GET", "me").status_code == 401
+    assert room.rows() == []
+    for who, route in (("ann", "join"), ("other", "join"), ("other", "return")):
+        refusal = room.call(who, "POST", route, {"code": room.code, "nickname": "ANN"})
+        assert "removed that nickname" in refusal.json()["error"]
+    room.teach("PUT", "students/1")
+    assert room.call("ann", "GET", "me").json()["nickname"] == "Ann"
+    assert room.students()["Ann"]["answers"] == {"control": 4}
+    room.teach("DELETE", "students/1")
+    assert room.join("ann", "Anna").json()["nickname"] == "Anna"
+    assert room.teach("GET", "class").json()["removed"] == []
+
+
+def test_only_the_teacher_hands_a_students_place_to_another_phone(room):
+    def ask():
+        room.call("new", "POST", "return", {"code": room.code, "nickname": "ann"})
+
+    room.join("ann")
+    room.call("ann", "PUT", "place", {"place": {"screen": "play"}})
+    ask()
+    assert room.call("new", "GET", "place").status_code == 401
+    room.teach("DELETE", "return/1")
+    room.teach("PUT", "students/1")
+    assert room.call("new", "GET", "place").status_code == 401
+    ask()
+    room.teach("PUT", "students/1")
+    assert room.call("new", "GET", "place").json() == {"place": {"screen": "play"}}
+    assert room.call("ann", "GET", "place").status_code == 401
+
+
+def test_nicknames_that_look_alike_or_blank_are_refused_and_an_emoji_stays_whole(room):
+    header = room.teach("GET", "class.csv").text
+    room.join("ann", "Ann")
+    for twin in ("Ann\u200d", "A\u200cnn", "Ann\ufe0f", "\uff21nn"):
+        assert "has that nickname" in room.join("bo", twin).json()["error"]
+    for blank in ("\u3164", "\u2800", "\ufe0f", "\u0301", "Ann\u3164"):
+        assert "1 to 20 letters" in room.join("bo", blank).json()["error"]
+    room.join("bo", "👩\u200d🔬")
+    assert [row["nickname"] for row in room.rows()] == ["Ann", "👩\u200d🔬"]
+    assert header.strip().split(",") == list(room.rows()[0])
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=str)
+def test_a_stopped_room_leaves_the_whole_class_in_its_one_file(tmp_path, stop):
+    ignored = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    with Room(tmp_path) as room:
+        signal.signal(signal.SIGHUP, ignored)
+        room.join("ann")
+        room.process.send_signal(stop)
+        assert room.process.wait() == 130
+    assert [path.name for path in tmp_path.iterdir()] == ["class.sqlite"]
+    with contextlib.closing(Store(tmp_path / "class.sqlite", 1)) as store:
+        assert [student["nickname"] for student in store.students()] == ["ann"]
+
+
+def test_a_file_with_any_one_page_zeroed_is_refused_at_the_start(tmp_path):
+    with contextlib.closing(Store(file := tmp_path / "class.sqlite", 1)) as store:
+        store.join("a" * 32, "Ann")
+        store.answer(1, "system", 1, SYSTEM)
+        store.keep_place(1, {"longer than a page": "x" * 10_000})
+    whole = file.read_bytes()
+    for start in range(0, len(whole), 4096):
+        file.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+        with pytest.raises(InputError, match="is damaged"):
+            Store(file, 1)

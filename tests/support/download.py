@@ -4,22 +4,41 @@ import io
 import json
 import zipfile
 
+from war_experiments import duel, tournament
+
 
 def plays(slot):
     return f"def strategy(view):\n    return {slot}\n"
 
 
 def notebook(*cells):
-    listed = [{"cell_type": "code", "source": own.splitlines(keepends=True)} for own in cells]
+    """Each cell is its source, or a dict with its source and more."""
+    cells = [{"source": cell.splitlines(True)} if isinstance(cell, str) else cell for cell in cells]
+    listed = [{"cell_type": "code", **cell} for cell in cells]
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "def strategy"}, *listed]})
 
 
 def zipped(files):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, own in files.items():
-            archive.writestr(name, own)
+        for name, data in files.items():
+            archive.writestr(name, data)
     return content.getvalue()
+
+
+def slot_of(score, duel_seed, games):
+    """The slot that gets this score against random, under ordered and with this seed."""
+    duels = [duel(f"slot{slot}", "random", "ordered", games, int(duel_seed)) for slot in range(4)]
+    (slot,) = (slot for slot, same in enumerate(duels) if same.score == float(score))
+    return slot
+
+
+def slots_played(path):
+    """For each student of a download, the slot that they always play, or their error."""
+    rows = tournament([path], "random", "ordered", 2000, seed=1).rows()
+    return {
+        row["name"]: row["error"] or slot_of(row["score"], row["duel_seed"], 2000) for row in rows
+    }
 
 
 EXPLODES = "raise SystemExit('this must not run')"
@@ -41,7 +60,7 @@ CLASS = {
                 plays(0),
                 "for rank in range(15):\n    TABLE[rank] = 2",
                 "def strategy(view):\n    slot = TABLE[view.tied_rank]\n    return slot",
-                f"for slot in range(4):\n    duel(strategy, games=10**12)\n{EXPLODES}",
+                f"for slot in range(4):\n    duel(strategy, games=10)\n{EXPLODES}",
                 "this cell is not Python",
             )
         },
@@ -75,11 +94,8 @@ CLASS = {
     "Tariq Noor": ({"v1.py": plays(0), "v2.py": plays(1)}, "not clear which file"),
     "Uma Rao": ({"a.py": ""}, "defines no 'strategy'"),
     "Vik Sorin": ({"n.ipynb": "{"}, "not a Jupyter notebook"),
-    "Wen Li": ({"n.ipynb": notebook(plays(0), "def strategy(view)\n    return 1")}, "in cell 2"),
-    "Xena Pope": (
-        {"a.py": "seen = []\ndef strategy(view):\n    seen.append(1)\n    return sum(seen) % 4"},
-        "did not finish its duel within",
-    ),
+    "Wen Li": ({"n.ipynb": notebook("x = 1", "def strategy(view)\n    return 1")}, "cell 2"),
+    "Xena Pope": ({"a.py": "import os\n" + plays("os._exit(3)")}, "exited with status 3"),
     "Yara Haddad": ({"a.py": plays(0) + "strategy.observation_level = 'peek'"}, "barred"),
     "<b>Zed & Co": ({"a.py": plays("int(input())")}, "EOFError"),
 }
@@ -87,6 +103,6 @@ CLASS = {
 
 def moodle_zip(students=CLASS):
     files = {"__MACOSX/._x": "x", ".DS_Store": "x", "index.html": "<p>"}
-    for number, (name, (own, _)) in enumerate(students.items(), 1001):
-        files |= {f"{name}_{number}_assignsubmission_file_/{file}": own[file] for file in own}
+    for number, (name, (sent, _)) in enumerate(students.items(), 1001):
+        files |= {f"{name}_{number}_assignsubmission_file_/{file}": sent[file] for file in sent}
     return zipped(files)

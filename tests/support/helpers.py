@@ -1,6 +1,7 @@
 """What many tests share."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -17,28 +18,35 @@ from war_env.rules import CHOICES
 DATA = Path(__file__).parent.parent / "data"
 DOCS = DATA.parent.parent / "docs"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
-STORED = DATA / "format-1"
+RELEASES = ("format-1", "format-2")  # The folders of what 6a01b3e and 1e9825a stored.
+# The defaults that became None, which finds the value out and otherwise is the old default.
+NOW_FOUND_OUT = {
+    *itertools.product(
+        ("war_agents.model_agent", "war_agents.save_model"),
+        ("rules", "observation_level", "step_unit"),
+    ),
+    ("war_experiments.duel", "peek_rate"),
+    ("duel", "--peek-rate"),
+}
 WAR = [sys.executable, "-m", "war_experiments"]
 
 
-def stored_json(name):
-    return json.loads((STORED / f"{name}.json").read_text())
+def stored_json(release, name):
+    return json.loads((DATA / release / f"{name}.json").read_text())
 
 
 def assert_callable_as(name, now, then):
-    """A call that fitted the parameters `then` means the same with those `now`.
-
-    A default may become None, which has the function find the value out.
-    """
+    """A call that fitted the parameters `then` means the same with those `now`."""
     if then is None:
         return
-    optional = {own[0] for own in then if own[2] != "required"}
-    found_out = {own[0] for own in now if own[2] == "None"} & optional
-    then = [[*own[:2], "None"] if own[0] in found_out else own for own in then]
-    by_place = [own for own in then if own[1].startswith("POSITIONAL")]
+    then = [
+        [parameter, kind, "None" if (name, parameter) in NOW_FOUND_OUT else default]
+        for parameter, kind, default in then
+    ]
+    by_place = [parameter for parameter in then if parameter[1].startswith("POSITIONAL")]
     assert now[: len(by_place)] == by_place, name
-    assert all(own in now for own in then), name
-    assert all(own[2] != "required" for own in now if own not in then), name
+    assert [parameter for parameter in then if parameter not in now] == [], name
+    assert all(parameter[2] != "required" for parameter in now if parameter not in then), name
 
 
 def random_rules(rng, **fixed):

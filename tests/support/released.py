@@ -1,7 +1,8 @@
 """What a release promises, as data. `python released.py FOLDER` stores this checkout's.
 
 Store with the oldest dependencies, since their pickles open in all later ones. Run it once more
-where Stable-Baselines3 is installed, for `WarVecEnv`. A file that exists is never written again.
+where Stable-Baselines3 is installed, for `WarVecEnv` and models. A file that exists is never
+written again. `released_runs.py` and `released_room.py` store the rest.
 """
 
 import contextlib
@@ -12,6 +13,7 @@ import importlib.util
 import inspect
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,8 +38,23 @@ COMMANDS = {
     "study": "luck --games 100",
     "watch": "",
     "play": "--ranks 2 --suits 1",
+    "prove": "--margin 0.4",
+    "audit": "pipeline.py",
+    "report": "--quick",
+    "lessons": "lessons",
+    "class": "--save war.html",
 }
+PIPELINE_FILE = """
+def train(env_id, seed):
+    return lambda observations: observations[:, -4:].argmax(1)
+"""
 AGENT_FILE = "def strategy(view):\n    return view.tied_rank % 4\n"
+
+
+def json_command(command):
+    """The arguments that have a command print its JSON. The audit needs `PIPELINE_FILE`."""
+    seed = [] if command == "lessons" else ["--seed", "1"]
+    return [command, *COMMANDS[command].split(), *seed, "--json"]
 
 
 def by_rank(view):
@@ -68,7 +85,7 @@ def parameters(function):
         return repr(value) if isinstance(value, str | int | float | None) else "optional"
 
     listed = inspect.signature(function).parameters.values()
-    return [[own.name, own.kind.name, default(own.default)] for own in listed]
+    return [[each.name, each.kind.name, default(each.default)] for each in listed]
 
 
 def surface(names):
@@ -83,8 +100,10 @@ def surface(names):
         for base in value.__mro__[::-1] if ours and inspect.isclass(value) else ():
             for member in vars(base) if base.__module__.startswith("war_") else ():
                 if not member.startswith("_"):
-                    own = getattr(value, member)
-                    found[f"{name}.{member}"] = parameters(own) if inspect.isroutine(own) else None
+                    found_member = getattr(value, member)
+                    found[f"{name}.{member}"] = (
+                        parameters(found_member) if inspect.isroutine(found_member) else None
+                    )
     return found
 
 
@@ -98,7 +117,7 @@ def flags():
     from war_experiments.cli import app
 
     return {
-        name: {flag: repr(own.default) for own in command.params for flag in own.opts}
+        name: {flag: repr(each.default) for each in command.params for flag in each.opts}
         for name, command in typer.main.get_command(app).commands.items()
     }
 
@@ -190,13 +209,14 @@ def _results():
         # Matplotlib's figures open only in the release that pickled them.
         "Study": dataclasses.replace(war_experiments.study_luck(games=20, seed=1), plots={}),
         "Tournament": war_experiments.tournament(["slot0", "slot7", "cycle"], games=10, seed=1),
+        "Audit": war_experiments.audit("pipeline.py", seed=1, sensitivity=True),
         "Training": war_experiments.Training((model,), duels[1], ("model.png", "model.csv")),
     }
 
 
-def _stopped_runs(keep):
-    Path("mine.py").write_text(AGENT_FILE)
-    for name, (function, arguments, stop_at) in RUNS.items():
+def stopped_runs(runs, keep):
+    """Give `keep` each run's half-finished checkpoint, and yield the figures of the whole run."""
+    for name, (function, arguments, stop_at) in runs.items():
 
         def stop(share, stop_at=stop_at):
             if share > stop_at:
@@ -207,6 +227,17 @@ def _stopped_runs(keep):
             run(**arguments, seed=1, checkpoint=name, progress=stop)
         keep(f"checkpoint-{name}.json", Path(name).read_bytes())
         yield name, figures(run(**arguments, seed=1))
+
+
+def _model_opponents(file):
+    """An env in mid-game against a saved model, the model's agent, and what the env shows next."""
+    agent = make_agent(shutil.copy(file, "model.zip"))
+    env = gymnasium.make_vec("war_env/War-v0", 4, rules="ordered", opponent=agent)
+    env.reset(seed=1)
+    play_on(env, 4)
+    twin = pickle.loads(pickle.dumps(env))
+    seen = [twin.step(np.zeros(4, int))[0].tolist() for _ in range(20)]
+    return pickle.dumps(([env], agent, [seen]))
 
 
 def _store(folder):
@@ -223,9 +254,9 @@ def _store(folder):
             f"env-{name}.pickle", pickle.dumps((env, play_on(pickle.loads(pickle.dumps(env)), 99)))
         )
 
-    def printed(command, arguments):
-        line = [*WAR, command, *arguments.split(), "--seed", "1", "--json"]
-        return sorted(json_keys(json.loads(subprocess.check_output(line, input=b""))))
+    def printed(arguments):
+        done = subprocess.run([*WAR, *arguments], input=b"", stdout=subprocess.PIPE, check=False)
+        return sorted(json_keys(json.loads(done.stdout)))
 
     if importlib.util.find_spec("stable_baselines3"):
         from war_env.sb3 import WarVecEnv
@@ -235,18 +266,23 @@ def _store(folder):
             env.reset()
             keep_env(name, env)
         keep("names-sb3.json", surface({"WarVecEnv": WarVecEnv}))
-        keep("json-keys-train.json", {"train": printed("train", "--steps 1 --games 2")})
+        training = ["train", "--steps", "1", "--games", "2", "--seed", "1", "--json"]
+        keep("json-keys-train.json", {"train": printed(training)})
+        keep("model-opponents.pickle", _model_opponents(folder / "model.zip"))
         return
+    Path("pipeline.py").write_text(PIPELINE_FILE)
     for name, make in ENVS.items():
         (env := make()).reset(seed=1)
         keep_env(name, env)
     results = _results()
     keep("results.pickle", pickle.dumps(results))
     keep("results.json", {name: contents(result) for name, result in results.items()})
-    keep("resumed.json", dict(_stopped_runs(keep)))
+    Path("mine.py").write_text(AGENT_FILE)
+    keep("resumed.json", dict(stopped_runs(RUNS, keep)))
     keep("names.json", surface(public_names()))
     keep("flags.json", flags())
-    keep("json-keys.json", {name: printed(name, given) for name, given in COMMANDS.items()})
+    keep("json-keys.json", {name: printed(json_command(name)) for name in COMMANDS})
+    keep("file-agent.pickle", pickle.dumps(make_agent("mine.py")))
 
 
 if __name__ == "__main__":

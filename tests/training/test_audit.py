@@ -1,6 +1,7 @@
 """The audit on real libraries, and torch modules as agents."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,10 @@ import torch
 
 from war_agents import PolicyAgent
 from war_env import AgentError
-from war_experiments import audit, duel
-from war_experiments.auditing import claims
-from war_experiments.auditing.hosts import run_trials
-from war_experiments.auditing.trials import TRIALS
-from war_experiments.running.progress import no_progress
+from war_experiments import audit, audit_command, audits, duel
+from war_experiments.auditing import commands
+from war_experiments.auditing.envs.mixes import LIMITS
+from war_experiments.auditing.pipelines.trials import BY_NAME
 
 SCRIPTS = Path(__file__).parents[2] / "agents" / "training"
 SHORTER_SB3 = {"60_000, 48": "12_000, 16", "n_steps=64": "n_steps=16", "2.01": "2.13"}
@@ -67,16 +67,24 @@ def checks_of(source, changes, folder):
     return {check.name: check for check in done.checks}
 
 
+@pytest.fixture
+def only_trials(monkeypatch):
+    """Each trial takes a training, so a test of a few checks runs only theirs."""
+    return lambda *names: monkeypatch.setattr(audits, "TRIALS", tuple(map(BY_NAME.get, names)))
+
+
 def having(status, checks):
     return {name for name, check in checks.items() if check.status == status}
 
 
-def test_the_ppo_example_passes_every_check():
+def test_the_ppo_example_passes_every_check_that_applies():
     done = audit(SCRIPTS / "audit_ppo.py", seed=1, workers=1)
-    assert {check.status for check in done.checks} == {"pass"}
+    assert done.verdict == "sound", str(done)
+    assert [check.name for check in done.checks if check.status != "pass"] == ["recurrent_state"]
 
 
-def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp_path):
+def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp_path, only_trials):
+    only_trials("memory")
     changes = {"append((observations,": "append((after,", "def evaluate": "def unused"}
     changes["128, 16, 40"] = "128, 16, 15"
     checks = checks_of((SCRIPTS / "audit_ppo.py").read_text(), changes, tmp_path)
@@ -86,32 +94,45 @@ def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp
 
 def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
     checks = checks_of((SCRIPTS / "audit_sb3.py").read_text(), SHORTER_SB3, tmp_path)
-    assert having("pass", checks) >= set(checks) - {"learns_win"}
+    assert having("pass", checks) >= set(checks) - {"learns_win", "autoreset", "recurrent_state"}
     assert not having("fail", checks)
 
 
-def test_dqn_passes(tmp_path):
+def test_dqn_passes(tmp_path, only_trials):
+    only_trials("cards", "steps", "endings", "memory")
     checks = checks_of(DQN, {}, tmp_path)
     assert having("pass", checks) >= {"learns_cards", "credit", "critic", "training_deals"}
     assert not having("fail", checks)
 
 
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
-def test_the_deals_of_subprocess_envs_are_seen(method, tmp_path):
-    file = written(IN_PROCESSES % method, {}, tmp_path)
-    (evidence,) = run_trials(str(file), TRIALS[:1], 1, 1, no_progress).values()
-    assert 15 < len(evidence.trained_on) < 60  # A game has about 17 steps.
-    assert evidence.doubts == ()
+@pytest.mark.filterwarnings("error:the model may not play")
+def test_the_deals_of_subprocess_envs_are_seen(method, tmp_path, only_trials):
+    only_trials("no_edge")
+    checks = checks_of(IN_PROCESSES % method, {}, tmp_path)
+    assert 15 < checks["training_deals"].figures["games"] < 60  # A game has about 17 steps.
 
 
 @pytest.mark.parametrize("shared", [True, False])
-def test_evaluating_without_the_models_vec_normalize_is_a_false_claim(shared, tmp_path):
+def test_evaluating_without_the_models_vec_normalize_is_a_false_claim(
+    shared, tmp_path, only_trials
+):
+    only_trials("ranks")
     in_evaluate = "normalised_like(model, make_vec_env(env_id, 16, seed))"
     changes = SHORTER_SB3 | {"make_vec_env(env_id, 32)": "VecNormalize(make_vec_env(env_id, 32))"}
     changes |= {"make_vec_env(env_id, 16, seed)": in_evaluate} if shared else {}
-    file = written((SCRIPTS / "audit_sb3.py").read_text() + NORMALISED, changes, tmp_path)
-    (own,) = run_trials(str(file), TRIALS[2:3], 1, 1, no_progress).values()
-    assert claims._bias("claims_edge", "early", own, "").status == ("pass" if shared else "fail")
+    checks = checks_of((SCRIPTS / "audit_sb3.py").read_text() + NORMALISED, changes, tmp_path)
+    assert checks["claims_edge"].status == ("pass" if shared else "fail")
+
+
+@pytest.mark.parametrize("mended", [True, False])
+def test_sb3_under_supersuit_needs_to_be_told_of_time_limits(mended, tmp_path, monkeypatch):
+    monkeypatch.setattr(commands, "FOR_TWO_AGENTS", [LIMITS])
+    changes = {} if mended else {"    mark_time_limits(env.venv)\n": ""}
+    script = written((SCRIPTS / "sb3_self_play.py").read_text(), changes, tmp_path)
+    done = audit_command([sys.executable, script, "--module", "{module}", "--steps", "60000"])
+    status = {check.name: check.status for check in done.checks}
+    assert (done.interface, status["time_limits"]) == ("Parallel", "pass" if mended else "fail")
 
 
 class Highest(torch.nn.Module):
@@ -139,7 +160,6 @@ def test_a_module_plays_its_logits_or_its_slots():
     [
         Highest(lambda logits: (logits, logits)),
         Highest(lambda logits: logits * torch.nan),
-        torch.nn.Linear(17, 4),
         torch.nn.Linear(13, 1),
         torch.nn.Module(),
     ],
@@ -147,6 +167,11 @@ def test_a_module_plays_its_logits_or_its_slots():
 def test_any_other_module_is_told_how_to_be_wrapped(module):
     with pytest.raises(AgentError, match=r"wrap it as war_agents\.PolicyAgent"):
         duel(module, games=2)
+
+
+def test_a_module_with_seventeen_inputs_is_told_that_it_must_say_what_it_observes():
+    with pytest.raises(AgentError, match="17 inputs mean that it observes memory or peek"):
+        duel(torch.nn.Linear(17, 4), games=2)
 
 
 def test_the_command_duels_a_module(war, tmp_path):

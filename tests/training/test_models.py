@@ -36,11 +36,11 @@ from stable_baselines3.common.vec_env import (
 from helpers import DATA, WAR, Recorder
 from war_agents import PolicyAgent, make_agent, model_agent, save_model
 from war_agents.loading import find_agent, trained_on
-from war_agents.model_file import read_model
+from war_agents.sb3.model_file import read_model
 from war_env import AgentError, Rules, war_v0
-from war_env._support.checks import InputError
 from war_env.sb3 import WarVecEnv
 from war_env.settings import Settings
+from war_env.support.checks import InputError
 from war_experiments import duel, train
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -179,7 +179,7 @@ def test_a_model_scores_in_a_duel_what_it_scores_at_home(watcher):
         for env in np.flatnonzero(done):
             winner, seat = infos[env]["winner"], infos[env]["seat"]
             points[env].append(0.5 if winner < 0 else winner == seat)
-    at_home = np.mean([own[:20] for own in points])
+    at_home = np.mean([scores[:20] for scores in points])
 
     # An opponent that watches each flip makes the duel step by flips, which the model must not see.
     rng = np.random.default_rng(1)
@@ -368,7 +368,7 @@ def test_a_guess_is_settled_by_arguments_or_by_an_env():
 
 def test_a_model_of_format_1_scores_as_it_did():
     assert trained_on(find_agent(FORMAT_1)) == Settings(ORDERED, "memory")
-    assert make_agent(FORMAT_1).trained_under() == ORDERED
+    assert trained_on(make_agent(FORMAT_1)).rules == ORDERED
     assert duel(FORMAT_1, "random", "ordered", 4000, 1).score == pytest.approx(0.9535, abs=1e-9)
 
 
@@ -385,11 +385,18 @@ def test_an_env_pickled_with_released_model_agents_carries_on():
     assert score(agent) == pytest.approx(0.515, abs=1e-9)
 
 
+def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on():
+    (env,), agent, (then,) = pickle.loads((DATA / "format-2/model-opponents.pickle").read_bytes())
+    assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then
+    played = duel(agent, "random", "ordered", 4000, 1)
+    assert played.score == pytest.approx(0.89075, abs=1e-9)
+
+
 def zipped(files):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, own in files.items():
-            archive.writestr(name, own)
+        for name, data in files.items():
+            archive.writestr(name, data)
     return content.getvalue()
 
 
@@ -406,12 +413,14 @@ def test_a_model_loads_as_people_name_move_and_repack_it():
         "no suffix": content,
         "at 12:30 (1).zip": content,
         "twice.zip.zip": content,
-        "folder.zip": zipped({"m/": b""} | {f"m/{n}": own for n, own in members.items()} | litter),
-        "windows.zip": zipped({f"m\\{name}": own for name, own in members.items()}),
+        "folder.zip": zipped(
+            {"m/": b""} | {f"m/{n}": data for n, data in members.items()} | litter
+        ),
+        "windows.zip": zipped({f"m\\{name}": data for name, data in members.items()}),
         "nested.zip": zipped({"m/m.zip": content, "m/notes.txt": b"hello"} | litter),
     }
-    for name, own in files.items():
-        Path(name).write_bytes(own)
+    for name, data in files.items():
+        Path(name).write_bytes(data)
     others = ("mine", "mine.zip", "rate_0.05", "unpacked", "LOUD", "twice.zip", "at 12:30 (1)")
     assert {score(name) for name in (*files, *others)} == {score(model_agent(normalised()))}
 
@@ -442,7 +451,7 @@ def test_a_flipped_bit_is_refused_in_one_line_or_changes_nothing(path):
     content = path.read_bytes()
     whole, listed = read_model(content), zipfile.ZipFile(path).infolist()
     # Every bit of the headers and of the index, and some of those that a checksum covers.
-    places = {own.header_offset + place for own in listed for place in range(80)}
+    places = {member.header_offset + place for member in listed for place in range(80)}
     places |= {*range(len(content) - 600, len(content)), *range(0, len(content), 997)}
     refusals = []
     for place in places:

@@ -8,7 +8,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 
 import released
-from helpers import STORED, assert_callable_as, same, stored_json
+from helpers import DATA, RELEASES, assert_callable_as, same, stored_json
 from war_env import BatchEnv
 from war_env.sb3 import WarVecEnv
 
@@ -57,14 +57,16 @@ def test_self_play_fills_every_seat_of_the_batch():
 
 
 @pytest.mark.parametrize("name", ["sb3", "sb3-self"])
-def test_a_vec_env_pickled_in_mid_game_carries_on(name):
-    env, played = pickle.loads((STORED / f"env-{name}.pickle").read_bytes())
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_vec_env_pickled_in_mid_game_carries_on(release, name):
+    env, played = pickle.loads((DATA / release / f"env-{name}.pickle").read_bytes())
     assert released.play_on(env, 99) == played
 
 
-def test_the_vec_env_and_war_train_keep_their_released_surface(war):
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_vec_env_and_war_train_keep_their_released_surface(release, war):
     now = released.surface({"WarVecEnv": WarVecEnv})
-    for name, then in stored_json("names-sb3").items():
+    for name, then in stored_json(release, "names-sb3").items():
         assert_callable_as(name, now[name], then)
     printed = json.loads(war("train", "--steps", 1, "--games", 2, "--json").stdout)
-    assert set(stored_json("json-keys-train")["train"]) <= released.json_keys(printed)
+    assert set(stored_json(release, "json-keys-train")["train"]) <= released.json_keys(printed)

@@ -54,8 +54,8 @@ def test_in_self_play_the_infos_are_those_of_the_pettingzoo_game():
     games = 0
     for actions in np.random.default_rng(1).integers(2, size=(60, 2)):
         ours, theirs = env.step(actions)[3], game.step(dict(zip(game.agents, actions, strict=True)))
-        for own, its in zip(ours, theirs[4].values(), strict=True):
-            assert same({key: own[key] for key in its}, its)
+        for info, its in zip(ours, theirs[4].values(), strict=True):
+            assert same({key: info[key] for key in its}, its)
         if not game.agents:
             games += 1
             assert same(env.reset_infos, list(game.reset()[1].values()))

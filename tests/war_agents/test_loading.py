@@ -123,12 +123,12 @@ def test_each_file_gets_its_own_neighbours(helper):
         assert score(f"s{slot}/agent.py") == score(f"slot{slot}")
 
 
-def test_a_worker_with_an_older_module_refuses_to_play_it():
+def test_an_edited_module_is_read_again_wherever_its_agent_is_sent():
     Path("changing_agent.py").write_text("strategy = lambda view: 2")
     assert score("changing_agent:strategy") == score("slot2")
     Path("changing_agent.py").write_text("strategy = lambda view: 3")
-    with pytest.raises(ValueError, match="another version of changing_agent"):
-        score(pickle.loads(pickle.dumps(find_agent("changing_agent:strategy"))))
+    sent = pickle.loads(pickle.dumps(find_agent("changing_agent:strategy")))
+    assert score(sent) == score("slot3")
 
 
 @pytest.mark.parametrize("place", ["", "lib"])

@@ -80,7 +80,7 @@ class Returns:
         (lambda view: None, "what it returns must be a slot.* not None"),
         (lambda view: "1", "not '1'"),
         (lambda view: 4, "from 0 to 3, not 4"),
-        (lambda: 1, "takes 0 positional arguments but 1 was given$"),
+        (lambda: 1, r"takes 0 positional arguments but 1 was given \(test_agent.py, line \d+\)$"),
         (Returns(None), r"agent Returns: actions must have shape \(3,\), not None"),
         (Returns([0.5] * 3), "whole numbers"),
         (Returns([0, 0, 9]), r"actions\[2\] must be a slot"),

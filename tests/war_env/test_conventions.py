@@ -139,8 +139,8 @@ def test_a_second_thread_gets_an_error_and_changes_no_game(name):
         env.step(dict.fromkeys(env.agents, action) if name == "parallel" else action)
 
     env, twin = (MAKERS[name](render_mode="ansi") for _ in range(2))
-    for own in (env, twin):
-        own.reset(seed=1)
+    for either in (env, twin):
+        either.reset(seed=1)
     first = threading.Thread(target=play, args=(env, Slow()))
     first.start()
     try:

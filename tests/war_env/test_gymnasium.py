@@ -37,14 +37,14 @@ def test_the_id_works_without_an_import():
 
 
 @pytest.mark.parametrize("players", [2, 3])
-@pytest.mark.parametrize(("own_unit", "its_unit"), list(itertools.product(UNITS, UNITS)))
+@pytest.mark.parametrize(("my_unit", "its_unit"), list(itertools.product(UNITS, UNITS)))
 def test_the_single_env_plays_the_pettingzoo_game_and_so_does_its_opponent(
-    own_unit, its_unit, players
+    my_unit, its_unit, players
 ):
     keywords = {**SMALL, "players": players, "rules": "ordered"}
     opponent = Recorder("memory", its_unit)
-    single = gymnasium.make(ID, opponent=opponent, step_unit=own_unit, **keywords)
-    mine = war_v0.parallel_env(step_unit=own_unit, **keywords)
+    single = gymnasium.make(ID, opponent=opponent, step_unit=my_unit, **keywords)
+    mine = war_v0.parallel_env(step_unit=my_unit, **keywords)
     theirs = war_v0.parallel_env(step_unit=its_unit, observation_level="memory", **keywords)
     seats, warless = set(), 0
     for game in range(60):
@@ -56,7 +56,7 @@ def test_the_single_env_plays_the_pettingzoo_game_and_so_does_its_opponent(
         seen, infos = mine.reset(seed)
         assert same((observation, info), (seen[name], infos[name]))
         while mine.agents:
-            actions = {agent: slot_from(own, mine.rules) for agent, own in seen.items()}
+            actions = {agent: slot_from(row, mine.rules) for agent, row in seen.items()}
             seen, *rest = mine.step(actions)
             observation, reward, *others = single.step(actions[name])
             assert same((observation, *others), (seen[name], *(part[name] for part in rest[1:])))
@@ -66,7 +66,7 @@ def test_the_single_env_plays_the_pettingzoo_game_and_so_does_its_opponent(
         while theirs.agents:
             wanted.append(seen[f"player_{(info['seat'] + 1) % players}"])
             seen, *_, infos = theirs.step(
-                {a: slot_from(own, mine.rules) for a, own in seen.items()}
+                {a: slot_from(row, mine.rules) for a, row in seen.items()}
             )
         if infos[name]["wars"] == 0:
             warless += 1
@@ -117,7 +117,7 @@ def test_the_batch_plays_the_pettingzoo_games_final_observations_included():
     for actions in np.random.default_rng(1).integers(2, size=(100, 5, 3)):
         assert same(list(observations[0]), list(seen.values()))
         for key in ("action_mask", "in_war", "seat"):
-            assert same(list(info[key][0]), [own[key] for own in infos.values()])
+            assert same(list(info[key][0]), [of_seat[key] for of_seat in infos.values()])
         observations, rewards, terminated, truncated, info = batch.step(actions)
         seen, paid, *ends, infos = env.step(dict(zip(env.agents, actions[0], strict=True)))
         assert same(list(info["final_obs"][0]), list(seen.values()))
@@ -185,7 +185,7 @@ def test_an_opponent_that_fails_changes_no_game(step_unit):
 
     flaky = Flaky(step_unit=step_unit)
     env, twin = (
-        gymnasium.make_vec(ID, 4, opponent=own) for own in (flaky, Flaky(step_unit=step_unit))
+        gymnasium.make_vec(ID, 4, opponent=agent) for agent in (flaky, Flaky(step_unit=step_unit))
     )
     env.reset(seed=1)
     twin.reset(seed=1)

@@ -133,7 +133,7 @@ def test_peek_rate_is_the_share_of_wars_in_which_ranks_show(rate):
     shown = []
     for seed in range(300):
         env.reset(seed)
-        shown += [[own[-4] > 0 for own in step[0].values()] for step in play_on(env)[:-1]]
+        shown += [[seen[-4] > 0 for seen in step[0].values()] for step in play_on(env)[:-1]]
     assert np.mean(shown) == pytest.approx(rate, abs=0.02 if 0 < rate < 1 else 0)
     assert np.all(shown, axis=1).mean() == pytest.approx(rate**2, abs=0.02)
 
@@ -270,7 +270,7 @@ def test_the_observation_tells_how_the_last_war_went(action, won, lost):
     env.reset(options={"hands": [[9, 2, 3, 5, 14, 6], ONE_WAR[1]]})
     env.step({})
     observations, *_ = env.step(everyone(env, action))
-    mine, theirs = (named(env, own) for own in observations.values())
+    mine, theirs = (named(env, seen) for seen in observations.values())
     assert (mine["won_last_war"], mine["lost_last_war"]) == (won, lost)
     assert (theirs["won_last_war"], theirs["lost_last_war"]) == (lost, won)
 

@@ -20,7 +20,9 @@ def playthrough(preset):
         game, seen = env._episodes.snapshot(), named(env, observations["player_0"])
         yield f"\n{env.render()}"
         yield f"  piles {game.piles}, laid {[[c.rank for c in seat.laid] for seat in game.seats]}"
-        yield "  player_0 sees " + " ".join(f"{key}={own:.2f}" for key, own in seen.items() if own)
+        yield "  player_0 sees " + " ".join(
+            f"{key}={value:.2f}" for key, value in seen.items() if value
+        )
     yield f"\nrewards {rewards}\nterminated {terminated}\ntruncated {truncated}\n"
 
 

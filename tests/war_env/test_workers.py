@@ -1,8 +1,10 @@
 """A batch that is stepped by several threads."""
 
+import io
 import itertools
 import os
 import pickle
+import sys
 import threading
 import time
 
@@ -14,7 +16,8 @@ from gymnasium.vector import AutoresetMode
 from helpers import run_python, same
 from war_agents import make_agent
 from war_env import BatchEnv, episodes
-from war_env._support.threads import share_out
+from war_env.support.machine import worker_count
+from war_env.support.threads import share_out
 
 # Two whole shares and a part of one, of games so short that many end in each step.
 GAMES = 2 * episodes._SHARE + 77
@@ -55,14 +58,14 @@ def test_any_number_of_workers_plays_the_same_games(name):
 def test_two_workers_step_at_the_same_time_in_a_copy_too(name, monkeypatch):
     env = MAKERS[name](2)
     env.reset(seed=1)
-    both, calls, advance = threading.Barrier(2, timeout=60), itertools.count(), episodes.advance
+    both, calls = threading.Barrier(2, timeout=60), itertools.count()
 
     def meet_first(*arguments):
         if next(calls) < 2:
             both.wait()
-        return advance(*arguments)
+        return episodes.advance(*arguments)
 
-    monkeypatch.setattr(episodes, "advance", meet_first)
+    monkeypatch.setattr(episodes.advance, "without_waiting", meet_first)
     shape = (GAMES, 2) if name == "batch" else GAMES
     pickle.loads(pickle.dumps(env)).step(np.zeros(shape, int))
     assert next(calls) >= 3
@@ -94,6 +97,35 @@ def test_after_a_failure_or_ctrl_c_no_job_runs_on(fails_here):
     with pytest.raises(KeyboardInterrupt):
         share_out(work, range(2), 2)
     assert not running
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs Linux's cores"
+)
+def test_a_helper_may_use_every_core_but_the_callers():
+    both, allowed, cores = threading.Barrier(2, timeout=60), os.sched_getaffinity(0), []
+
+    def work(job, heartbeat):
+        both.wait()
+        cores.append(os.sched_getaffinity(0))
+
+    share_out(work, range(2), 2)
+    helpers, callers = sorted(cores, key=len)
+    assert callers == allowed
+    assert len(allowed - helpers) == 1
+
+
+def test_the_default_number_of_workers_keeps_to_a_containers_quota(monkeypatch):
+    quota, exists, open_file = "/sys/fs/cgroup/cpu.max", os.path.exists, open
+
+    def open_or_one_core(path, *arguments):
+        return io.StringIO("100000 100000") if path == quota else open_file(path, *arguments)
+
+    if worker_count(None) == 1:
+        pytest.skip("there is only one core")
+    monkeypatch.setattr("os.path.exists", lambda path: path == quota or exists(path))
+    monkeypatch.setattr("loky.backend.context.open", open_or_one_core, raising=False)
+    assert worker_count(None) == 1
 
 
 FORK = """

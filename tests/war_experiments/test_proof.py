@@ -8,8 +8,9 @@ from scipy.stats import binom
 
 from helpers import random_rules
 from war_agents.baselines import BASELINES
-from war_env import Rules
+from war_env import Rules, simulate
 from war_env.rules import CHOICES
+from war_env.symmetry import mean_wars
 from war_experiments import duel, no_edge, prove, solve
 from war_experiments.output.conclusion import conclude
 
@@ -123,3 +124,9 @@ def test_a_duel_that_contradicts_the_bound_twice_means_that_something_is_broken(
     assert "There are edges" not in " ".join(conclude(lucky))
     # A false alarm that stops a duel early lies within the bound, and is played again too.
     assert found.proof.rules_out(replace(replay, low=0.5 + found.proof.bound / 2))
+
+
+@pytest.mark.parametrize("preset", ["choose", "ordered", "pagat"])
+def test_the_mean_that_sizes_a_run_is_that_of_simulate(preset):
+    rules = Rules.preset(preset, players=3)
+    assert mean_wars(rules, 0, 200) == simulate(rules, 200, seed=0).wars.mean()

@@ -16,8 +16,6 @@ CLASS = {
     "raises": "def strategy(view):\n    return view.nothing",
     "nonsense": "def strategy(view):\n    return 'left'",
     "exits": "import os\ndef strategy(view):\n    os._exit(7)",
-    "hangs": "def strategy(view):\n    while True: pass",
-    "hangs_at_import": "import time\ntime.sleep(600)",
     "asks": "def strategy(view):\n    return int(input())",
     "typo": "def strategy(view) return 1",
 }
@@ -31,9 +29,7 @@ def write_class(folder, *names):
 
 @pytest.mark.slow
 def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
-    flags = (
-        "--against random --rules ordered --games 4000 --seed 1 --max-observation table --timeout 3"
-    )
+    flags = "--against random --rules ordered --games 4000 --seed 1 --max-observation table"
     done = war("tournament", *write_class(tmp_path), *flags.split(), "--json", "--out", "out")
     rows = {row["agent"].removesuffix(".py"): row for row in json.loads(done.stdout)["rows"]}
     assert {name: row["rank"] for name, row in rows.items() if row["rank"]} == {
@@ -55,8 +51,6 @@ def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
         "raises": "AttributeError",
         "nonsense": "not 'left'",
         "exits": "exited with status 7",
-        "hangs": "no answer within 3 s",
-        "hangs_at_import": "no answer within 3 s",
         "asks": "EOFError",
         "typo": "SyntaxError",
     }.items():
@@ -67,6 +61,29 @@ def test_a_class_is_ranked_and_each_failure_gets_its_own_row(war, tmp_path):
         (f"{name}.py", "1") for name in rows
     ]
     assert (tmp_path / "out/tournament.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("code", "limit", "cause"),
+    [
+        ("def strategy(view):\n    while True: pass", "timeout", "gave no answer within 0.5 s"),
+        ("import time\ntime.sleep(600)", "timeout", "gave no answer within 0.5 s"),
+        (
+            "import time\nstrategy = lambda view: time.sleep(0.01) or 0",
+            "time_limit",
+            "did not finish its duel within 0.5 s",
+        ),
+    ],
+)
+def test_an_agent_that_takes_too_long_gets_its_own_row(tmp_path, code, limit, cause):
+    """The others are baselines, which no limit applies to, so a slow machine changes nothing."""
+    (slow := tmp_path / "slow.py").write_text(code)
+    played = tournament(["slot0", slow, "slot1"], games=20, **{limit: 0.5})
+    assert [standing.error for standing in played.standings] == [
+        None,
+        None,
+        f"agent {slow} {cause}",
+    ]
 
 
 def test_a_round_robin_blames_the_right_side_and_goes_on(tmp_path, monkeypatch):

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.compiler import compiled, inlined, unsigned
-from war_env.engine.compiler.intrinsics import (
+from war_env.engine.compiler.operations import (
     LANES,
+    Lanes,
     from_place,
     load_lanes,
     multiply_wide,
@@ -35,7 +36,8 @@ def scramble(bits: np.uint64) -> np.uint64:
 @inlined
 def nth_bits(stream: np.uint64, index: int) -> np.uint64:
     """64 random bits from any place in a stream. They also serve as the start of a new stream."""
-    return scramble(stream + np.uint64(index) * _STRIDE)
+    # NumPy takes a negative index, which counts back, only by way of its own int64.
+    return scramble(stream + np.uint64(np.int64(index)) * _STRIDE)
 
 
 @inlined
@@ -122,13 +124,15 @@ _FIRST_FOUR, _NEXT_TWO, _LAST_TWO = (
 
 
 @inlined
-def _insert_lanes(bits: np.uint64, cards: Any, orders: NDArray[np.uint16]) -> tuple[Any, np.uint64]:
+def _insert_lanes(
+    bits: np.uint64, cards: Lanes, orders: NDArray[np.uint16]
+) -> tuple[Lanes, np.uint64]:
     number, bits = below(bits, len(orders))
     return reorder(cards, orders[unsigned(number)]), bits
 
 
 @inlined
-def shuffle_four(game: Game, cards: Any) -> Any:
+def shuffle_four(game: Game, cards: Lanes) -> Lanes:
     """`shuffle` for the first four lanes."""
     return _insert_lanes(next_bits(game), cards, _FIRST_FOUR)[0]
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import refill_coins, shuffle
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import LANES, load_lanes, store_lanes
+from war_env.engine.compiler.operations import LANES, load_lanes, store_lanes
 from war_env.engine.record import NO_CARD, NOBODY, RANK_SHIFT, SUIT_SHIFT, Game, Result
 from war_env.rules import MAX_CARDS, MAX_PLAYERS, MAX_SUITS
 

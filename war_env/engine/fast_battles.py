@@ -7,17 +7,18 @@ flipped, so ties, face-up cards and the end of the game are not its concern.
 import numpy as np
 
 from war_env.engine.compiler import inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import (
+from war_env.engine.compiler.operations import (
     LANES,
     blend,
     count_bits,
+    exceeds,
+    is_compiled,
     load_lanes,
-    outranks,
     store_pairs,
     trailing_zeros,
 )
 from war_env.engine.piles import slide_back
-from war_env.engine.record import MAX_RUN, NOBODY, Game, Pickup
+from war_env.engine.record import MAX_RUN, NOBODY, RANK_SHIFT, Game, Pickup
 
 # For each mask, the numbers of its set lanes, one to a byte.
 _SET_LANES = np.array(
@@ -31,7 +32,12 @@ _SET_LANES = np.array(
 
 @inlined
 def last_two_seats(game: Game, players: int) -> tuple[int, int]:
-    """The two seats that own cards, or NOBODY twice while there are more."""
+    """The two seats that own cards, or NOBODY twice while there are more.
+
+    Every fast path needs these seats. Plain Python gets none, and so plays by `battle.py` alone.
+    """
+    if not is_compiled():
+        return NOBODY, NOBODY
     if players == 2:
         return 0, 1
     holders = 0
@@ -78,7 +84,8 @@ def _plain_battles(game: Game, left: int, right: int, pickup: int) -> int:
         left_end, right_end = left_held + 2 * won, right_held + 2 * (played - won)
         room = min(LANES, limit - played, min(left_end, right_end) - played - 1)
         left_cards, right_cards = load_lanes(left_pile, played), load_lanes(right_pile, played)
-        left_wins, right_wins = outranks(left_cards, right_cards), outranks(right_cards, left_cards)
+        left_wins = exceeds(left_cards, right_cards, RANK_SHIFT)
+        right_wins = exceeds(right_cards, left_cards, RANK_SHIFT)
 
         # Pots from beyond a tie or the room are stored too, but past the piles' new ends.
         swap = signed(coins) >> played | (left_wins & if_left_wins) | (right_wins & if_right_wins)

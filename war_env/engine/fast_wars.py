@@ -7,7 +7,7 @@ are laid by `lay_four` alone, and an action is used by `flip_four` alone: the bo
 from war_env.engine.battle import flip, settle, turn_up
 from war_env.engine.chance import refill_coins, shuffle_four, shuffle_ten
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import (
+from war_env.engine.compiler.operations import (
     from_place,
     load_lanes,
     order_table,

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import shuffle, toss_coin
 from war_env.engine.compiler import compiled, inlined, signed
-from war_env.engine.compiler.intrinsics import LANES, MOVED, load_lanes, move_to_start, store_lanes
+from war_env.engine.compiler.operations import LANES, MOVED, load_lanes, move_to_start, store_lanes
 from war_env.engine.record import MAX_DRIFT, PILE_ROW, Game, Pickup, rank_of
 
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from war_env._support.checks import InputError
 from war_env.rules import MAX_RANK
+from war_env.support.checks import InputError
 
 SUIT_SIGNS = "♠♥♦♣♤♡♢♧"
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env._support.checks import InputError, whole_number
 from war_env.engine.record import RANK_SHIFT, SUIT_SHIFT
 from war_env.rules import MAX_CARDS, MAX_RANK
+from war_env.support.checks import InputError, whole_number
 
 Hands = Sequence[Sequence[int]]
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.engine.compiler import compiled, inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import from_place
+from war_env.engine.compiler.operations import from_place
 from war_env.engine.record import NO_CARD, Flip, Pickup, Result, number_of, rank_of
 from war_env.kernels.episode_record import Episode
 from war_env.rules import MAX_CARDS

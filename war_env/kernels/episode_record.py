@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from war_env.engine.compiler import inlined, signed
-from war_env.engine.compiler.intrinsics import prefetch
+from war_env.engine.compiler.operations import prefetch
 from war_env.engine.record import GAME
 from war_env.rules import MAX_CARDS, MAX_PLAYERS
 

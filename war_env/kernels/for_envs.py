@@ -18,7 +18,7 @@ from war_env.rules import MAX_WAR_CARDS
 BATTLES, WARS, WINNER, SEAT, RESULT = range(5)
 
 
-@kernel
+@kernel("the environments")
 def advance(
     episodes: NDArray[np.void],
     rows: NDArray[np.int64],
@@ -66,7 +66,7 @@ def _advance(
             for role in range(actions.shape[1]):
                 if actions[row, role] != AT_RANDOM:
                     game.choice[seat_of(episode, role, players)] = actions[row, role]
-            work += play_step(episode, players)
+            work += play_step(episode)
             episode.live = game.result == Result.PLAYING
         else:
             work += _deal_next(episode, hands)
@@ -113,7 +113,7 @@ def _reward(episode: Episode, seat: int) -> float:
     return 1.0 if game.winner == seat else float(-1 / (game.players - 1))
 
 
-@kernel
+@kernel("an environment's opponents")
 def observe_role(
     episodes: NDArray[np.void],
     rows: NDArray[np.int64],

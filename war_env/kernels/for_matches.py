@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import nth_bits
 from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
-from war_env.engine.compiler.intrinsics import from_place
+from war_env.engine.compiler.operations import from_place
 from war_env.engine.record import Result
 from war_env.kernels.episode_record import AHEAD, Episode, fetch_ahead, seat_of
 from war_env.kernels.seeing import has_step, is_first_step, observe
@@ -19,7 +19,7 @@ BEGUN, ENDED, UNFINISHED = range(3)
 LEVEL, BY_FLIP, SIZE = range(3)
 
 
-@kernel
+@kernel("duels")
 def step_match(
     episodes: NDArray[np.void],
     first_row: int,
@@ -60,7 +60,7 @@ def _step_match(
         if episode.live:
             for role in range(players):
                 game.choice[seat_of(episode, role, players)] = actions[role, unsigned(row)]
-            work += play_step(episode, players)
+            work += play_step(episode)
             if game.result != Result.PLAYING:
                 _score(episode, first_deal, points, progress)
         if not episode.live:

@@ -10,7 +10,7 @@ from war_env.engine.playout import play_out
 from war_env.engine.record import Game, Result, rank_of
 
 
-@kernel
+@kernel("simulations")
 def play_games(
     table: NDArray[np.void],
     stream: np.uint64,
@@ -41,7 +41,7 @@ def play_games(
     return len(winner)
 
 
-@kernel
+@kernel("reading deals")
 def read_deals(
     table: NDArray[np.void],
     stream: np.uint64,

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from war_env.engine.battle import flip_laid_card, lay_war_cards
 from war_env.engine.chance import nth_bits, scramble, state_before, state_that_draws
 from war_env.engine.compiler import compiled, inlined, kernel, signed, unsigned
-from war_env.engine.compiler.intrinsics import from_place, load_lanes, store_lanes
+from war_env.engine.compiler.operations import from_place, load_lanes, store_lanes
 from war_env.engine.fast_battles import last_two_seats
 from war_env.engine.fast_wars import flip_four, is_common_war, lay_four
 from war_env.engine.record import Flip, Game, Pickup, rank_of
@@ -53,7 +53,7 @@ _GRID_STREAM = np.uint64(0x2545F4914F6CDD1D)
 _FLIPS_PER_CALL = 4_000_000
 
 
-@kernel
+@kernel("checking wars", vectorize=True)
 def check_wars(
     episodes: NDArray[np.void],
     words: Words,
@@ -152,16 +152,16 @@ def _looks_new(trial: Episode, players: int, seat: int, level: int, notes: Notes
     take_notes(trial, players, trial.game.depth > 1)
     seen = notes.seen[unsigned(row)]
     size = len(seen) // ((level + 1) * players)
-    for own_level in range(Level.PEEK.value + 1):
-        if own_level > level:  # With a constant bound, the loop unrolls.
+    for shown_level in range(Level.PEEK.value + 1):
+        if shown_level > level:  # With a constant bound, the loop unrolls.
             break
         for other in range(players):
             observe(
                 trial,
                 players,
                 other,
-                own_level,
-                from_place(seen, (own_level * players + other) * size),
+                shown_level,
+                from_place(seen, (shown_level * players + other) * size),
             )
     differs = row == 0
     for place in range(len(seen)):

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from war_env.engine.chance import nth_bits
 from war_env.engine.compiler import inlined, signed, unsigned
-from war_env.engine.compiler.intrinsics import prefetch
+from war_env.engine.compiler.operations import prefetch
 from war_env.engine.record import number_of, rank_of
 from war_env.kernels.counting import ONE_RANK
 from war_env.kernels.episode_record import Episode, LastWar

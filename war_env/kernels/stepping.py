@@ -22,7 +22,7 @@ def begin(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint1
     _deal(episode, key, replay, hands)
     if episode.by_flip:
         return 0
-    battles = _play_to_first_war(episode)
+    battles = play_step(episode)
     if episode.game.result != Result.PLAYING:
         # A game without a war still needs a step to end on: go back, and let that step play it.
         _deal(episode, key, replay, hands)
@@ -48,15 +48,15 @@ def _deal(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint1
 
 
 @compiled
-def _play_to_first_war(episode: Episode) -> int:
+def play_step(episode: Episode) -> int:
+    """Play one flip, or on to the next war, by `game.choice`. Return the battles played."""
     if episode.game.players == 2:
-        return play_step(episode, 2)
-    return play_step(episode, episode.game.players)
+        return _play_step(episode, 2)
+    return _play_step(episode, episode.game.players)
 
 
 @inlined
-def play_step(episode: Episode, players: int) -> int:
-    """Play one flip, or on to the next war, by `game.choice`. Return the battles played."""
+def _play_step(episode: Episode, players: int) -> int:
     game = episode.game
     before = signed(game.battles)
     # The counter follows a side pile card by card, so that case goes without the fast path.

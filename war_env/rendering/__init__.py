@@ -4,10 +4,10 @@ from typing import Any
 
 import gymnasium
 
-from war_env._support.checks import one_of
 from war_env.episodes import Episodes
 from war_env.rendering.text import table_text
 from war_env.settings import RENDER_MODES
+from war_env.support.checks import one_of
 
 RENDER_FPS = 2
 

@@ -103,7 +103,7 @@ def _draw_seat(
     x += round(1.25 * width)
     step = min(1.06 * width, (right - 14 - x - width) / max(rules.war_cards - 1, 1))
     # The flipped card goes last, so that it lies on top where the cards overlap.
-    for slot, card in sorted(enumerate(seat.laid), key=lambda own: own[1] is not None):
+    for slot, card in sorted(enumerate(seat.laid), key=lambda numbered: numbered[1] is not None):
         _place(
             image,
             _face(card, rules, height) if card else card_back(height),

@@ -53,7 +53,7 @@ def scene_of(
         seats.append(
             SeatScene(name, len(seat.pile), at_stake, up, tuple(laid), seat.fighting or took)
         )
-    held, staked = sum(own.pile for own in seats), sum(own.at_stake for own in seats)
+    held, staked = sum(seat.pile for seat in seats), sum(seat.at_stake for seat in seats)
     count = f"{held} in piles + {staked} at stake" + f" + {aside} set aside" * bool(aside)
     count += f" = {count_of(held + staked + aside, 'card')}"
     return Scene(headline(game, names), why_no_war(game, names), count, game, tuple(seats))

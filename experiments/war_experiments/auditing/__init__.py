@@ -1,6 +1,7 @@
-"""The machinery of `audit`.
+"""The machinery of `audit` and `audit_command`.
 
-`trials` lists the envs that a pipeline is tried in, and `envs` makes them. `hosts` starts the
-processes in which `host` loads the `pipeline` and `gathering` runs it. What comes back is
-`evidence`, which `learning`, `claims`, `critic` and `deals` turn into checks.
+`envs/` has the small envs, which note what they see in a ledger. `trainings` runs a process for
+each, with a `workspace` through which it finds its env: a user's command from `commands`, or their
+functions from `pipelines/`. `choices` reads the ledgers, and `judging` makes a check of each of the
+`decoys`; `deals` and `crashes` make the others. `page` and `pictures` show them.
 """

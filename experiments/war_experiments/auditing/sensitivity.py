@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from war_experiments.auditing.evidence import Trials
-from war_experiments.auditing.learning import has_learnt
-from war_experiments.auditing.trials import LADDER
+from war_experiments.auditing.pipelines.learning import has_learnt
+from war_experiments.auditing.pipelines.trials import LADDER
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,17 @@ class Rung:
 
 
 def rungs_of(trials: Trials) -> tuple[Rung, ...]:
-    """From the smallest edge up. Under the reward `cards`, a mean return is an edge."""
+    """From the smallest edge up. Under the reward `cards`, a mean return is an edge.
+
+    A ladder that lacks a rung would misplace the smallest edge, so there is then none.
+    """
     rungs = []
-    for name, rate in (*((own.name, own.peek_rate) for own in LADDER), ("cards", 1.0)):
-        mean, error = (own := trials[name]).earned
+    for name, rate in (*((trial.name, trial.peek_rate) for trial in LADDER), ("cards", 1.0)):
+        if (evidence := trials.get(name)) is None:
+            return ()
+        mean, error = evidence.earned
         low, high = mean - 1.96 * error, mean + 1.96 * error
-        rungs.append(Rung(rate, own.best, mean, low, high, has_learnt(own)))
+        rungs.append(Rung(rate, evidence.best, mean, low, high, has_learnt(evidence)))
     return tuple(rungs)
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -10,9 +11,9 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from war_env import __version__
-from war_env._support.checks import InputError
-from war_env._support.extras import MissingExtraError
-from war_experiments.cli import audit, compare, explore, lessons, one_game, teach, train
+from war_env.support.checks import InputError
+from war_env.support.extras import MissingExtraError
+from war_experiments.cli import audit, compare, explore, lessons, one_game, teach, tournament, train
 from war_experiments.cli.options import with_rules
 from war_experiments.cli.terminal import complain, is_closed_pipe, prepare_terminal
 
@@ -44,7 +45,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "no-edge": compare.no_edge,
     "prove": compare.prove,
     "duel": compare.duel,
-    "tournament": compare.tournament,
+    "tournament": tournament.tournament,
+    "check": tournament.check,
     "simulate": explore.simulate,
     "solve": explore.solve,
     "study": explore.study,
@@ -76,6 +78,7 @@ def _war(
 def main() -> None:
     """Run a command. Bad input ends in one line and status 2, and our own faults in a traceback."""
     prepare_terminal()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It then ends a run as Ctrl-C does.
     command = typer.main.get_command(app)
     try:
         try:

@@ -1,34 +1,41 @@
-"""The command that audits a user's pipeline."""
+"""The command that audits a user's training command, or their pipeline."""
 
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.text import Text
 
 import war_experiments
 from war_env import Rules
-from war_env._support.checks import InputError
-from war_env._support.files import check_writable
+from war_env.support.checks import InputError
+from war_env.support.files import check_writable
 from war_experiments.cli import options
-from war_experiments.cli.terminal import new_console, show, working, written_first
+from war_experiments.cli.terminal import complain, new_console, show, working, written_first
 from war_experiments.output.json_object import json_text
+from war_experiments.output.names import plain
 
 if TYPE_CHECKING:
-    from war_experiments.audits import Audit
+    from war_experiments import Audit, Check
 
 _COLOURS = {"pass": "green", "fail": "bold red", "skipped": "yellow"}
+_COMMAND_STATUSES = {"sound": 0, "faulty": 1, "inconclusive": 3}
 
 
 def audit(
     pipeline: Annotated[
-        Path,
-        typer.Argument(help="A Python file with train, and any of evaluate, value and GAMMA."),
+        list[str],
+        typer.Argument(
+            metavar="FILE | -- COMMAND",
+            help="A training command with {env} or {module}, and perhaps {seed}. Or a Python file "
+            "with train, and any of evaluate, value and GAMMA.",
+        ),
     ],
     sensitivity: Annotated[
-        bool, typer.Option("--sensitivity", help="Also find the smallest edge that it learns.")
+        bool,
+        typer.Option("--sensitivity", help="Also find the smallest edge that a FILE learns."),
     ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the audit as an HTML page.")
@@ -37,39 +44,64 @@ def audit(
     workers: Annotated[
         int | None, typer.Option(help="Trainings to run side by side.", show_default="all cores")
     ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(help="Seconds that one training may take.", show_default="900 for a command"),
+    ] = None,
     json: options.Json = False,
 ) -> None:
-    """Check your own training and evaluation code against known true values."""
+    """Find bugs in your own training code: war audit -- python ppo.py --env-id {env}"""
+    is_command = len(pipeline) > 1 or "{env}" in pipeline[0] or "{module}" in pipeline[0]
+    if is_command and sensitivity:
+        raise InputError(
+            "--sensitivity needs the trained policy, so it takes a file, not a command"
+        )
     if out:
         check_writable(out)
-        if out.resolve() == pipeline.resolve():
+        if out.exists() and any(out.resolve() == Path(word).resolve() for word in pipeline):
             raise InputError(f"--out {out} would replace the pipeline")
-    with working("Auditing") as progress:
-        done = war_experiments.audit(
-            pipeline, seed=seed, workers=workers, sensitivity=sensitivity, progress=progress
-        )
+    keywords: dict[str, Any] = {"seed": seed, "workers": workers}
+    keywords |= {} if timeout is None else {"timeout": timeout}
+    try:
+        with working("Training in the audit's envs") as progress:
+            if is_command:
+                command = pipeline if len(pipeline) > 1 else pipeline[0]
+                done = war_experiments.audit_command(command, **keywords, progress=progress)
+            else:
+                done = war_experiments.audit(
+                    pipeline[0], sensitivity=sensitivity, **keywords, progress=progress
+                )
+    except (KeyboardInterrupt, InputError) as stop:
+        if finished := getattr(stop, "audit", None):
+            _report(finished, out, json)
+        else:
+            for line in "\n".join(getattr(stop, "__notes__", ())).splitlines():
+                complain(f"| {line}")
+        raise
+    _report(done, out, json)
+    raise typer.Exit(_COMMAND_STATUSES[done.verdict] if is_command else int(not done.passed))
+
+
+def _report(done: "Audit", out: Path | None, json: bool) -> None:
     with written_first((lambda: done.save(out)) if out else None):
         if json:
-            found = {"passed": done.passed, "conclusion": done.conclusion(), **vars(done)}
+            outcome = {"verdict": done.verdict, "passed": done.passed}
+            found = {**outcome, "conclusion": done.conclusion(), **vars(done)}
             print(json_text(Rules(), **found, smallest_edge=done.smallest_edge))
         else:
             show(_lines(done))
-    if not done.passed:
-        raise typer.Exit(1)
 
 
 def _lines(done: "Audit") -> Iterator[Text | str]:
     from war_experiments.auditing.sensitivity import describe_ladder
 
-    yield from (f"Audit of {done.pipeline}: {done.trainings} trainings, seed {done.seed}.", "")
-    width = max(min(new_console().width, 100) - 26, 24)
-    for check in done.checks:
-        colour = _COLOURS[check.status]
-        start = Text.assemble((f"{check.status:8}", colour), f"{check.name:18}")
-        for sentence, style in ((check.finding, ""), (check.cause, colour)):
-            for line in textwrap.wrap(sentence, width):
-                yield Text.assemble(start, (line, style))
-                start = Text(" " * len(start))
+    conclusion = done.conclusion()
+    yield from (conclusion, "")
+    told = set()
+    for check in sorted(done.checks, key=lambda check: check.status != "fail"):
+        remedy = "" if check.remedy in told or check.remedy in conclusion else check.remedy
+        told.add(check.remedy)
+        yield from _check_lines(check, remedy)
     if done.ladder:
         yield from ("", Text("peek_rate  planted  recovered   95% interval  found", "bold"))
         for rung in done.ladder:
@@ -79,4 +111,17 @@ def _lines(done: "Audit") -> Iterator[Text | str]:
                 f"  {'yes' if rung.found else 'no'}"
             )
         yield from ("", describe_ladder(done.ladder))
-    yield from ("", done.conclusion())
+    trainings = f"{done.trainings} trainings through {done.interface}"
+    yield from ("", f"Audit of {done.pipeline}: {trainings}, seed {done.seed}.")
+
+
+def _check_lines(check: "Check", remedy: str) -> Iterator[Text]:
+    colour = _COLOURS[check.status] if check.applies else "dim"
+    start = Text.assemble((f"{check.status:8}", colour), f"{check.name:18}")
+    width = max(min(new_console().width, 100) - len(start), 24)
+    for sentence, style in ((check.finding, ""), (check.cause, colour), (remedy, "")):
+        for line in textwrap.wrap(plain(sentence), width):
+            yield Text.assemble(start, (line, style))
+            start = Text(" " * len(start))
+    for line in check.output.splitlines():
+        yield Text(f"    | {plain(line)}", "dim")

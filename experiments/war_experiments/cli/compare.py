@@ -1,22 +1,19 @@
-"""The commands that compare agents."""
+"""The commands that measure an edge: of every strategy, of the baselines, or of one agent."""
 
-from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import war_experiments
-from war_agents.loading import StoredAgent, find_agent
+from war_agents.loading import find_agent, trained_on
 from war_env import Rules
-from war_env._support.files import check_writable
-from war_env._support.seeds import as_seed
 from war_env.rules import describe_rules
+from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, show, working, written_first
+from war_experiments.cli.terminal import complain, show, working
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_BOUND, DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.defaults import DEFAULT_BOUND, DEFAULT_MARGIN
 
 AGENT_NAMES = (
     "random, slot0, slot1, ..., cycle, lucky, tie_rank, counter, peek, file.py, file.py:name, "
@@ -149,92 +146,10 @@ def duel(
     )
 
 
-def tournament(
-    flags: RuleFlags,
-    agents: Annotated[
-        list[str], typer.Argument(help=f"A folder or a zip of hand-ins, or {AGENT_NAMES}.")
-    ],
-    against: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Play this one, and not each other.")
-    ] = None,
-    max_observation: Annotated[
-        str, typer.Option(metavar="LEVEL", help="Bar agents that see more: table, memory or peek.")
-    ] = "peek",
-    timeout: Annotated[
-        float, typer.Option(help="Seconds for an agent to load, or to choose in up to 2,048 games.")
-    ] = DEFAULT_TIMEOUT,
-    time_limit: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SECONDS",
-            help="The most that one duel may take.",
-            show_default="for hand-ins, 1 s for 2,000 games and at least 60",
-        ),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write a CSV, a plot, a leaderboard page and notes."),
-    ] = None,
-    games: options.Games = None,
-    seed: options.Seed = None,
-    margin: options.Margin = DEFAULT_MARGIN,
-    workers: options.Workers = None,
-    until_decided: options.UntilDecided = False,
-    peek_rate: options.PeekRate = 1.0,
-    scheduler: options.Scheduler = None,
-    checkpoint: options.CheckpointFile = None,
-    json: options.Json = False,
-) -> None:
-    """Play a round robin, or rank a class against one opponent. Agent files run as code."""
-    from war_experiments.cli.tables import tournament_lines
-    from war_experiments.output.tournament_files import FILES, write_files
-    from war_experiments.tournaments import TournamentInterrupted
-
-    for name in (*FILES, "notes/_") if out else ():
-        check_writable(Path(out or "", name))
-    level: Any = max_observation
-    stopped = None
-    try:
-        with working("Playing") as progress:
-            played = war_experiments.tournament(
-                agents,
-                against,
-                flags.rules(),
-                games,
-                seed,
-                margin,
-                workers,
-                max_observation=level,
-                timeout=timeout,
-                time_limit=time_limit,
-                until_decided=until_decided,
-                peek_rate=peek_rate,
-                scheduler=scheduler,
-                checkpoint=checkpoint,
-                progress=progress,
-                playing=progress.describe,
-            )
-    except TournamentInterrupted as interrupt:
-        played, stopped = interrupt.finished, interrupt
-
-    def write(folder: Path) -> None:
-        write_files(played, folder)
-        complain(f"wrote {', '.join(FILES)} and a note for each agent in {folder}")
-
-    with written_first(partial(write, out) if out else None):
-        if json:
-            extra = {key: getattr(played, key) for key in ("margin", "peek_rate", "standings")}
-            print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
-        else:
-            show(tournament_lines(played))
-    if stopped:
-        raise stopped
-
-
 def rules_for(flags: RuleFlags, names: list[str]) -> Rules:
     """The rules that were typed; if none were, those that the first model was trained under."""
-    for agent in map(find_agent, [] if flags.given else names):
-        if isinstance(agent, StoredAgent) and (rules := agent.trained_under()) and rules != Rules():
-            complain(f"playing under {describe_rules(rules)}, as {agent.name} was trained")
-            return rules
+    for name in [] if flags.given else names:
+        if (trained := trained_on(find_agent(name))) and trained.rules != Rules():
+            complain(f"playing under {describe_rules(trained.rules)}, as {name} was trained")
+            return trained.rules
     return flags.rules()

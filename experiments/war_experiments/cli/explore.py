@@ -7,10 +7,10 @@ import typer
 from rich.text import Text
 
 import war_experiments
-from war_env._support.checks import one_of, whole_number
-from war_env._support.files import check_writable
-from war_env._support.seeds import as_seed
 from war_env.rules import describe_rules
+from war_env.support.checks import one_of, whole_number
+from war_env.support.files import check_writable
+from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
@@ -30,8 +30,8 @@ def simulate(
 ) -> None:
     """Play many games with random choices, and add them up."""
     from war_env.rendering.text import seat_names
-    from war_experiments.stats.totals import summarize
     from war_experiments.tabletop.narration import hands_lines
+    from war_experiments.totals import summarize
 
     (rules, given, _), seed = rules_and_hands(flags, hands), as_seed(seed)
     with working("Playing") as progress:

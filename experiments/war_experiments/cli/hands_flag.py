@@ -4,10 +4,10 @@ import dataclasses
 from pathlib import Path
 
 from war_env import HandsError, Rules
-from war_env._support.checks import InputError
 from war_env.hands.lines import MAX_BYTES
 from war_env.hands.reading import read_hands
 from war_env.rules import LIMITS, MAX_CARDS
+from war_env.support.checks import InputError
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain
 

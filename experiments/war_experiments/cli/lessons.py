@@ -9,12 +9,12 @@ from rich.text import Text
 
 from war_env import Rules
 from war_experiments.cli import options
-from war_experiments.cli.terminal import announce_compiling, show
+from war_experiments.cli.terminal import show
 from war_experiments.output.json_object import json_text
 from war_experiments.output.names import plain
 
 if TYPE_CHECKING:
-    from war_experiments.lessons import Copied
+    from war_experiments.classroom.notebooks import Copied
 
 
 def lessons(
@@ -25,13 +25,13 @@ def lessons(
     json: options.Json = False,
 ) -> None:
     """Copy the lessons' notebooks into a folder, and compile what they use."""
-    from war_experiments.lessons import compile_lessons, copy_lessons
+    from war_env.precompile import compile_all
+    from war_experiments.classroom.notebooks import copy_lessons
 
     copied = copy_lessons(folder, force)
-    announce_compiling()
-    compile_lessons()
+    compile_all()
     if json:
-        paths = {name: list(map(str, own)) for name, own in vars(copied).items()}
+        paths = {name: list(map(str, files)) for name, files in vars(copied).items()}
         return print(json_text(Rules(), None, **paths))
     show(_lines(copied))
 

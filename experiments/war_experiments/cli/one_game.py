@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from war_agents import make_agent
-from war_env._support.checks import InputError, whole_number
-from war_env._support.seeds import as_seed
 from war_env.agent import agent_name
 from war_env.rules import MAX_PLAYERS
+from war_env.support.checks import InputError, whole_number
+from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags

@@ -11,7 +11,6 @@ import typer
 
 from war_env import Rules
 from war_env.rules import CHOICES, FIELDS, LIMITS, PRESETS
-from war_experiments.cli.terminal import announce_compiling
 
 Seed = Annotated[
     int | None, typer.Option(help="Makes the run repeatable.", show_default="a new one")
@@ -95,7 +94,6 @@ def with_rules(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        announce_compiling()
         typed = {name: value for name in FIELDS if (value := arguments.pop(name)) is not None}
         command(flags=RuleFlags(arguments.pop("rules"), typed), **arguments)
 

@@ -1,5 +1,6 @@
 """The command that runs a class."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,14 +9,16 @@ import typer
 from rich.text import Text
 
 from war_env import Rules
-from war_env._support.files import check_writable, write_atomically
-from war_env._support.seeds import as_seed
+from war_env.support.files import check_writable, write_atomically
+from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.terminal import show
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
-    from war_experiments.classroom.server import Opened
+    from war_experiments.classroom.room.server import Opened
+
+_PORT, _FILE = 8000, Path("class.sqlite")
 
 
 def run_class(
@@ -26,13 +29,19 @@ def run_class(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets phones in.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(help="The port to listen on; 0 takes any free one.")] = 8000,
+    port: Annotated[int, typer.Option(help="The port to listen on; 0 takes any free one.")] = _PORT,
     file: Annotated[
         Path,
         typer.Option(
             "--file", metavar="FILE", help="Keep the class here, and resume it from here."
         ),
-    ] = Path("class.sqlite"),
+    ] = _FILE,
+    address: Annotated[
+        str | None,
+        typer.Option(
+            "--address", metavar="ADDRESS", help="The address to show students, if ours is wrong."
+        ),
+    ] = None,
     seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
@@ -41,30 +50,45 @@ def run_class(
         from war_experiments.output.pages import fill_page
 
         check_writable(save)
-        write_atomically(save, fill_page("lesson/lesson.html", room=""))
+        write_atomically(save, fill_page("classroom/lesson/lesson.html", room=""))
         return print(json_text(Rules(), None, file=str(save))) if json else show([f"Wrote {save}."])
 
     def announce(room: "Opened") -> None:
         if json:
             print(json_text(Rules(), **vars(room), file=str(file)))
         else:
-            show(_lines(room, file))
+            show(_lines(room, file, _network_advice(room, host, port, file, address)))
         sys.stdout.flush()
 
-    from war_experiments.classroom.server import serve
+    from war_experiments.classroom.room.server import serve, stop_on_hangup
 
-    serve(file, host, port, as_seed(seed), announce)
+    stop_on_hangup()
+    serve(file, host, port, as_seed(seed), announce, address)
 
 
-def _lines(room: "Opened", file: Path) -> list[Text | str]:
-    network = (
-        "Only this computer can join. To let phones on the same network in, stop this and run: "
-        "war class --host 0.0.0.0"
-        if room.local_only
-        else "Phones must be on the same network. If your firewall asks, let Python in."
-    )
+def _network_advice(
+    room: "Opened", host: str, port: int, file: Path, address: str | None
+) -> list[Text | str]:
+    if room.local_only and host == "0.0.0.0":
+        return ["This computer is on no network. Join one, and the projector shows its address."]
+    if room.local_only:
+        flags = {"--port": (port, _PORT), "--file": (file, _FILE), "--address": (address, None)}
+        command = ["war", "class", "--host", "0.0.0.0"]
+        for flag, (given, default) in flags.items():
+            if given != default:
+                command += [flag, str(given)]
+        return [
+            "Only this computer can join. To let phones on its network in, stop this and run:",
+            Text(f"  {shlex.join(command)}"),
+        ]
+    advice = "Phones must be on the same network. If your firewall asks, let Python in."
     if room.other_addresses:
-        network += f" If they cannot connect, try --host {' or '.join(room.other_addresses)}."
+        others = " or ".join(room.other_addresses)
+        advice += f" If they cannot connect, press Address on the projector, and try {others}."
+    return [advice]
+
+
+def _lines(room: "Opened", file: Path, network_advice: list[Text | str]) -> list[Text | str]:
     return [
         f"{'Resumed the' if room.resumed else 'A new'} class, kept in {file}. Ctrl-C stops it, and "
         "the same command resumes it. For another class, give another --file.",
@@ -73,5 +97,5 @@ def _lines(room: "Opened", file: Path) -> list[Text | str]:
         Text(f"  {room.teacher}", "bold"),
         "",
         Text(f"Students go to {room.students} and type the code {room.code}."),
-        network,
+        *network_advice,
     ]

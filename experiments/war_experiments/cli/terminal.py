@@ -12,7 +12,6 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from rich.console import Console
 from rich.text import Text
@@ -67,25 +66,6 @@ def written_first(write: Callable[[], object] | None) -> Iterator[None]:
 def _in_ascii(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     return "".join(_IN_ASCII.get(c, "?") for c in error.object[error.start : error.end]), error.end
-
-
-@functools.cache
-def announce_compiling() -> None:
-    """Say so, once, if Numba has to compile; it raises this event only where nothing is cached."""
-    from numba.core import event
-
-    class Notice(event.Listener):  # type: ignore[misc]
-        said = False
-
-        def on_start(self, happening: Any) -> None:
-            if not self.said and happening.data["dispatcher"].py_func.__module__.startswith("war_"):
-                self.said = True
-                complain("compiling for this machine, which takes a while; later runs skip this")
-
-        def on_end(self, happening: Any) -> None:
-            pass
-
-    event.register("numba:compile", Notice())
 
 
 def complain(message: str) -> None:

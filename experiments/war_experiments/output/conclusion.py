@@ -1,16 +1,33 @@
 """What a run of `no_edge` allows us to say, in sentences."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from war_experiments.proof import TRUST
+from war_env import Rules
+from war_experiments.proof import TRUST, Proof
 from war_experiments.results import DuelResult
 from war_experiments.stats.verdicts import points, points_at_most
 
-if TYPE_CHECKING:
-    from war_experiments.baseline_table import NoEdge
+
+class Findings(Protocol):
+    """What these sentences read of a `NoEdge`."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def margin(self) -> float: ...
+    @property
+    def rows(self) -> tuple[DuelResult, ...]: ...
+    @property
+    def controls(self) -> tuple[DuelResult, DuelResult]: ...
+    @property
+    def proof(self) -> Proof: ...
+    @property
+    def replays(self) -> tuple[DuelResult, ...]: ...
+    @property
+    def broken(self) -> bool: ...
 
 
-def conclude(found: "NoEdge") -> list[str]:
+def conclude(found: Findings) -> list[str]:
     """The first sentence is the bound, or says that something is broken."""
     if found.broken:
         return [f"Something is broken: {_fault(found)}. Trust nothing else in this run."]
@@ -25,7 +42,7 @@ def conclude(found: "NoEdge") -> list[str]:
     return sentences
 
 
-def answer(found: "NoEdge") -> str:
+def answer(found: Findings) -> str:
     """Whether the choice matters, in the fewest words. Only the bound can support a no."""
     if found.broken:
         return "This run cannot tell."
@@ -38,13 +55,13 @@ def answer(found: "NoEdge") -> str:
     return "This run cannot tell."
 
 
-def _last_played(found: "NoEdge") -> list[DuelResult]:
+def _last_played(found: Findings) -> list[DuelResult]:
     """The rows, with its replay in the place of each that has one."""
     replayed = {replay.agent: replay for replay in found.replays}
     return [replayed.get(row.agent, row) for row in found.rows]
 
 
-def _fault(found: "NoEdge") -> str:
+def _fault(found: Findings) -> str:
     proof = found.proof
     for replay in filter(proof.rules_out, found.replays):
         first = next(row for row in found.rows if row.agent == replay.agent)
@@ -62,7 +79,7 @@ def _listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _finding(found: "NoEdge") -> str:
+def _finding(found: Findings) -> str:
     replayed = {replay.agent: replay for replay in found.replays}
     alarms = "".join(
         f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on "
@@ -102,7 +119,7 @@ def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
     return sentence
 
 
-def _reasons(found: "NoEdge") -> list[str]:
+def _reasons(found: Findings) -> list[str]:
     rules, (peek, counter) = found.rules, found.controls
     counting = f"a card counter scores {counter.score:.0%}"
     if not rules.has_choice:

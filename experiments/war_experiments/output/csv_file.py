@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from war_env._support.files import write_atomically
+from war_env.support.files import write_atomically
 from war_experiments.output import FORMAT
 from war_experiments.output.names import plain
 

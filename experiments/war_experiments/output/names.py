@@ -42,8 +42,3 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
 
 def _shared_start(one: str, other: str) -> int:
     return sum(1 for _ in itertools.takewhile(bool, map(operator.eq, one, other)))
-
-
-def padded(text: str, width: int) -> str:
-    """Chinese characters and emoji take two columns."""
-    return text + " " * (width - cell_len(text))

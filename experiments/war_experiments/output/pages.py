@@ -1,4 +1,7 @@
-"""Self-contained HTML pages, from the templates and scripts in `web/`. All values are escaped."""
+"""Self-contained HTML pages, from templates and scripts. All values are escaped.
+
+Templates and scripts go by their paths in this package, such as `web/head.html`.
+"""
 
 import posixpath
 import re
@@ -12,13 +15,13 @@ from war_env import __version__
 from war_experiments.output import FORMAT
 
 # The only forms of import and export that the scripts use.
-_IMPORT = re.compile(r'^import (\{[\w, ]+\}) from "(.+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:const|class|function) (\w+))", re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[\w,\s]+\}) from "(.+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:const|class|function|async function) (\w+))", re.MULTILINE)
 
 
 def fill_page(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("war_experiments", "web"),
+        loader=jinja2.PackageLoader("war_experiments", ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -42,7 +45,7 @@ def inline_script(entry: str) -> Markup:
             return f"const {found[1]} = {add(other)};"
 
         if name not in scopes:
-            source = (resources.files("war_experiments") / "web" / name).read_text("utf-8")
+            source = (resources.files("war_experiments") / name).read_text("utf-8")
             body = _EXPORT.sub("", _IMPORT.sub(imported, source))
             exports = ", ".join(_EXPORT.findall(source))
             scopes[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'

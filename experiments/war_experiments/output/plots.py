@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
 from war_env import __version__
-from war_env._support.files import write_atomically
+from war_env.support.files import write_atomically
 from war_experiments.output import FORMAT
 from war_experiments.output.names import plain
 

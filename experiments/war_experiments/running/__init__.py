@@ -1,1 +1,1 @@
-"""Carrying out long runs: their chunks, workers, checkpoints and agents' processes."""
+"""What every duel needs: its plan, its chunks of deals, its agents' lineup, and its threads."""

@@ -2,14 +2,14 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from war_agents import make_agent
-from war_env import Agent, Rules
-from war_env._support.threads import Heartbeat, carry_on
+from war_agents.baselines import BASELINES
+from war_env import Rules
 from war_env.match import play_deals
-from war_experiments.running.marks import Entrant
+from war_env.support.threads import Heartbeat
+from war_experiments.running.lineup import Lineup, cells_of
 from war_experiments.stats.tally import Tally
 
 _SMALLEST, _LARGEST = 64, 32_768
@@ -18,7 +18,7 @@ _MATCHES = 64
 
 @dataclass(frozen=True)
 class Chunk:
-    """Some deals of the duel between two of a run's entrants."""
+    """Some deals of the duel between two of a run's agents."""
 
     sides: tuple[int, int]
     rules: Rules
@@ -30,6 +30,13 @@ class Chunk:
     and it takes many matches to see whether it does."""
 
 
+@dataclass(frozen=True)
+class Played:
+    tally: Tally
+    passed_over: tuple[tuple[str, ...], ...]
+    """For each side, the cells of its notebook that were passed over in the process that played."""
+
+
 def cut(first: int, total: int, sequential: bool) -> Iterator[range]:
     """The chunks from deal `first` on. A run that may stop early begins with small ones."""
     while first < total:
@@ -38,25 +45,20 @@ def cut(first: int, total: int, sequential: bool) -> Iterator[range]:
         first += size
 
 
-def play_chunk(entrants: Sequence[Entrant], chunk: Chunk, heartbeat: Heartbeat) -> Tally:
-    agent, opponent = (entrants[side].ready(chunk.rules) for side in chunk.sides)
-    return play_between(agent, opponent, chunk, heartbeat)
-
-
-def play_between(
-    agent: Agent, opponent: Agent, chunk: Chunk, heartbeat: Heartbeat = carry_on
-) -> Tally:
+def play_chunk(lineup: Lineup, chunk: Chunk, heartbeat: Heartbeat) -> Played:
     size = math.ceil(len(chunk.deals) / (_MATCHES if chunk.split else 1))
     tally = Tally.empty(chunk.rules.players)
-    for deals in (chunk.deals[at : at + size] for at in range(0, len(chunk.deals), size)):
-        played = play_deals(
-            agent, opponent, chunk.rules, chunk.seed, deals, chunk.peek_rate, heartbeat
-        )
-        tally += Tally.of(chunk.rules.players, deals, *played)
-    return tally
+    with lineup.seated(chunk.sides) as (agent, opponent):
+        for start in range(0, len(chunk.deals), size):
+            deals = chunk.deals[start : start + size]
+            points, unfinished = play_deals(
+                agent, opponent, chunk.rules, chunk.seed, deals, chunk.peek_rate, heartbeat
+            )
+            tally += Tally.of(chunk.rules.players, deals, points, unfinished)
+        return Played(tally, (cells_of(agent).passed_over, cells_of(opponent).passed_over))
 
 
 @functools.cache
 def compile_now() -> None:
     """Have the kernel compiled here and now, and not by each worker against a clock."""
-    play_deals(make_agent("slot0"), make_agent("slot0"), Rules(), 0, range(1))
+    play_deals(BASELINES["slot0"], BASELINES["slot0"], Rules(), 0, range(1))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from war_env import Rules
-from war_env._support.checks import fraction, whole_number
-from war_env._support.seeds import as_seed, derive
 from war_env.rules import as_rules
+from war_env.support.checks import fraction, whole_number
+from war_env.support.seeds import as_seed, derive
 from war_experiments.results import DuelResult
 from war_experiments.stats.intervals import (
     fixed_interval,
@@ -65,8 +65,12 @@ class Plan:
     def settings(self) -> dict[str, Any]:
         """What a checkpoint must agree with."""
         names = ("seed", "margin", "peek_rate", "until_decided")
-        own = {name: getattr(self, name) for name in names}
-        return {**dataclasses.asdict(self.rules), **own, "games": self.deals * self.rules.players}
+        chosen = {name: getattr(self, name) for name in names}
+        return {
+            **dataclasses.asdict(self.rules),
+            **chosen,
+            "games": self.deals * self.rules.players,
+        }
 
     def for_row(self, *row: str) -> "Plan":
         """The same plan with luck of its own, so that no row of a table repeats another's."""

@@ -1,38 +1,51 @@
-"""A plan being carried out, with its agents, workers and checkpoint."""
+"""A plan being carried out: chunks go to workers, and their tallies add up to a result."""
 
 import contextlib
-import dataclasses
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from war_agents import make_agent
+from war_agents.baselines import BASELINES
 from war_agents.loading import trained_on
 from war_env import Agent
 from war_env.agent import agent_name
+from war_env.support.machine import worker_count
 from war_experiments.results import DuelResult
-from war_experiments.running.checkpoints import Checkpoint
-from war_experiments.running.chunks import Chunk, cut, play_chunk
-from war_experiments.running.marks import Entrant, Examined
+from war_experiments.running.chunks import Chunk, compile_now, cut, play_chunk
+from war_experiments.running.examination import Examination, Examined, examine
+from war_experiments.running.lineup import Lineup
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress
-from war_experiments.running.workforce import Work, Workforce, hire
+from war_experiments.running.workers import Threads, Workers
+from war_experiments.stats.tally import Tally
+
+
+class Tallies:
+    """The tally so far of each duel of a run. A checkpoint is one that keeps them in a file."""
+
+    def __init__(self) -> None:
+        self.by_duel: dict[str, Tally] = {}
+
+    def update(self, duel: str, tally: Tally) -> None:
+        self.by_duel[duel] = tally
 
 
 @dataclass(frozen=True)
 class Run:
     plan: Plan
-    agents: Sequence[Agent]
-    workforce: Workforce
-    checkpoint: Checkpoint
+    lineup: Lineup
+    workers: Workers
     examined: Sequence[Examined]
+    tallies: Tallies = field(default_factory=Tallies)
+    passed_over: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each agent, the cells that were passed over in any process that has played it."""
 
     def play(
         self,
         sides: tuple[int, int],
         progress: Progress = no_progress,
         row: Sequence[str] = (),
-        work: Work = play_chunk,
         again: bool = False,
     ) -> DuelResult:
         """Play, or finish, the duel of two of the agents; or play it `again`, on fresh deals.
@@ -41,20 +54,22 @@ class Run:
         """
         plan = self.plan.for_row(*row, *["again"] * again) if row else self.plan
         key = "-".join([*map(str, sides), *["again"] * again])
-        tally = self.checkpoint.tally(key, plan.rules.players)
+        tally = self.tallies.by_duel.get(key) or Tally.empty(plan.rules.players)
         split = not plan.as_format_1 and any(self.examined[side].may_tie_games for side in sides)
         chunks = (
             Chunk(sides, plan.rules, plan.seed, plan.peek_rate, deals, split)
             for deals in cut(tally.deals, plan.deals, plan.until_decided)
         )
-        with contextlib.closing(self.workforce.map(work, chunks)) as answers:
-            while not plan.may_stop(tally) and (answer := next(answers, None)) is not None:
-                tally += answer
-                self.checkpoint.update(key, tally)
+        with contextlib.closing(self.workers.map(play_chunk, chunks)) as answers:
+            while not plan.may_stop(tally) and (played := next(answers, None)) is not None:
+                tally += played.tally
+                self.tallies.update(key, tally)
+                for side, cells in zip(sides, played.passed_over, strict=True):
+                    self.passed_over[side].update(cells)
                 progress(tally.deals / plan.deals)
         progress(1.0)
 
-        agent, opponent = (agent_name(self.agents[side]) for side in sides)
+        agent, opponent = (agent_name(self.lineup.agents[side]) for side in sides)
         result = plan.result(agent, opponent, tally)
         if result.unfinished > 0.01 * result.games:
             warnings.warn(
@@ -66,45 +81,32 @@ class Run:
         return result
 
 
-@contextlib.contextmanager
-def running(
-    plan: Plan,
-    agents: Sequence[Agent],
-    workers: int | None,
-    scheduler: str | None = None,
-    checkpoint: Checkpoint | None = None,
-    kind: str = "duel",
-    examine: Callable[[bool], Sequence[Examined]] | None = None,
-) -> Iterator[Run]:
-    """Get workers for duels among `agents`, and save the checkpoint however the run ends.
+class Runner:
+    """Starts runs on this machine's threads. `long_runs` has one with checkpoints and clusters."""
 
-    `examine` is for agents that must not run in this process. It is told whether marks are
-    wanted.
-    """
-    saved = checkpoint or Checkpoint(None)
-    for agent in agents:
-        _warn_of_another_peek_rate(agent, plan.peek_rate)
-    saved.claim(kind, agents, plan.settings())
-    with contextlib.closing(saved):
-        wanted = saved.path is not None or scheduler is not None
-        examined = (
-            examine(wanted) if examine else [Examined.of(a, plan.rules, wanted) for a in agents]
-        )
-        marks = [own.mark for own in examined]
-        saved.hold_to_marks(agents, marks)
-        plan = dataclasses.replace(plan, as_format_1=saved.begun_in == 1)
-        entrants = [
-            Entrant(a, mark if scheduler else None) for a, mark in zip(agents, marks, strict=True)
-        ]
-        with hire(entrants, workers, scheduler) as workforce:
-            yield Run(plan, agents, workforce, saved, examined)
+    def __init__(self, workers: int | None) -> None:
+        self.workers = worker_count(workers)
+        self.saved_seed: int | None = None
+        """The seed of the run that is to be resumed."""
+
+    @contextlib.contextmanager
+    def start(self, command: str, plan: Plan, lineup: Lineup) -> Iterator[Run]:
+        """Examine the agents, and get workers for duels among them."""
+        for agent in lineup.agents:
+            _warn_of_another_peek_rate(agent, plan.peek_rate)
+        compile_now()
+        with contextlib.closing(lineup):
+            threads = Threads(lineup, self.workers)
+            jobs = [Examination((index,), plan.rules) for index in range(len(lineup.agents))]
+            yield Run(plan, lineup, threads, list(threads.map(examine, jobs)))
 
 
 def against_random(
     name: str, plan: Plan, workers: int | None, progress: Progress = no_progress
 ) -> DuelResult:
     """One baseline's duel, here and without a checkpoint."""
-    with running(plan, (make_agent(name), make_agent("random")), workers) as run:
+    lineup = Lineup([BASELINES[name], BASELINES["random"]])
+    with Runner(workers).start("duel", plan, lineup) as run:
         return run.play((0, 1), progress)
 
 
@@ -115,9 +117,9 @@ def peek_rate_of(agent: Agent) -> float | None:
 
 
 def _warn_of_another_peek_rate(agent: Agent, rate: float) -> None:
-    if (own := peek_rate_of(agent)) not in (None, rate):
+    if (trained_at := peek_rate_of(agent)) not in (None, rate):
         warnings.warn(
             f"{agent_name(agent)} is playing at peek_rate={rate:g}, but it was trained at "
-            f"{own:g}; --peek-rate {own:g} would match it",
+            f"{trained_at:g}; --peek-rate {trained_at:g} would match it",
             stacklevel=1,
         )

@@ -106,10 +106,10 @@ class Game:
 
         by_flips: dict[tuple[tuple[bytes, float], ...], Outcomes] = {}
         for action in range(count):
-            if (own := self._flips(pile_0[:count], action)) not in by_flips:
-                by_flips[own] = [
+            if (flips := self._flips(pile_0[:count], action)) not in by_flips:
+                by_flips[flips] = [
                     (self._after_flip(*rest, stake_0 + mine, stake_1 + theirs), chance * other)
-                    for mine, chance in own
+                    for mine, chance in flips
                     for theirs, other in self._random_flips(pile_1[:count])
                 ]
         return [by_flips[self._flips(pile_0[:count], action)] for action in range(count)]

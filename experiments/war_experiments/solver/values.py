@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Rules
-from war_env._support.checks import InputError
 from war_env.rules import as_rules
+from war_env.support.checks import InputError
 from war_experiments.running.progress import Progress, no_progress
 from war_experiments.solver.model import ENDS, Model, build, orderings, start
 

@@ -1,1 +1,1 @@
-"""From counts of games to intervals and verdicts. Nothing here plays or prints."""
+"""Statistics: tallies of games, intervals and verdicts. Nothing here plays a game."""

@@ -43,7 +43,7 @@ class Tally:
         return Tally(self.counts, self.unfinished, 1, deals**2, deals * self.mean**2)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+        return Tally(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
     @property
     def players(self) -> int:

@@ -5,7 +5,7 @@ import numbers
 from statistics import NormalDist
 from typing import Any, Literal
 
-from war_env._support.checks import InputError
+from war_env.support.checks import InputError
 
 Verdict = Literal["no_edge", "better", "worse", "undecided"]
 

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from war_agents import make_agent
 from war_env import Rules
-from war_env._support.checks import whole_number
-from war_env._support.machine import fits_in_memory, worker_count
-from war_env._support.seeds import as_seed, derive
-from war_env._support.threads import Heartbeat, map_on_threads
 from war_env.match import play_deals
 from war_env.rules import as_rules
+from war_env.support.checks import whole_number
+from war_env.support.machine import fits_in_memory, worker_count
+from war_env.support.seeds import as_seed, derive
+from war_env.support.threads import Heartbeat, map_on_threads
 from war_experiments.output import plots
 from war_experiments.running.chunks import compile_now, cut
 from war_experiments.running.defaults import DEFAULT_MARGIN
@@ -202,19 +202,20 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
 def _plot_coverage(rows: Rows) -> plots.Plot:
     figure, panels = plots.new_plot(PLOT_WIDTH, 7.2, rows=len(_NAMES))
     for panel, (agent, title) in zip(panels, _NAMES.items(), strict=True):
-        own = [row for row in rows if row["agent"] == agent]
-        places = np.arange(len(own))
+        its_rows = [row for row in rows if row["agent"] == agent]
+        places = np.arange(len(its_rows))
         for shift, key, name, colour, ink in (
             (-0.22, "covered", "ours", plots.BLUE, "white"),
             (0.22, "normal_covered", "textbook", plots.AMBER, "black"),
         ):
-            shares = [row[key] for row in own]
+            shares = [row[key] for row in its_rows]
             panel.barh(places + shift, shares, 0.42, color=colour, label=name)
             for place, share in zip(places + shift, shares, strict=True):
                 panel.text(0.02, place, f"{share:.1%}", color=ink, fontsize=9, va="center_baseline")
         panel.axvline(1 - ALPHA, color="black", linestyle="--", linewidth=1, label="promised")
         names = [
-            f"{row['games']:,} games" if row["run"] == "fixed" else "repeated\nlooks" for row in own
+            f"{row['games']:,} games" if row["run"] == "fixed" else "repeated\nlooks"
+            for row in its_rows
         ]
         panel.set_yticks(places, names)
         panel.set_xlim(0, 1)

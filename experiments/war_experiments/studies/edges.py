@@ -7,8 +7,8 @@ import numpy as np
 
 from war_agents import honest_baselines
 from war_env import Rules
-from war_env._support.seeds import as_seed, derive
 from war_env.rules import CHOICES, as_rules
+from war_env.support.seeds import as_seed, derive
 from war_experiments.output import plots
 from war_experiments.running.defaults import DEFAULT_MARGIN
 from war_experiments.running.plan import Plan
@@ -41,9 +41,9 @@ def study_edges(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*were unfinished")  # The findings say so.
         for index, (war_flip, pickup, agent) in enumerate(cells):
-            own = as_rules(rules, war_flip=war_flip, pickup=pickup)
+            variant = as_rules(rules, war_flip=war_flip, pickup=pickup)
             plan = Plan.make(
-                own, games, derive(seed, index), DEFAULT_MARGIN, comparisons=len(cells)
+                variant, games, derive(seed, index), DEFAULT_MARGIN, comparisons=len(cells)
             )
             result = against_random(agent, plan, workers, part_of(progress, index, len(cells)))
             rows.append(

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from war_env import Rules
-from war_env._support.checks import whole_number
-from war_env._support.seeds import as_seed
 from war_env.rules import CHOICES, MAX_CARDS, MAX_RANK, as_rules
 from war_env.simulation import first_hands, simulate_in_parts
+from war_env.support.checks import whole_number
+from war_env.support.seeds import as_seed
 from war_experiments.output import plots
 from war_experiments.running.progress import Progress, no_progress, part_of
-from war_experiments.stats.totals import summarize
 from war_experiments.studies.study import PLOT_WIDTH, Rows, Study
+from war_experiments.totals import summarize
 
 # Groups with fewer games stay in the data, but are too noisy to draw or to quote.
 _ENOUGH = 100
@@ -94,8 +94,10 @@ def _endless(rules: Rules, games: int, seed: int, workers: int | None, progress:
     cells = list(itertools.product(dict.fromkeys([rules.war_flip, "last"]), CHOICES["pickup"]))
     rows = []
     for index, (war_flip, pickup) in enumerate(cells):
-        own = as_rules(rules, war_flip=war_flip, pickup=pickup)
-        summary = summarize(own, games, seed, workers, None, part_of(progress, index, len(cells)))
+        variant = as_rules(rules, war_flip=war_flip, pickup=pickup)
+        summary = summarize(
+            variant, games, seed, workers, None, part_of(progress, index, len(cells))
+        )
         rows.append({"war_flip": war_flip, "pickup": pickup, **_share(summary.unfinished, games)})
     return rows
 
@@ -113,7 +115,7 @@ def _findings(
 ) -> list[str]:
     aces, totals = _drawn(data["aces"]), _drawn(data["total-rank"])
     worst = max(data["endless"], key=lambda row: row["share"])
-    own = next(row for row in data["endless"] if row["pickup"] == rules.pickup)
+    given = next(row for row in data["endless"] if row["pickup"] == rules.pickup)
     return [
         f"Dealt {aces[0]['aces']} {top}, a player wins {aces[0]['share']:.0%} of games; "
         f"dealt {aces[-1]['aces']}, {aces[-1]['share']:.0%}.",
@@ -121,7 +123,7 @@ def _findings(
         f"with {totals[-1]['total_rank']}, {totals[-1]['share']:.0%}.",
         f"Half the games are over within {_quantile(lengths, 0.5):,} battles, and one in a hundred "
         f"takes more than {_quantile(lengths, 0.99):,}.",
-        f"After {rules.max_battles:,} battles, {own['share']:.1%} of games are still going under "
+        f"After {rules.max_battles:,} battles, {given['share']:.1%} of games are still going under "
         f"these rules. The most is {worst['share']:.1%}, with pickup={worst['pickup']} and "
         f"war_flip={worst['war_flip']}.",
     ]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from war_env import Rules, View
-from war_env._support.checks import InputError, whole_number
-from war_env._support.seeds import as_seed, derive
 from war_env.rules import as_rules
+from war_env.support.checks import InputError, whole_number
+from war_env.support.seeds import as_seed, derive
 from war_experiments.duels import duel
 from war_experiments.output import plots
 from war_experiments.results import DuelResult

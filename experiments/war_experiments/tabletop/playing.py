@@ -9,12 +9,12 @@ from rich.text import Text
 
 from war_agents.baselines import unless_random
 from war_env import Agent, Rules
-from war_env._support.seeds import derive
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
 from war_env.rendering.text import count_of, does, headline
 from war_env.rules import describe_rules
 from war_env.snapshot import Snapshot
+from war_env.support.seeds import derive
 from war_experiments.tabletop.narration import (
     battle_cry,
     card_row,
@@ -108,16 +108,17 @@ class Evening:
             self._hindsight(before, game, names, choices)
 
             if game.depth == 1 and not before.depth:
-                fighters = [seat for seat, own in enumerate(game.seats) if own.fighting]
+                fighters = [seat for seat, cards in enumerate(game.seats) if cards.fighting]
             if not game.depth:
                 for seat in fighters if game.result != "draw" else ():
                     seated[seat].chances.append(1 / len(fighters))
                     seated[seat].wars_won += game.taker == seat
                 fighters = []
-                out = [seat for seat, own in enumerate(game.seats) if not own.pile]
+                out = [seat for seat, cards in enumerate(game.seats) if not cards.pile]
                 loser = out[0] if loser is None and out else loser
             if any(
-                one.agent is None and own.pile for one, own in zip(seated, game.seats, strict=True)
+                player.agent is None and cards.pile
+                for player, cards in zip(seated, game.seats, strict=True)
             ):
                 time.sleep(self.delay * (20 if people else 1))
         self._in_game = False
@@ -130,9 +131,9 @@ class Evening:
         rules = self.rules
         if cry := battle_cry(rules):
             self.show([Text(f"  {cry}", "bold yellow")])
-        for seat, own in enumerate(game.seats):
-            if own.laid:
-                self.show(card_row(names[seat], own, rules, rules.has_choice and seat in people))
+        for seat, cards in enumerate(game.seats):
+            if cards.laid:
+                self.show(card_row(names[seat], cards, rules, rules.has_choice and seat in people))
         if not rules.has_choice:
             self.show(["Nobody chooses under these rules. Press any key to flip."])
             if self.next_key().lower() == "q":

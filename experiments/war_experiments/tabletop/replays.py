@@ -12,14 +12,14 @@ from pathlib import Path
 from PIL import Image
 
 from war_env import __version__
-from war_env._support.checks import InputError
-from war_env._support.files import check_writable, write_atomically
 from war_env.rendering.card_art import font
 from war_env.rendering.picture import SEAT_COLOURS, table_image
 from war_env.rendering.scene import Scene, scene_of
 from war_env.rendering.text import SUIT_SYMBOLS, card_name, count_of, is_red
 from war_env.rules import describe_rules
 from war_env.snapshot import Card
+from war_env.support.checks import InputError
+from war_env.support.files import check_writable, write_atomically
 from war_experiments.output import FORMAT
 from war_experiments.output.pages import fill_page
 from war_experiments.tabletop.watching import Recording
@@ -63,13 +63,16 @@ def _drawable(name: str, seat: int) -> str:
 
 
 def _gif(recording: Recording) -> bytes:
-    scenes = _scenes(recording, [_drawable(own, seat) for seat, own in enumerate(recording.names)])
+    names = [_drawable(name, seat) for seat, name in enumerate(recording.names)]
+    scenes = _scenes(recording, names)
     shown = [*scenes[: -1 : math.ceil(len(scenes) / _MOST_GIF_FRAMES)], scenes[-1]]
     pauses = [
-        _WAR_MS if own.note or any(seat.laid for seat in own.seats) else _BATTLE_MS for own in shown
+        _WAR_MS if scene.note or any(seat.laid for seat in scene.seats) else _BATTLE_MS
+        for scene in shown
     ]
     first, *rest = (
-        table_image(own, recording.rules).quantize(64, Image.Quantize.FASTOCTREE) for own in shown
+        table_image(scene, recording.rules).quantize(64, Image.Quantize.FASTOCTREE)
+        for scene in shown
     )
     content = io.BytesIO()
     first.save(
@@ -100,19 +103,19 @@ def _page(recording: Recording) -> str:
             "war": scene.game.depth > 0,
             "seats": [
                 {
-                    "pile": own.pile,
-                    "up": face(own.up) or None,
-                    "laid": list(map(face, own.laid)),
-                    "lit": own.lit,
-                    "out": own.out,
+                    "pile": seat.pile,
+                    "up": face(seat.up) or None,
+                    "laid": list(map(face, seat.laid)),
+                    "lit": seat.lit,
+                    "out": seat.out,
                 }
-                for own in scene.seats
+                for seat in scene.seats
             ],
         }
         for scene in _scenes(recording, recording.names)
     ]
     return fill_page(
-        "replay.html",
+        "tabletop/replay.html",
         agents=recording.agents,
         rules=describe_rules(rules),
         seed=recording.seed,

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from war_agents import make_agent
 from war_agents.baselines import Baseline, unless_random
 from war_env import Agent, Rules
-from war_env._support.checks import InputError
-from war_env._support.seeds import as_seed
 from war_env.agent import agent_name
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
+from war_env.support.checks import InputError
+from war_env.support.seeds import as_seed
 from war_experiments.output.names import plain, told_apart
 
 # Past so many positions without chance, only every thousandth is kept. A cycle then shows later.
@@ -40,8 +40,8 @@ class Recording:
         self.rules, self.seed = rules, as_seed(seed)
         self.agents = tuple(plain(agent_name(agent)) for agent in agents)
         given = [
-            plain(own) or agent
-            for own, agent in itertools.zip_longest(people, self.agents, fillvalue="")
+            plain(person) or agent
+            for person, agent in itertools.zip_longest(people, self.agents, fillvalue="")
         ]
         short = told_apart(given, LONGEST_NAME)
         self.names = [

@@ -23,7 +23,7 @@ except IndexError:
 OVERRUN_IN_A_PART = """
 import numpy as np
 from war_env.engine.compiler import inlined, kernel
-from war_env.engine.compiler.intrinsics import load_lanes, store_lanes
+from war_env.engine.compiler.operations import load_lanes, store_lanes
 from war_env.engine.record import GAME
 
 @inlined
@@ -35,7 +35,7 @@ def by_lanes(game, place):
     store_lanes(game.pot, place - 7, load_lanes(game.pot, 0))
 
 for part in (by_index, by_lanes):
-    call = kernel(lambda games, place: part(games[0], place))
+    call = kernel("a test")(lambda games, place: part(games[0], place))
     call(np.zeros(1, GAME), 127)
     try:
         call(np.zeros(1, GAME), 128)

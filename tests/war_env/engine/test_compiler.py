@@ -25,7 +25,9 @@ from war_env.match import play_deals
 
 PLAY = """
 from war_env import play_game
+from war_env.engine.compiler.interpreter import stop_interpreting
 from war_env.kernels.for_simulation import play_games
+stop_interpreting()
 print(play_game(hands=[[3], [2]]).battles, sum(play_games.dispatcher.stats.cache_hits.values()))
 """
 
@@ -61,6 +63,9 @@ def test_an_install_with_nowhere_to_cache_still_works(package):
     assert not list(package.parent.rglob("*.nbi"))
 
 
+NOTICE = (
+    "war-env: compiling the code for a test; this takes some seconds, and is normally done once\n"
+)
 SMALL_KERNEL = """
 import sys
 from war_env.engine.compiler import inlined, kernel
@@ -69,7 +74,7 @@ from war_env.engine.compiler import inlined, kernel
 def double(number):
     return 2 * number
 
-@kernel
+@kernel("a test")
 def small(number):
     return double(number)
 
@@ -111,9 +116,17 @@ def test_a_damaged_cache_costs_one_compile(small_kernel, tmp_path, plain):
 
 
 @pytest.mark.slow
+def test_every_compile_is_announced_and_no_load(small_kernel):
+    assert small_kernel() == ("42 0", NOTICE)
+    assert small_kernel() == ("42 1", "")
+    assert small_kernel(NUMBA_CPU_NAME="generic") == ("42 0", NOTICE)
+    assert small_kernel() == ("42 1", "")
+
+
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_done_without(small_kernel):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
-    assert [small_kernel(no_room) for _ in range(2)] == [("42 0", "")] * 2
+    assert [small_kernel(no_room) for _ in range(2)] == [("42 0", NOTICE)] * 2
 
 
 @pytest.mark.slow
@@ -129,8 +142,8 @@ def test_a_cache_that_cannot_be_written_is_done_without(small_kernel):
 def test_failing_internals_lead_to_plain_numba_and_one_line(small_kernel, sabotage):
     printed, said = small_kernel(sabotage)
     assert printed == "42 0"
-    assert said.startswith("war-env: using plain Numba")
-    assert said.count("\n") == 1
+    (line,) = said.replace(NOTICE, "").splitlines()
+    assert line.startswith("war-env: using plain Numba")
 
 
 SEEDED_GAMES = """
@@ -138,8 +151,10 @@ import random, released
 from helpers import Recorder, random_rules
 from war_env import BatchEnv, simulate
 from war_env.match import play_deals
+from war_env.engine.compiler.interpreter import stop_interpreting
 from war_experiments import prove
 
+stop_interpreting()
 rng = random.Random(1)
 for seed in range(60):
     rules = random_rules(rng)
@@ -159,16 +174,26 @@ def test_plain_numba_plays_the_same_games(monkeypatch):
     assert run_python("-c", SEEDED_GAMES, WAR_PLAIN_NUMBA="1") == run_python("-c", SEEDED_GAMES)
 
 
-def test_without_the_compiler_one_line_names_the_variable(war):
-    error = war("simulate", status=2, NUMBA_DISABLE_JIT="1").stderr
-    assert error == "war: error: the engine runs only compiled, so unset NUMBA_DISABLE_JIT\n"
+COMPILE_ALL = """
+import gc
+from war_env.engine.compiler import Kernel
+from war_env.precompile import compile_all
+compile_all()
+print(*(len(found.dispatcher.signatures) for found in gc.get_objects() if type(found) is Kernel))
+"""
+
+
+def test_the_engine_has_no_kernel_that_is_not_compiled_ahead():
+    sources = "".join(path.read_text("utf-8") for path in cache.sources())
+    kernels = len(re.findall(r"^@kernel\(", sources, re.M))
+    assert run_python("-c", COMPILE_ALL).split() == ["1"] * kernels
 
 
 def test_the_fingerprint_covers_all_compiled_code_and_what_it_imports():
     roots = (Path(package.__file__).parent for package in (war_env, war_agents, war_experiments))
     texts = {path: path.read_text("utf-8") for root in roots for path in root.rglob("*.py")}
     compiled = [
-        path for path in texts if re.search("^@(compiled|inlined|kernel)$", texts[path], re.M)
+        path for path in texts if re.search("^@(compiled|inlined|kernel)", texts[path], re.M)
     ]
     assert len(compiled) > 10
     covered, top = set(cache.sources()), Path(war_env.__file__).parent

@@ -10,10 +10,10 @@ import pytest
 from helpers import DATA, Recorder, named, random_hands, random_rules
 from plain_war import PlainWar, nth_bits
 from war_env import BatchEnv, Rules, play_game, simulate, war_v0
-from war_env._support.seeds import deal_stream
 from war_env.match import play_deals
 from war_env.observations import full_depth
 from war_env.rules import CHOICES
+from war_env.support.seeds import deal_stream
 
 CORNERS = json.loads((DATA / "corner_games.json").read_text())["cases"]
 

@@ -14,7 +14,7 @@ import pytest
 
 from helpers import WAR
 from war_env import Rules
-from war_env._support import files
+from war_env.support import files
 from war_experiments import duel
 from war_experiments.tabletop import watching
 from war_experiments.tabletop.narration import narrate
@@ -83,29 +83,22 @@ def test_a_closed_stream_is_no_error(tmp_path, closed):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize(("refusals", "written"), [(3, "t.csv"), (100, "t-2.csv")])
-def test_a_file_that_another_program_holds_is_tried_again_and_never_lost(
-    tmp_path, monkeypatch, refusals, written
-):
+def test_a_file_that_another_program_holds_is_written_beside_it(tmp_path, monkeypatch):
     """Only Windows refuses so, which this stands in for."""
     (target := tmp_path / "t.csv").write_text("old")
-    tries, replace = iter(range(100)), Path.replace
+    replace = Path.replace
 
     def held(draft, to):
-        if to == target and next(tries) < refusals:
+        if to == target:
             raise PermissionError
         return replace(draft, to)
 
     monkeypatch.setattr(Path, "replace", held)
-    monkeypatch.setattr(files.time, "sleep", lambda seconds: None)
-    if written == "t.csv":
+    with pytest.raises(PermissionError, match=r"written as t-2\.csv"):
         files.write_atomically(target, "new")
-    else:
-        with pytest.raises(PermissionError, match=r"written as t-2\.csv"):
-            files.write_atomically(target, "new")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
         "t.csv": "old",
-        written: "new",
+        "t-2.csv": "new",
     }
 
 

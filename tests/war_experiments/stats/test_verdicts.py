@@ -94,10 +94,10 @@ def truth():
 
 class OwnGenerator(Drawing):
     def __init__(self):
-        self.own, self.for_each_game = np.random.default_rng(1), False
+        self.rng, self.for_each_game = np.random.default_rng(1), False
 
     def draw(self, rng):
-        return self.own.integers(4)
+        return self.rng.integers(4)
 
 
 class AtItsFirstAct(Recorder):
@@ -148,7 +148,7 @@ def test_independent_matches_are_not_taken_for_dependent_ones():
     for score, size in ((0.5, 1), (0.5, 30), (0.988, 30), (0.7, 500)):
         for _ in range(50):
             points = 2 * rng.binomial(2, score, (64, size)).astype(np.uint8)
-            parts = (Tally.of(2, range(size), own, 0) for own in points)
+            parts = (Tally.of(2, range(size), match, 0) for match in points)
             assert not sum(parts, Tally.empty(2)).dependent
 
 

@@ -22,12 +22,12 @@ def play(tmp_path):
     started = []
 
     def start(flags, encoding="utf-8", **environment):
-        own = {k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "COLUMNS")}
+        inherited = {k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "COLUMNS")}
         terminal = pexpect.spawn(
             WAR[0],
             [*WAR[1:], "play", "--delay", "0", *flags.split()],
             cwd=tmp_path,
-            env=own | {"TERM": "xterm", "PYTHONIOENCODING": encoding} | environment,
+            env=inherited | {"TERM": "xterm", "PYTHONIOENCODING": encoding} | environment,
             dimensions=(24, 80),
             encoding=encoding,
             timeout=120,

@@ -1,26 +1,19 @@
-"""Machine operations that Numba lacks, as portable LLVM IR.
+"""The functions of `operations.py` as portable LLVM IR.
 
-Most work on *lanes*: eight cards side by side in a vector register. A *mask* is an int with a
-bit for each lane. LLVM picks the instructions for the processor at hand.
+LLVM picks the instructions for the processor at hand.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import functools
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import models, register_model
-from numpy.typing import NDArray
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-from war_env.engine.record import RANK_SHIFT
-
-LANES = 8
-MOVED = 48  # By `move_to_start`: enough for nearly any pile from one deck.
-
-# A function under this decorator builds code from its arguments' types; callers pass the values.
-intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+from war_env.engine.compiler import operations
+from war_env.engine.compiler.operations import LANES, MOVED
 
 _I8, _I16, _I32, _I64, _I128 = (ir.IntType(bits) for bits in (8, 16, 32, 64, 128))
 _CARDS = ir.VectorType(_I16, LANES)
@@ -35,6 +28,27 @@ class _LanesType(types.Type):  # type: ignore[misc]
 
 _lanes = _LanesType("lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _CARDS))
+
+
+def _intrinsic(define: Callable[..., Any]) -> None:
+    """Compile the operation of this name by `define`: from types to a signature and a builder."""
+    operation = getattr(operations, define.__name__)
+
+    @functools.wraps(operation)  # Numba reads the parameters' names from it.
+    def signature(*kinds: Any) -> Any:
+        return define(*kinds)[0]
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = define(*signature.args)[1](context, builder, signature, args)
+        return context.get_dummy_value() if value is None else value
+
+    type_callable(operation)(lambda context: signature)
+    lower_builtin(operation, types.VarArg(types.Any))(build)
+
+
+def _first_argument(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Numba has already converted it to the type in the signature."""
+    return args[0]
 
 
 def _address(context: Any, builder: Any, row_type: Any, row: Any, start: Any, kind: Any) -> Any:
@@ -56,10 +70,23 @@ def _picked(builder: Any, vector: Any, places: Any) -> Any:
     return picked
 
 
-@intrinsic
-def multiply_wide(typing: Any, left: Any, right: Any) -> Any:
-    """The high and the low 64 bits of a product."""
+@_intrinsic
+def is_compiled() -> Any:
+    return types.boolean(), lambda *_: cgutils.true_bit
 
+
+@_intrinsic
+def signed(number: Any) -> Any:
+    return types.int64(types.int64), _first_argument
+
+
+@_intrinsic
+def unsigned(index: Any) -> Any:
+    return types.uint64(types.uint64), _first_argument
+
+
+@_intrinsic
+def multiply_wide(left: Any, right: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         product = builder.mul(*(builder.zext(arg, _I128) for arg in args))
         halves = [builder.trunc(half, _I64) for half in (builder.lshr(product, _I128(64)), product)]
@@ -68,30 +95,24 @@ def multiply_wide(typing: Any, left: Any, right: Any) -> Any:
     return types.Tuple((types.int64, types.uint64))(types.uint64, types.uint64), build
 
 
-@intrinsic
-def trailing_zeros(typing: Any, bits: Any) -> Any:
-    """The place of the lowest set bit."""
-
+@_intrinsic
+def trailing_zeros(bits: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.false_bit)
 
     return types.int64(types.int64), build
 
 
-@intrinsic
-def count_bits(typing: Any, bits: Any) -> Any:
-    """The number of set bits."""
-
+@_intrinsic
+def count_bits(bits: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
 
     return types.int64(types.int64), build
 
 
-@intrinsic
-def from_place(typing: Any, row: Any, start: Any) -> Any:
-    """`row[start:]` for a `start` within the row, without the cost of a general slice."""
-
+@_intrinsic
+def from_place(row: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         whole = context.make_array(row)(context, builder, args[0])
         if context.enable_boundscheck:
@@ -107,10 +128,8 @@ def from_place(typing: Any, row: Any, start: Any) -> Any:
     return types.Array(row.dtype, 1, "C")(row, types.int64), build
 
 
-@intrinsic
-def prefetch(typing: Any, row: Any, index: Any) -> Any:
-    """Start to bring `row[index]` into the cache. Any index is safe, and nothing changes."""
-
+@_intrinsic
+def prefetch(row: Any, index: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = context.make_array(row)(context, builder, args[0])
         address = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
@@ -121,30 +140,24 @@ def prefetch(typing: Any, row: Any, index: Any) -> Any:
     return types.void(row, types.int64), build
 
 
-@intrinsic
-def load_lanes(typing: Any, row: Any, start: Any) -> Any:
-    """`row[start : start + LANES]`."""
-
+@_intrinsic
+def load_lanes(row: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, row, args[0], args[1], _CARDS), align=2)
 
     return _lanes(row, types.int64), build
 
 
-@intrinsic
-def store_lanes(typing: Any, row: Any, start: Any, cards: Any) -> Any:
-    """`row[start : start + LANES] = cards`."""
-
+@_intrinsic
+def store_lanes(row: Any, start: Any, cards: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, row, args[0], args[1], _CARDS), align=2)
 
     return types.void(row, types.int64, _lanes), build
 
 
-@intrinsic
-def move_to_start(typing: Any, row: Any, start: Any) -> Any:
-    """Move the MOVED cards from `row[start]` on to the start of the row."""
-
+@_intrinsic
+def move_to_start(row: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.VectorType(_I16, MOVED)
         cards = builder.load(_address(context, builder, row, args[0], args[1], kind), align=2)
@@ -153,16 +166,8 @@ def move_to_start(typing: Any, row: Any, start: Any) -> Any:
     return types.void(row, types.int64), build
 
 
-def order_table(orders: Iterable[Sequence[int]]) -> NDArray[np.uint16]:
-    """A row for `reorder` from each list of lanes. The lanes beyond a list stay where they are."""
-    lanes = np.array([[*order, *range(len(order), LANES)] for order in orders], np.uint8)
-    return np.dstack([2 * lanes, 2 * lanes + 1]).view(np.uint16)[..., 0].copy()
-
-
-@intrinsic
-def reorder(typing: Any, cards: Any, order: Any) -> Any:
-    """The lanes in another order: a row of an `order_table`, which names their bytes."""
-
+@_intrinsic
+def reorder(cards: Any, order: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         places = builder.load(_address(context, builder, order, args[1], _I64(0), _BYTES), align=2)
         return builder.bitcast(_picked(builder, builder.bitcast(args[0], _BYTES), places), _CARDS)
@@ -170,34 +175,28 @@ def reorder(typing: Any, cards: Any, order: Any) -> Any:
     return _lanes(_lanes, order), build
 
 
-@intrinsic
-def outranks(typing: Any, left: Any, right: Any) -> Any:
-    """The mask of the lanes in which `left` has the higher rank."""
-
+@_intrinsic
+def exceeds(left: Any, right: Any, shift: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        ranks = [builder.lshr(cards, _CARDS([RANK_SHIFT] * LANES)) for cards in args]
-        return builder.zext(builder.bitcast(builder.icmp_signed(">", *ranks), _I8), _I64)
+        shifts = _CARDS(ir.Undefined)
+        for lane in range(LANES):
+            shifts = builder.insert_element(shifts, builder.trunc(args[2], _I16), _I32(lane))
+        sides = [builder.lshr(cards, shifts) for cards in args[:2]]
+        return builder.zext(builder.bitcast(builder.icmp_signed(">", *sides), _I8), _I64)
 
-    return types.int64(_lanes, _lanes), build
+    return types.int64(_lanes, _lanes, types.int64), build
 
 
-@intrinsic
-def blend(typing: Any, mask: Any, where_set: Any, elsewhere: Any) -> Any:
-    """Lanes from `where_set` or from `elsewhere`, by the mask."""
-
+@_intrinsic
+def blend(mask: Any, where_set: Any, elsewhere: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.bitcast(builder.trunc(args[0], _I8), _FLAGS), *args[1:])
 
     return _lanes(types.int64, _lanes, _lanes), build
 
 
-@intrinsic
-def store_pairs(typing: Any, row: Any, start: Any, first: Any, second: Any, order: Any) -> Any:
-    """Write `first[lane], second[lane]` from `row[start]` on, for the lane in each byte of `order`.
-
-    That is always 2 * LANES cards.
-    """
-
+@_intrinsic
+def store_pairs(row: Any, start: Any, first: Any, second: Any, order: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         zipped = [lane + side for lane in range(LANES) for side in (0, LANES)]
         cards = builder.shuffle_vector(*args[2:4], ir.VectorType(_I32, 2 * LANES)(zipped))

@@ -1,1 +1,0 @@
-"""Students' work as course platforms hand it over: folders, zips, notebooks and any encoding."""

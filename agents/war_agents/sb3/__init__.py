@@ -1,0 +1,1 @@
+"""Stable-Baselines3 models as agents: their file, their wrappers and their preprocessing."""

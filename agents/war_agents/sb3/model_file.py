@@ -1,0 +1,128 @@
+"""A model's file: SB3's own zip, so that `PPO.load` opens it, with the model's setup added.
+
+The setup is there twice. The member `war_env.json` is for this package. The model's attribute
+`war_env` is for SB3, which keeps attributes through `load` and `save`, but drops members.
+"""
+
+import copy
+import io
+import json
+import os
+import posixpath
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from war_agents.sb3.training_setup import TrainingSetup
+from war_env import AgentError
+from war_env.support.files import write_atomically
+
+_MEMBER, _ATTRIBUTE = "war_env.json", "war_env"
+_MOST_NESTED = 4
+_TRAINED_SINCE = "it was trained further after save_model, so its env may have changed"
+
+
+def write_model(model: Any, setup: TrainingSetup, path: str | os.PathLike[str]) -> None:
+    twin, content = copy.copy(model), io.BytesIO()
+    # Each call of `learn` sets `start_time`, which so tells whether the setup still holds.
+    setattr(twin, _ATTRIBUTE, {**setup.to_json(), "start_time": model.start_time})
+    twin.save(content)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.writestr(_MEMBER, json.dumps(setup.to_json(), indent=2))
+    write_atomically(_with_suffix(Path(path)), content.getvalue())
+
+
+def find_model(name: str) -> str | None:
+    """The model's file, or the folder that it was unpacked to, that a name stands for."""
+    for path in (_with_suffix(name), name, f"{name}.zip", f"{name}.ZIP"):
+        if os.path.isfile(path) and (path.lower().endswith(".zip") or zipfile.is_zipfile(path)):
+            return path
+    return name if os.path.isfile(os.path.join(name, "policy.pth")) else None
+
+
+def model_bytes(path: Path) -> bytes:
+    """A model's zip. An unpacked one is packed again, the same way each time."""
+    if not path.is_dir():
+        return path.read_bytes()
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name in ("data", "policy.pth", _MEMBER):
+            if (path / name).exists():
+                archive.writestr(zipfile.ZipInfo(name), (path / name).read_bytes())
+    return content.getvalue()
+
+
+def read_model(content: bytes) -> tuple[TrainingSetup, dict[str, Any], bytes]:
+    """A zip's setup, SB3's attributes as JSON data, and the policy's weights. No code runs."""
+    members = _model_members(content)
+    try:
+        data = dict(json.loads(members["data"]))
+        described = members.get(_MEMBER)
+        setup = TrainingSetup.from_json(json.loads(described)) if described else kept_setup(data)
+        return setup, data, members["policy.pth"]
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
+        raise _damaged(error) from None
+
+
+def kept_setup(attributes: Mapping[str, Any]) -> TrainingSetup:
+    """The setup among a model's attributes, which is there if `save_model` ever saved it."""
+    if (kept := attributes.get(_ATTRIBUTE)) is None:
+        return TrainingSetup()
+    setup = TrainingSetup.from_json(kept)
+    return setup.doubting(_TRAINED_SINCE) if trained_since(attributes) else setup
+
+
+def trained_since(attributes: Mapping[str, Any]) -> bool:
+    """Whether a model has no kept setup, or has learnt since that was written."""
+    return bool(attributes.get(_ATTRIBUTE, {}).get("start_time") != attributes.get("start_time"))
+
+
+def _with_suffix(path: str | os.PathLike[str]) -> str:
+    """As in SB3, a name without a suffix gets `.zip`."""
+    return os.fspath(path) + ("" if Path(path).suffix else ".zip")
+
+
+def _model_members(content: bytes) -> dict[str, bytes]:
+    """The files of the one model in a zip, which may be in a folder or in a further zip."""
+    if b"/data.pkl" in content[:300]:  # The name of its first member.
+        raise AgentError(
+            "this is a file of torch's, and not a Stable-Baselines3 model. To play its module, "
+            "write a .py file that loads it and says `strategy = module`, and name that file"
+        )
+    for _ in range(_MOST_NESTED):
+        members = _unzip(content)
+        found = [name for name in members if posixpath.basename(name) == "data"]
+        found = found or [name for name in members if name.lower().endswith(".zip")]
+        if len(found) > 1:
+            raise AgentError(f"this zip holds several models ({', '.join(found)}); unpack it")
+        if not found:
+            break
+        if found[0].endswith("data"):
+            folder = found[0].removesuffix("data")
+            return {
+                n.removeprefix(folder): data for n, data in members.items() if n.startswith(folder)
+            }
+        content = members[found[0]]
+    raise AgentError("this zip is not a Stable-Baselines3 model")
+
+
+def _unzip(content: bytes) -> dict[str, bytes]:
+    """Every file but macOS's litter. Reading them all checks every name and checksum."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            listed = archive.infolist()
+            members = {
+                member.filename.replace("\\", "/"): archive.read(member) for member in listed
+            }
+    except Exception as error:  # Damage raises all kinds, from EOFError to NotImplementedError.
+        raise _damaged(error) from None
+    # The index has no checksum, and one wrong length in it makes a comment of later entries.
+    if any(b"PK\x01\x02" in member.comment + member.extra for member in listed):
+        raise _damaged("its index hides some files")
+    return {name: data for name, data in members.items() if "/._" not in f"/{name}"}
+
+
+def _damaged(cause: object) -> AgentError:
+    cause = str(cause)[:100] or type(cause).__name__
+    return AgentError(f"the file is damaged, or is not a model ({cause})")

@@ -1,0 +1,232 @@
+"""Stable-Baselines3 models as agents, which play as they did in the env that trained them."""
+
+import base64
+import copy
+import io
+import os
+import pickle
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_agents.sb3.model_file import read_model, write_model
+from war_agents.sb3.preprocessing import Preprocessor, Stage
+from war_agents.sb3.provenance import NO_STATISTICS, left_the_box, setup_of
+from war_agents.sb3.training_setup import misfit, warn_of
+from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
+from war_env.failures import error_from
+from war_env.rules import describe_rules, rule_flags
+from war_env.settings import Settings
+from war_env.support.extras import require
+
+_SAVE_HINT = "save it with war_agents.save_model to record what it was trained on"
+# SB3 pickles more, such as schedules, which only training needs and which break between Pythons.
+_UNPICKLED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs")
+
+
+def model_agent(
+    model: Any,
+    rules: Rules | str | None = None,
+    observation_level: ObservationLevel | None = None,
+    step_unit: StepUnit | None = None,
+    *,
+    peek_rate: float | None = None,
+) -> Agent:
+    """An SB3 or sb3-contrib model, as it is now, as an agent that takes its likeliest action.
+
+    The settings, and any `VecNormalize` and `VecFrameStack`, are read from the model's env, or
+    from the file that `save_model` wrote. Give the settings where neither tells them, as under
+    SuperSuit. Further training does not change the agent, so it can serve as a past copy.
+
+    Args:
+        model: The algorithm, such as a `PPO`.
+        rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
+        observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
+        step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
+        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+
+    Raises:
+        ValueError: An argument contradicts the env, or the network does not fit the settings.
+    """
+    setup = setup_of(model, rules, observation_level, step_unit, peek_rate)
+    policy = _new_policy(vars(model), model.get_parameters()["policy"])
+    return ModelAgent(policy, setup.settings, "model", setup.stages, setup.doubts)
+
+
+def save_model(
+    model: Any,
+    path: str | os.PathLike[str],
+    rules: Rules | str | None = None,
+    observation_level: ObservationLevel | None = None,
+    step_unit: StepUnit | None = None,
+    *,
+    peek_rate: float | None = None,
+) -> None:
+    """Save a model for `make_agent` and the `war` commands. `PPO.load` opens the file too.
+
+    The settings, and any `VecNormalize` and `VecFrameStack`, are found as in `model_agent`, and
+    go into the file.
+
+    Args:
+        model: The SB3 or sb3-contrib algorithm, such as a `PPO`.
+        path: The file to write or replace. A name without a suffix gets `.zip`.
+        rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
+        observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
+        step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
+        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+
+    Raises:
+        ValueError: An argument contradicts the env, or the network does not fit the settings.
+    """
+    write_model(model, setup_of(model, rules, observation_level, step_unit, peek_rate), path)
+
+
+def load_model(content: bytes, name: str) -> Agent:
+    """The agent in a saved model's bytes, for a process that does nothing else."""
+    setup, data, weights = read_model(content)
+    require("stable_baselines3", "train")
+    torch = require("torch", "train")
+    torch.set_num_threads(1)  # The engine and the other agents need the other cores.
+    try:
+        for key in _UNPICKLED:
+            if isinstance(data.get(key), dict) and ":serialized:" in data[key]:
+                data[key] = pickle.loads(base64.b64decode(data[key][":serialized:"]))
+        state = torch.load(io.BytesIO(weights), "cpu", weights_only=True)
+        policy = _new_policy(data, state)
+    except ModuleNotFoundError as error:
+        raise AgentError(
+            f"it needs the module {error.name}: install that, or put its file beside the model"
+        ) from error
+    except Exception as error:
+        raise error_from(error, "SB3 cannot load it: ") from error
+    if left_the_box(data.get("_last_obs"), setup):
+        setup = setup.doubting(NO_STATISTICS)
+    if setup.settings is None:
+        setup = setup.doubting(f"its file does not tell its rules or observation; {_SAVE_HINT}")
+    return ModelAgent(policy, setup.settings, name, setup.stages, setup.doubts)
+
+
+def _new_policy(data: Mapping[str, Any], weights: Mapping[str, Any]) -> Any:
+    """A policy on the CPU, built apart from its algorithm, which would seed global generators."""
+    # The arguments are those that each kind of algorithm passes, and attributes tell the kinds.
+    kind, keywords = data["policy_class"], copy.deepcopy(data["policy_kwargs"])
+    schedule = () if "n_delta" in data else (_no_learning,)  # ARS has no optimiser.
+    if "gae_lambda" in data and not _takes_masks(kind):
+        keywords["use_sde"] = data["use_sde"]
+    with require("torch", "train").random.fork_rng(devices=[]):
+        policy = kind(data["observation_space"], data["action_space"], *schedule, **keywords)
+    policy.load_state_dict(weights)
+    policy.set_training_mode(False)
+    return policy
+
+
+def _no_learning(progress: float) -> float:
+    return 0.0
+
+
+def _takes_masks(kind: type) -> bool:
+    return any(base.__name__ == "MaskableActorCriticPolicy" for base in kind.__mro__)
+
+
+@dataclass(frozen=True)
+class ModelAgent:
+    """A model's policy, with the settings and the preprocessing that it was trained with."""
+
+    policy: Any
+    trained_on: Settings | None
+    name: str = "model"
+    stages: tuple[Stage, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def observation_level(self) -> ObservationLevel:
+        return self.trained_on.observation_level if self.trained_on else "table"
+
+    @property
+    def step_unit(self) -> StepUnit:
+        if self.trained_on is None and self._recurrent:
+            raise AgentError(f"the file does not tell its step unit; {_SAVE_HINT}")
+        return self.trained_on.step_unit if self.trained_on else "war"
+
+    @property
+    def _recurrent(self) -> bool:
+        return hasattr(self.policy, "lstm_actor")
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        origin = _SAVE_HINT
+        if trained := self.trained_on and self.trained_on.rules:
+            origin = f"it was trained under {describe_rules(trained)}"
+            origin += f"; {rule_flags(trained)} would match it"
+        if cause := misfit(self.policy, rules, self.observation_level, self.stages):
+            raise AgentError(f"the model does not fit the rules: {cause}; {origin}")
+        if trained and trained != rules:
+            message = f"{self.name} is playing under {describe_rules(rules)}, but {origin}"
+            warnings.warn(message, stacklevel=1)
+        warn_of(self.name, self.doubts)
+        # A policy keeps its latest action distribution, so threads must not share one.
+        policy = copy.deepcopy(self.policy)
+        size = len(observation_names(rules, self.observation_level))
+        return _ModelAct(
+            Preprocessor(self.stages, size, num_games),
+            _RecurrentAct(policy, num_games) if self._recurrent else partial(_predict, policy),
+            rules if _takes_masks(type(policy)) else None,
+        )
+
+
+# Released pickles name this, `_ModelAct`, `_predict` and `_RecurrentAct`.
+_ModelAgent = ModelAgent
+
+
+@dataclass(frozen=True)
+class _ModelAct:
+    """Gives a policy what its env gave it: preprocessed observations, and masks if it took them."""
+
+    preprocess: Preprocessor
+    choose: Callable[..., Any]
+    masked_by: Rules | None
+
+    def __call__(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> Any:
+        seen = self.preprocess(observations, game_ids, first)
+        if self.masked_by is None:
+            return self.choose(seen, game_ids, first)
+        return self.choose(seen, action_masks=_masks(observations, self.masked_by))
+
+
+def _masks(observations: NDArray[np.float32], rules: Rules) -> NDArray[np.bool_]:
+    """The envs' `action_masks()`: a slot for each laid card, or slot 0 where there is no choice."""
+    laid = np.rint(observations[:, [observation_names(rules).index("laid")]] * rules.war_cards)
+    return np.asarray(np.arange(rules.war_cards) < np.maximum(laid * rules.has_choice, 1))
+
+
+def _predict(policy: Any, observations: NDArray[np.float32], *_: Any, **masks: Any) -> Any:
+    return policy.predict(observations, deterministic=True, **masks)[0]
+
+
+class _RecurrentAct:
+    """Keeps an LSTM state for each game."""
+
+    def __init__(self, policy: Any, num_games: int) -> None:
+        layers, _, width = policy.lstm_hidden_state_shape
+        self._policy = policy
+        self._state = np.zeros((2, layers, num_games, width), np.float32)
+
+    def __call__(
+        self,
+        observations: NDArray[np.float32],
+        game_ids: NDArray[np.int64],
+        first: NDArray[np.bool_],
+    ) -> Any:
+        state = tuple(np.ascontiguousarray(self._state[:, :, game_ids]))
+        actions, state = self._policy.predict(observations, state, first, deterministic=True)
+        self._state[:, :, game_ids] = state
+        return actions

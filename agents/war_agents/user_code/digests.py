@@ -1,0 +1,114 @@
+"""What an agent is made of, as digests that are the same in every run.
+
+Stored checkpoints hold these digests, so what goes into them must not change.
+"""
+
+import functools
+import importlib
+import inspect
+import random
+import types
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from war_agents.baselines import Baseline
+from war_agents.sb3.models import ModelAgent
+from war_agents.user_code.program import digest_of, program_of
+from war_env import Agent
+from war_env.agent import agent_name
+from war_env.failures import is_users
+
+_DEEPEST = 6
+
+
+def identity(agent: Agent) -> str:
+    """An agent's name; for a user's, with a digest of its code, parameters and weights."""
+    if isinstance(agent, Baseline):
+        return agent.name
+    if program := program_of(agent):
+        return f"{program.name} ({program.digest})"
+    return f"{agent_name(agent)} ({digest_of(repr(_contents(agent, _DEEPEST, False)).encode())})"
+
+
+def digest_of_parts(agent: Agent) -> str:
+    """For an object, a digest of what `identity` leaves out: the other values that it uses."""
+    return digest_of(repr(_contents(agent, _DEEPEST, True)).encode())
+
+
+def _contents(value: Any, depth: int, thorough: bool) -> Any:
+    """What defines a value, without the addresses and ids that a pickle or a repr would hold."""
+    if value is None or isinstance(value, str | bytes | int | float | np.generic):
+        return str(value)
+    if isinstance(value, np.ndarray):
+        return digest_of(value.tobytes()) if value.dtype != object else value.shape
+    if depth == 0 or inspect.ismodule(value) or (thorough and isinstance(value, random.Random)):
+        return None
+    if inspect.isclass(value):
+        return _source(value)
+    if program := program_of(value):
+        return [program.digest, program.helpers_digest()]
+    if hasattr(value, "state_dict"):  # A torch network.
+        return [
+            digest_of(np.asarray(weights.cpu()).tobytes())
+            for weights in value.state_dict().values()
+            if hasattr(weights, "cpu")
+        ]
+    parts: list[Any]
+    if isinstance(value, Mapping):
+        parts = [part for item in value.items() for part in item]
+    elif isinstance(value, list | tuple):
+        parts = list(value)
+    elif isinstance(value, set | frozenset):
+        return sorted(repr(_contents(part, depth - 1, thorough)) for part in value)
+    elif isinstance(value, functools.partial):
+        parts = [value.func, value.args, value.keywords]
+    elif inspect.ismethod(value):
+        parts = [value.__func__, value.__self__]
+    elif inspect.isfunction(value):
+        used = inspect.getclosurevars(value)
+        parts = [_source(value), value.__defaults__, *used.nonlocals.values()]
+        parts += [used.globals[name] for name in sorted(used.globals)]
+    elif isinstance(value, ModelAgent) and not thorough:
+        parts = [type(value), value.policy, value.trained_on, value.name]
+    else:
+        parts = [type(value), *getattr(value, "__dict__", {}).values()]
+    if thorough:
+        parts += _further_parts(value)
+    return [_contents(part, depth - 1, thorough) for part in parts]
+
+
+def _further_parts(value: Any) -> Iterator[Any]:
+    if not inspect.isfunction(value):
+        for kind in type(value).__mro__:
+            slots = (n for n, member in vars(kind).items() if inspect.ismemberdescriptor(member))
+            yield from (getattr(value, n, None) for n in slots if "__slots__" in vars(kind))
+    elif is_users(value.__code__.co_filename):
+        yield value.__kwdefaults__
+        names = sorted(set(_names_in(value.__code__)))
+        for used in (value.__globals__[name] for name in names if name in value.__globals__):
+            if not inspect.ismodule(used):
+                yield used
+            elif getattr(used, "__file__", None) and is_users(str(used.__file__)):
+                yield from (vars(used)[name] for name in names if name in vars(used))
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    """Those in comprehensions and inner functions too."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)
+
+
+def _source(code: Any) -> str:
+    """The project's own code is left out, so that a run can resume under a later release."""
+    if str(code.__module__).partition(".")[0] in ("war_env", "war_agents"):
+        return ""
+    try:
+        if inspect.isclass(code):  # One that was sent by value has its source only in its module.
+            importlib.import_module(code.__module__)
+        return inspect.getsource(code)
+    except (ImportError, OSError, TypeError):
+        return str(code.__qualname__)

@@ -1,0 +1,102 @@
+"""What a `ProcessAgent` calls in its process. The state here is that process's one agent."""
+
+import pickle
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from numpy.typing import NDArray
+
+from war_agents.user_code.loader import CellsNotRun, load_agent
+from war_agents.user_code.program import Program
+from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
+from war_env.agent import Player
+from war_env.failures import reporting
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What the parent learns of an agent once it is loaded."""
+
+    observation_level: ObservationLevel
+    step_unit: StepUnit
+    has_own_start: bool
+    cells: CellsNotRun
+
+
+@dataclass(frozen=True)
+class NamedAgent:
+    """An agent under its program's name."""
+
+    program: Program
+    agent: Agent
+
+    @property
+    def name(self) -> str:
+        return self.program.name
+
+    @property
+    def observation_level(self) -> ObservationLevel:
+        return self.agent.observation_level
+
+    @property
+    def step_unit(self) -> StepUnit:
+        return self.agent.step_unit
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        return self.agent.start(rules, num_games, rng)
+
+
+_hosted: NamedAgent
+_players: dict[int, Player] = {}
+
+
+def has_own_start(agent: Agent) -> bool:
+    """Whether the user wrote its `start`. A function, a network or a model has one of ours."""
+    return not type(agent).__module__.startswith(("war_env.", "war_agents."))
+
+
+def load(
+    program: Program, seed: int | None, cell_seconds: float, left_out: Mapping[int, str]
+) -> Loaded:
+    global _hosted
+    if seed is not None:
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+    agent, cells = load_agent(program, cell_seconds, left_out)
+    _hosted = NamedAgent(program, agent)
+    return Loaded(agent.observation_level, agent.step_unit, has_own_start(agent), cells)
+
+
+def start(
+    key: int, finished: list[int], rules: Rules, num_games: int, rng: np.random.Generator
+) -> None:
+    for old_key in finished:
+        _players.pop(old_key, None)
+    _players[key] = Player(_hosted, rules, num_games, rng)
+
+
+def act(
+    key: int,
+    observations: NDArray[np.float32],
+    game_ids: NDArray[np.int64],
+    first: NDArray[np.bool_],
+) -> NDArray[np.int64]:
+    return _players[key].act(observations, game_ids, first)
+
+
+def apply(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(_hosted.agent, *arguments)
+
+
+def save(key: int) -> bytes:
+    with reporting("pickling it in mid-game"):
+        return bytes(cloudpickle.dumps(_players[key]))
+
+
+def restore(key: int, saved: bytes) -> None:
+    with reporting("unpickling it in mid-game"):
+        _players[key] = pickle.loads(saved)

@@ -1,0 +1,69 @@
+"""The user's own modules that some code imports, found without running anything."""
+
+import ast
+import contextlib
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from war_env.failures import is_users
+
+_OURS = ("war_env", "war_agents", "war_experiments")
+
+
+def helpers_of(sources: Iterable[bytes | str], file: Path, root: Path) -> dict[str, Path]:
+    """The files under `root` that a file's sources import, directly or not, by module name."""
+    found: dict[str, Path] = {}
+    waiting = [(source, file) for source in sources]
+    while waiting:
+        source, file = waiting.pop()
+        for name in _imported(source, file.parent.relative_to(root).parts):
+            base = root.joinpath(*name.split("."))
+            for path in (base / "__init__.py", base.with_suffix(".py")):
+                if name not in found and is_users(path):
+                    with contextlib.suppress(OSError):
+                        waiting.append((path.read_bytes(), path))
+                        found[name] = path
+    return found
+
+
+def imported_packages(sources: Iterable[str]) -> set[str]:
+    """The names of the top-level modules that these sources import, but for Python's and ours."""
+    return {name for source in sources for name in _imported(source, ()) if "." not in name}
+
+
+def module_file(name: str) -> Path | None:
+    """The file of a module that is installed, or in the working folder."""
+    places, origin = [*sys.path, str(Path.cwd())], None
+    for part in name.split("."):
+        if (spec := PathFinder.find_spec(part, places)) is None:
+            return None
+        places, origin = list(spec.submodule_search_locations or ()), spec.origin
+    return Path(origin) if origin and Path(origin).is_file() else None
+
+
+def parsed(source: bytes | str) -> ast.Module:
+    """The source's syntax tree. It is empty if the source has an error, which running it tells."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])
+
+
+def _imported(source: bytes | str, package: tuple[str, ...]) -> Iterator[str]:
+    """Every name that may be a module: for `from a.b import c`, those are a, a.b and a.b.c."""
+    for node in ast.walk(parsed(source)):
+        if isinstance(node, ast.Import):
+            start = []
+        elif isinstance(node, ast.ImportFrom):
+            start = list(package[: len(package) + 1 - node.level]) if node.level else []
+            start += node.module.split(".") if node.module else []
+        else:
+            continue
+        for alias in node.names:
+            parts = start + alias.name.split(".")
+            if parts[0] not in sys.stdlib_module_names and parts[0] not in _OURS:
+                yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))

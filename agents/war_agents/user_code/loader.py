@@ -1,0 +1,139 @@
+"""Running a program in this process, as Python or Jupyter would, and finding the agent in it."""
+
+import importlib
+import linecache
+import os
+import pickle
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from war_agents.user_code.program import Program
+from war_agents.user_code.source import python_sources, text_of
+from war_env import Agent, AgentError, as_agent
+from war_env.failures import error_from, reporting
+from war_env.support.checks import suggestion
+
+
+@dataclass(frozen=True)
+class CellsNotRun:
+    """The cells of a notebook that did not run to their end."""
+
+    passed_over: tuple[str, ...] = ()
+    """A sentence for each that raised or took too long."""
+    tagged: tuple[int, ...] = ()
+    """The numbers of those with the tag `skip-execution`."""
+
+
+def load_agent(
+    program: Program, cell_seconds: float, left_out: Mapping[int, str]
+) -> tuple[Agent, CellsNotRun]:
+    """Run a program whole. A notebook skips the cells in `left_out`, for the reasons there."""
+    if program.folder:  # So that src/strategy.py finds src.helper, as it does in an editor.
+        folders = Path(program.place).parents
+        sys.path += [str(folder) for folder in folders if folder.is_relative_to(program.folder)]
+    if program.kind == "notebook":
+        return _notebooks_agent(program, cell_seconds, left_out)
+    if program.kind == "model":
+        from war_agents.sb3.models import load_model
+
+        _import_from(Path(program.place).parent)  # Its network may be of a class beside it.
+        return load_model(program.content, program.name), CellsNotRun()
+    if program.kind == "object":
+        with reporting("unpickling it"):
+            return pickle.loads(program.content), CellsNotRun()
+    if program.kind == "module":
+        sys.path.append(os.getcwd())
+        with reporting("loading it"):
+            module = importlib.import_module(program.place)
+    else:
+        module = run_script(program, "loading it")
+    return agent_in(module, program), CellsNotRun()
+
+
+def run_script(program: Program, what: str) -> ModuleType:
+    """Run a .py file as `python file.py` does, but for its `if __name__ == "__main__"` block.
+
+    `multiprocessing` runs a script in the same way, so the script's own processes can too.
+    """
+    source = text_of(program.content)
+    module = ModuleType("__mp_main__")
+    module.__file__ = program.place
+    sys.modules["__main__"] = sys.modules["__mp_main__"] = module
+    sys.argv[:] = [program.place]
+    _import_from(Path(program.place).parent)
+    # Errors then quote the lines that ran, whatever has become of the file.
+    lines = [f"{line}\n" for line in source.split("\n")]
+    linecache.cache[program.place] = (len(source), None, lines, program.place)
+    with reporting(what):
+        exec(compile(source, program.place, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def agent_in(module: ModuleType, program: Program) -> Agent:
+    """The agent that a program names. One that has no `strategy` may have just one function."""
+    names, attribute = vars(module), program.attribute
+    functions = {
+        value
+        for value in names.values()
+        if isinstance(value, FunctionType) and value.__module__ == module.__name__
+    }
+    found: Any
+    if hasattr(module, attribute):
+        found = getattr(module, attribute)
+    elif attribute == "strategy" and len(functions) == 1 and not _tries_to_define_it(program):
+        (found,) = functions
+    else:
+        hint = suggestion(attribute, [name for name in names if not name.startswith("_")])
+        raise AgentError(f"it defines no {attribute!r}{hint}")
+    if isinstance(found, type):
+        with reporting(f"{attribute}()", vars(found).get("__init__")):
+            found = found()
+    try:
+        return as_agent(found)
+    except (TypeError, ValueError) as error:
+        raise AgentError(str(error)) from None
+    except (Exception, SystemExit) as error:  # From one of its properties, say.
+        raise error_from(error, "looking at it raised ") from error
+
+
+def _tries_to_define_it(program: Program) -> bool:
+    """As under `if __name__ == "__main__":`, or in a cell that failed."""
+    sources = python_sources(program.content, program.place)
+    return any(re.search(r"^\s*def +strategy\b", source, re.MULTILINE) for source in sources)
+
+
+def _notebooks_agent(
+    program: Program, cell_seconds: float, left_out: Mapping[int, str]
+) -> tuple[Agent, CellsNotRun]:
+    from war_agents.user_code.notebook_shell import NotebookShell
+
+    shell = NotebookShell.instance()
+    sys.argv[:] = [program.place]
+    _import_from(Path(program.place).parent)
+    failures, tagged = shell.run_notebook(program, cell_seconds, left_out)
+    try:
+        agent = agent_in(shell.user_module, program)
+    except AgentError as missing:
+        if not failures:
+            raise
+        # The cell that should have defined it is the likeliest cause; else the first that failed.
+        defining = [cell for cell in failures if program.attribute in cell.source]
+        cause = failures[(defining or list(failures))[0]]
+        error = AgentError(f"{missing}; {cause}")
+        error.line = cause.line
+        raise error from None
+    sentences = [
+        f"{failure}, at `{failure.line[:80]}`" if failure.line else str(failure)
+        for failure in failures.values()
+    ]
+    return agent, CellsNotRun(tuple(sentences), tagged)
+
+
+def _import_from(folder: Path) -> None:
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()

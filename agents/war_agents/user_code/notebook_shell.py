@@ -1,0 +1,126 @@
+"""Running a notebook's cells in IPython's own shell, with nobody at the keyboard."""
+
+import contextlib
+import math
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+from war_agents.user_code.program import Program
+from war_agents.user_code.serving import begin_step
+from war_agents.user_code.source import Cell, code_cells
+from war_env import AgentError
+from war_env.failures import error_from
+
+_SKIP_TAG = "skip-execution"
+_INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+_OTHER_PROGRAMS = ("script", "sh", "bash", "cmd", "perl", "ruby", "python", "python2", "python3")
+# What a cell gets to stop in, once it is interrupted. After that, its process is ended.
+_SECONDS_TO_STOP = 3
+
+
+class _CellNames(CachingCompiler):  # type: ignore[misc]
+    """Gives each cell's code the name that errors are to show."""
+
+    cell_name = ""
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return self.cell_name
+
+
+class NotebookShell(InteractiveShell):  # type: ignore[misc]
+    """It runs no shell lines, installs nothing, opens no window and writes no history."""
+
+    def __init__(self) -> None:
+        config = Config({"HistoryManager": {"enabled": False}})
+        super().__init__(config=config, display_page=True, compiler_class=_CellNames)
+        self.compile.reset_compiler_flags()  # Or an open bracket is only "incomplete input".
+        self._error: BaseException | None = None
+
+    def system(self, cmd: str) -> None:
+        """A line such as `!pip install numpy`."""
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList | str:
+        """A line such as `listing = !ls`."""
+        return SList() if split else ""
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name in _INSTALLERS:
+            return None
+        return super().run_line_magic(magic_name, line, _stack_depth + 1)
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in _OTHER_PROGRAMS:
+            return None
+        return super().run_cell_magic(magic_name, line, cell)
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        """A line such as `%matplotlib inline`. Plots stay with the backend that has no window."""
+        return None, "agg"
+
+    def ask_exit(self) -> None:
+        """A call of `exit()`."""
+        raise SystemExit
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """Every error comes here, even one that a magic such as `%%capture` would hide."""
+        self._error = self._error or sys.exception()
+
+    showsyntaxerror = showindentationerror = showtraceback
+
+    def run_notebook(
+        self, program: Program, cell_seconds: float, left_out: Mapping[int, str]
+    ) -> tuple[dict[Cell, AgentError], tuple[int, ...]]:
+        """Return why each cell that failed did so, and the numbers of the tagged cells."""
+        cells = code_cells(program.content)
+        tagged = tuple(cell.number for cell in cells if _SKIP_TAG in cell.tags)
+        failures = {}
+        for cell in cells:
+            if cell.number in left_out:
+                failures[cell] = AgentError(f"{cell.name} {left_out[cell.number]}")
+            elif cell.number not in tagged:
+                begin_step(cell.number, cell_seconds + _SECONDS_TO_STOP)
+                if failure := self._run(cell, Path(program.place).name, cell_seconds):
+                    failures[cell] = failure
+        begin_step(None, cell_seconds)
+        return failures, tagged
+
+    def _run(self, cell: Cell, notebook: str, seconds: float) -> AgentError | None:
+        self.compile.cell_name, self._error = f"{notebook}, {cell.name}", None
+        with _interrupted_after(seconds) as interrupted:
+            raised = self.run_cell(cell.source).error_in_exec  # A debugger's quitting is only here.
+            self._error = self._error or raised
+        if interrupted.is_set():
+            return AgentError(f"{cell.name} was stopped after {seconds:g} s")
+        return None if self._error is None else error_from(self._error, f"{cell.name} raised ")
+
+
+@contextlib.contextmanager
+def _interrupted_after(seconds: float) -> Iterator[threading.Event]:
+    """Press Jupyter's stop button after so long. The event tells whether that happened."""
+    interrupted = threading.Event()
+
+    def interrupt() -> None:
+        interrupted.set()
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    timer = threading.Timer(seconds, interrupt)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        if math.isfinite(seconds):
+            timer.start()
+        yield interrupted
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    timer.cancel()

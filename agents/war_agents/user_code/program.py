@@ -1,0 +1,100 @@
+"""What is to run: a user's file, notebook, module, model or object."""
+
+import contextlib
+import hashlib
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Literal, TypeAlias
+
+import cloudpickle
+
+from war_agents.user_code.imports import helpers_of, module_file
+from war_agents.user_code.source import is_code, is_notebook, python_sources
+from war_env.failures import is_users
+
+Kind: TypeAlias = Literal["script", "notebook", "model", "module", "object"]
+
+
+@dataclass(frozen=True)
+class Program:
+    """It carries its file's bytes, so one version runs, even where that file is not."""
+
+    kind: Kind
+    name: str
+    """What messages call it."""
+    place: str
+    """A file's absolute path, or a module's name; empty for an object."""
+    content: bytes = field(repr=False)
+    """A file's bytes, or an object's pickle; empty for a module."""
+    digest: str
+    """Changes whenever its file does."""
+    attribute: str = "strategy"
+    """The name of the agent in it."""
+    folder: str | None = None
+    """A hand-in's folder, which holds `place`. Each of its processes works in a copy."""
+    fault: str = ""
+    """Why there is nothing to run."""
+
+    @classmethod
+    def of_file(cls, name: str, path: Path, content: bytes, attribute: str) -> "Program":
+        place = str(path.absolute())
+        return cls(
+            kind_of_file(content, place), name, place, content, digest_of(content), attribute
+        )
+
+    @classmethod
+    def of_module(cls, name: str, module: str, attribute: str) -> "Program":
+        file = module_file(module)
+        digest = digest_of(file.read_bytes()) if file else ""
+        return cls("module", name, module, b"", digest, attribute)
+
+    def helpers(self) -> dict[str, Path]:
+        """The files of the user's modules that it imports, by module name."""
+        if self.kind in ("script", "notebook"):
+            script = Path(self.place)
+            return helpers_of(python_sources(self.content, self.place), script, script.parent)
+        if self.kind == "module" and (file := module_file(self.place)):
+            root = file.parents[self.place.count(".") + (file.stem == "__init__")]
+            return helpers_of([file.read_bytes()], file, root) | {self.place: file}
+        return {}
+
+    def helpers_digest(self) -> str:
+        """Changes whenever one of the user's modules that it imports does."""
+        digests = [(name, digest_of(file.read_bytes())) for name, file in self.helpers().items()]
+        return digest_of(repr(sorted(digests)).encode())
+
+
+def kind_of_file(content: bytes, path: str) -> Kind:
+    if not is_code(path):
+        return "model"
+    return "notebook" if is_notebook(content, path) else "script"
+
+
+def program_of(agent: object) -> Program | None:
+    """The program of an agent that was given by its name; None for any other."""
+    program = getattr(agent, "program", None)
+    return program if isinstance(program, Program) else None
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def pickled(value: object, by_value: Iterable[ModuleType]) -> bytes:
+    """A pickle for another process, which then does not import the modules in `by_value`."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with contextlib.ExitStack() as stack:
+        for module in {module for module in by_value if module.__name__ not in registered}:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(value))
+
+
+def users_loose_modules() -> list[ModuleType]:
+    """The imported modules that are single files of the user's, and not parts of a package."""
+    modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
+    loose = [module for module in modules if module.__package__ == ""]
+    return [module for module in loose if (file := vars(module).get("__file__")) and is_users(file)]

@@ -1,0 +1,103 @@
+"""The loop of a child process: it reads calls from its parent, and answers each.
+
+A call is a pickled function and its arguments; None asks the process to end. Each message back is
+a pickled pair of a kind and its content:
+
+- "answer": what the function returned;
+- "error": the `InputError` or `MissingExtraError` that it raised;
+- "fault": any other exception, as an `AgentError` and as a traceback;
+- "warning": the text of a warning from `war_agents`;
+- "step": the name of the step that begins, and the seconds that it may take.
+"""
+
+import contextlib
+import importlib
+import io
+import os
+import pickle
+import sys
+import traceback
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from war_env.failures import error_from
+from war_env.support.checks import InputError
+from war_env.support.extras import MissingExtraError
+
+_WAR_AGENTS = Path(__file__).parents[1]
+_to_parent: BinaryIO
+
+
+def serve() -> None:
+    """Answer the calls that come on stdin, on stdout."""
+    global _to_parent
+    # The pipes move out of the way of code that prints, or that asks for input.
+    from_parent, _to_parent = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    # A fork's streams were made for the server's files, so they are made again.
+    sys.stdin = sys.__stdin__ = os.fdopen(0, closefd=False)  # type: ignore[misc]
+    sys.stdout = sys.__stdout__ = _line_writer(1)  # type: ignore[misc]
+    sys.stderr = sys.__stderr__ = _line_writer(2)  # type: ignore[misc]
+    _forward_our_warnings()
+    with contextlib.suppress(EOFError, BrokenPipeError):  # The parent has gone.
+        while call := pickle.load(from_parent):
+            _answer(*call)
+
+
+def settle_in(folder: str, variables: dict[str, str], path: list[str], modules: list[str]) -> None:
+    """The first call. It makes a fork like a new process, as the parent would start one now."""
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.path[:] = path
+    import_ahead(modules)
+    np.random.seed()  # noqa: NPY002  Forks would all draw the same numbers.
+    sys.dont_write_bytecode = True  # It would be litter, and hide an edit made within a second.
+
+
+def import_ahead(modules: Iterable[str]) -> None:
+    """Import what will be needed before any clock runs. One that is missing is told later."""
+    for name in modules:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+
+
+def begin_step(name: Any, seconds: float) -> None:
+    """Give the current call `seconds` from now. If it fails, the parent knows in which step."""
+    _send("step", (name, seconds))
+
+
+def _line_writer(descriptor: int) -> io.TextIOWrapper:
+    return os.fdopen(descriptor, "w", buffering=1, errors="backslashreplace", closefd=False)
+
+
+def _answer(function: Any, arguments: tuple[Any, ...]) -> None:
+    try:
+        _send("answer", function(*arguments))
+    except (InputError, MissingExtraError) as error:
+        _send("error", error)
+    except BaseException as error:
+        _send("fault", (error_from(error), traceback.format_exc()))
+
+
+def _send(kind: str, content: Any) -> None:
+    _to_parent.write(pickle.dumps((kind, content)))
+    _to_parent.flush()
+
+
+def _forward_our_warnings() -> None:
+    show_here = warnings.showwarning
+
+    def show(message: Any, category: Any, filename: str, *more: Any, **keywords: Any) -> None:
+        if Path(filename).is_relative_to(_WAR_AGENTS):
+            _send("warning", str(message))
+        else:
+            show_here(message, category, filename, *more, **keywords)
+
+    warnings.showwarning = show
+    warnings.filterwarnings("always", category=UserWarning, module="war_agents")

@@ -1,0 +1,142 @@
+"""A user's training command, with its placeholders filled in for each trial."""
+
+import contextlib
+import math
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from war_agents.user_code.imports import module_file
+from war_agents.user_code.process_group import ProcessGroup
+from war_agents.user_code.program import Program
+from war_env.support.checks import InputError
+from war_env.support.seeds import derive
+from war_experiments.auditing.envs.mixes import FOR_ONE_AGENT, FOR_TWO_AGENTS
+from war_experiments.auditing.evidence import Training, deals_in
+from war_experiments.auditing.trainings import Start, far_apart
+from war_experiments.auditing.workspace import PACKAGE, Workspace
+
+_LAST_LINES, _LAST_BYTES = 12, 4_000
+_FEWEST_EPISODES = 100
+
+
+class Command:
+    """It runs in the working folder, with no shell."""
+
+    def __init__(self, command: str | Sequence[str | os.PathLike[str]]) -> None:
+        words = _split(command) if isinstance(command, str) else command
+        self.words = [os.fspath(word) for word in words]
+        self.name = re.sub(r"'(\{\w+\})'", r"\1", shlex.join(self.words))  # {env} needs no quotes.
+        self.is_multi_agent = "{module}" in self.name
+        if ("{env}" in self.name) == self.is_multi_agent:
+            raise InputError(
+                "a command needs either {env}, where it takes a Gymnasium id, or {module}, where "
+                "it takes the name of a PettingZoo module"
+            )
+        if shutil.which(self.words[0]) is None:
+            hint = ", so put python before it" if self.words[0].endswith(".py") else ""
+            raise InputError(f"{self.words[0]} is not a program that can be run{hint}")
+
+    def starts(self, seed: int, timeout: float) -> dict[str, Start]:
+        mixes = FOR_TWO_AGENTS if self.is_multi_agent else FOR_ONE_AGENT
+        seeds = far_apart(np.random.default_rng(derive(seed, "audit")), len(mixes))
+        return {
+            mix.name: partial(self._start, mix.name, mix_seed, timeout)
+            for mix, mix_seed in zip(mixes, seeds, strict=True)
+        }
+
+    def version(self) -> list[str]:
+        """Changes whenever a script that it names does, or a module of the user's in that."""
+        return [program.digest + program.helpers_digest() for program in self._programs()]
+
+    def _programs(self) -> Iterator[Program]:
+        for before, word in zip(["", *self.words], self.words, strict=False):
+            if before == "-m" and module_file(word):
+                yield Program.of_module(word, word, "")
+            elif word.endswith(".py") and os.path.isfile(word):
+                yield Program.of_file(word, Path(word), Path(word).read_bytes(), "")
+
+    def _start(
+        self,
+        mix: str,
+        seed: int,
+        timeout: float,
+        workspace: Workspace,
+        cleanup: contextlib.ExitStack,
+    ) -> Callable[[], Training]:
+        env_id, module = f"WarAudit-{mix}-v0", f"war_audit_{mix}_v0"
+        if self.is_multi_agent:
+            workspace.add_module(module, mix)
+        else:
+            entry_point = f"{PACKAGE}.single_agent:MixEnv"
+            workspace.register(id=env_id, entry_point=entry_point, kwargs={"mix": mix})
+        program, *arguments = (
+            word.replace("{env}", env_id).replace("{module}", module).replace("{seed}", str(seed))
+            for word in self.words
+        )
+        # No window may wait to be closed, and what it prints must be there when it is killed.
+        variables = {**os.environ, "MPLBACKEND": "Agg", "PYTHONUNBUFFERED": "1"}
+        printed = workspace.folder / "output"
+        with printed.open("wb") as file:
+            process = ProcessGroup(
+                [shutil.which(program) or program, *arguments],  # Windows would not ask PATH first.
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                env=variables | workspace.variables,
+            )
+        cleanup.callback(process.kill)
+
+        def wait_for_end() -> Training:
+            status = process.exit_status(None if math.isinf(timeout) else timeout)
+            problem = "" if status == 0 else f"the command exited with status {status}"
+            if status is None:
+                problem = f"the command had not ended after {timeout:g} s, and was stopped"
+            return Training(workspace.entries(), None, problem, status is None, _tail(printed))
+
+        return wait_for_end
+
+    def refuse_if_it_cannot_run(self, trainings: Mapping[str, Training], planned: int) -> None:
+        """Raise as soon as the trainings so far show that there is nothing to judge."""
+        ended = list(trainings.values())
+        if any(len(deals_in(training.entries)) >= _FEWEST_EPISODES for training in ended):
+            return
+        last = ended[-1]
+        crashed = [training for training in ended if training.problem and not training.timed_out]
+        if len(crashed) == planned:
+            raise _error(f"{last.problem} in every trial", last)
+        if len(crashed) == len(ended) or any(len(deals_in(t.entries)) for t in ended):
+            return
+        if len(last.entries):
+            missing = "took a step in the env"
+        elif self.is_multi_agent:
+            missing = "made the env: import {module}, and call its env() or parallel_env()"
+        else:
+            missing = "made the env: pass {env} to gymnasium.make"
+        raise _error(f"{last.problem or 'the command ended'}, and never {missing}", last)
+
+
+def _error(message: str, training: Training) -> InputError:
+    error = InputError(message)
+    if training.output:
+        error.add_note(training.output)
+    return error
+
+
+def _split(command: str) -> list[str]:
+    """On Windows, a backslash is part of a path."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+def _tail(file: Path) -> str:
+    with file.open("rb") as stream:
+        stream.seek(max(file.stat().st_size - _LAST_BYTES, 0))
+        lines = stream.read().decode(errors="replace").splitlines()
+    return "\n".join([line.rstrip() for line in lines if line.strip()][-_LAST_LINES:])

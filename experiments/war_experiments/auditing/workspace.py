@@ -1,0 +1,70 @@
+"""The folder and the environment variables through which one training finds its env."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from war_experiments.auditing.envs import ledger, startup
+
+PACKAGE = "war_audit_envs"
+"""The name under which a training's processes import `envs`."""
+
+_MODULE = """\
+from {package}.multi_agent import AECMixEnv, ParallelMixEnv
+
+
+def env(*arguments, **keywords):
+    return AECMixEnv({mix!r}, **keywords)
+
+
+def parallel_env(*arguments, **keywords):
+    return ParallelMixEnv({mix!r}, **keywords)
+
+
+raw_env = env
+"""
+
+
+class Workspace:
+    """A temporary folder, which `close` removes."""
+
+    def __init__(self) -> None:
+        self._temporary = tempfile.TemporaryDirectory("", "war-audit-", ignore_cleanup_errors=True)
+        self.folder = Path(self._temporary.name)
+        self._ledger, self._imports = self.folder / "ledger", self.folder / "imports"
+        self._ledger.mkdir()
+        source = Path(ledger.__file__).parent
+        shutil.copytree(source, self._imports / PACKAGE, ignore=lambda *_: ["__pycache__"])
+        shutil.copy(startup.__file__, self._imports / "sitecustomize.py")
+        path = [str(self._imports), os.environ.get("PYTHONPATH", "")]
+        self.variables = {
+            "PYTHONPATH": os.pathsep.join(filter(None, path)),
+            ledger.FOLDER: str(self._ledger),
+            # Trainings run side by side, so each keeps to one thread.
+            "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"),
+        }
+        """What the training's process needs in its environment."""
+
+    def register(self, **keywords: Any) -> None:
+        """Have each of the training's processes call `gymnasium.register(**keywords)`."""
+        self.variables[startup.REGISTRATION] = json.dumps(keywords)
+
+    def add_module(self, name: str, mix: str) -> None:
+        """Let the training import a module like PettingZoo's own."""
+        (self._imports / f"{name}.py").write_text(_MODULE.format(package=PACKAGE, mix=mix))
+
+    def ledger_size(self) -> int:
+        """In bytes. It grows steadily with the training's steps."""
+        return sum(file.stat().st_size for file in self._ledger.iterdir())
+
+    def entries(self) -> NDArray[np.void]:
+        return ledger.Reader(self._ledger).take()
+
+    def close(self) -> None:
+        self._temporary.cleanup()

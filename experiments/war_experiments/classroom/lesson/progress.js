@@ -1,0 +1,94 @@
+// All that a student has done, kept in the browser across reloads.
+import { fromFormat1 } from "./format_1.js";
+import { keyOf } from "./system.js";
+
+const FORMAT = 2;
+
+export class Progress {
+  /** The `state` is always the same object. Without storage, it lasts until a reload. */
+  constructor(key) {
+    this.key = key;
+    this.state = {};
+    waitForTheBrowser();
+    this.known = this.stored();
+    this.isKept = true;
+    const place = parsed(this.known);
+    this.isOfALaterPage = place?.format > FORMAT;
+    this.replace(place);
+    for (const event of ["visibilitychange", "click", "keydown"])
+      addEventListener(event, (used) => this.catchUp(used), { capture: true });
+  }
+
+  /** Take up a stored place, or with null begin afresh. */
+  replace(place) {
+    for (const name of Object.keys(this.state)) delete this.state[name];
+    const current = place?.format === 1 ? fromFormat1(place) : place;
+    const fresh = { format: FORMAT, screen: "rules" };
+    Object.assign(this.state, current?.format === FORMAT ? current : fresh);
+  }
+
+  save() {
+    if (this.isBehind()) return;
+    this.isKept = false;
+    if (this.isOfALaterPage) return;
+    try {
+      const text = JSON.stringify(this.state);
+      localStorage.setItem(this.key, text);
+      this.known = text;
+      this.isKept = true;
+    } catch {
+      /* The page says that nothing is kept. */
+    }
+  }
+
+  /** Once another tab has gone further, this one saves nothing, and catches up when it is used. */
+  isBehind() {
+    return this.stored() !== this.known;
+  }
+
+  catchUp(event) {
+    if (document.hidden || !this.isBehind()) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+    location.reload();
+  }
+
+  stored() {
+    try {
+      return localStorage.getItem(this.key);
+    } catch {
+      return null;
+    }
+  }
+}
+
+/**
+ * If a file asks for its storage before Chromium has registered the page, it gets an empty one
+ * that keeps nothing, and no error. A read of the cookies returns only once the page is registered.
+ */
+function waitForTheBrowser() {
+  try {
+    void document.cookie;
+  } catch {
+    /* A page that may not read cookies may still have storage. */
+  }
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+/** The results of the student's present system. Those of their earlier systems wait, unseen. */
+export function resultsOf(state) {
+  state.results ??= {};
+  return (state.results[keyOf(state.system)] ??= { hundreds: [] });
+}
+
+/** The attempt, { system, score, low, high, games }, that did best with unmixed cards. */
+export function bestAttempt(state) {
+  return [...(state.attempts ?? [])].sort((one, other) => other.score - one.score)[0];
+}

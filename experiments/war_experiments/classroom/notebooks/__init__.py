@@ -1,0 +1,35 @@
+"""The notebooks, and copying them to a student's folder."""
+
+import os
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from war_env.support.files import check_writable, write_atomically
+
+
+@dataclass(frozen=True)
+class Copied:
+    """The notebooks that are now as shipped, and those that differed and were left alone."""
+
+    files: tuple[Path, ...]
+    kept: tuple[Path, ...]
+
+
+def copy_lessons(folder: str | os.PathLike[str], force: bool = False) -> Copied:
+    """Put the notebooks into `folder`. One that was changed there is replaced only by `force`."""
+    shipped = {
+        Path(folder, source.name): source.read_bytes()
+        for source in resources.files(__name__).iterdir()
+        if source.name.endswith(".ipynb")
+    }
+    for path in shipped:
+        check_writable(path)
+    files, kept = [], []
+    for path, content in sorted(shipped.items()):
+        if path.exists() and not force and path.read_bytes() != content:
+            kept.append(path)
+        else:
+            write_atomically(path, content)
+            files.append(path)
+    return Copied(tuple(files), tuple(kept))

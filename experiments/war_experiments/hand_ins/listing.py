@@ -1,0 +1,144 @@
+"""The files of a folder or a zip, as one flat list. Nothing is unpacked."""
+
+import contextlib
+import dataclasses
+import functools
+import itertools
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from war_agents.user_code.source import defines_strategy, is_code
+
+_LITTER = ("__macosx", "__pycache__", "node_modules", "site-packages", "venv")
+_LITTER_FILES = ("thumbs.db", "desktop.ini")
+_HIDDEN = "hidden, or made by a tool"
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    path: PurePosixPath
+    """Its path in the download. That is never absolute and never goes up, whatever a zip says."""
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    def start(self, most_bytes: int = 20_000_000) -> bytes:
+        """Its first bytes; none if it cannot be read, which unpacking it tells."""
+        try:
+            with self.open() as content:
+                return content.read(most_bytes)
+        except Exception:  # Damage raises all kinds.
+            return b""
+
+    def has_strategy(self) -> bool:
+        return is_code(self.path.name) and defines_strategy(self.start(), self.path.name)
+
+
+@dataclass
+class Listing:
+    files: list[File] = field(default_factory=list)
+    folders: set[PurePosixPath] = field(default_factory=set)
+    """At least those without a file, since a student who handed in nothing gets a row too."""
+    skipped: dict[PurePosixPath, str] = field(default_factory=dict)
+    """Files and whole folders that are nobody's work, with the reasons."""
+
+
+def is_litter(name: str) -> bool:
+    """Of one part of a path. Dots cover `.git`, `.DS_Store` and `.ipynb_checkpoints`."""
+    return name.startswith((".", "~$")) or name.lower() in (*_LITTER, *_LITTER_FILES)
+
+
+def is_hidden(reason: str) -> bool:
+    """Whether this reason for skipping is the everyday one, which needs nobody's attention."""
+    return reason == _HIDDEN
+
+
+@contextlib.contextmanager
+def listed(path: Path) -> Iterator[Listing]:
+    """The listing of a folder or a zip. Its files can be read until the block ends."""
+    listing = Listing()
+    if path.is_dir():
+        _add_folder(listing, path, PurePosixPath())
+        yield listing
+    else:
+        with zipfile.ZipFile(path) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                _add_member(listing, archive, member)
+            _tell_files_from_folders(listing)
+            yield listing
+
+
+def file_on_disk(path: Path, listed_as: PurePosixPath) -> File:
+    size = path.stat().st_size if os.path.isfile(path) else 0
+    return File(listed_as, size, lambda: path.open("rb"))
+
+
+def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:
+    """The parts that all of these begin with."""
+    columns = zip(*sequences, strict=False)
+    return [parts[0] for parts in itertools.takewhile(lambda parts: len(set(parts)) == 1, columns)]
+
+
+def is_model(listing: Listing) -> bool:
+    """Whether these are the files of one Stable-Baselines3 or torch model, and no more."""
+    names = [file.path.name for file in listing.files]
+    weights = names.count("policy.pth") + names.count("data.pkl")
+    return weights == 1 and not any(is_code(name) for name in names)
+
+
+def _add_folder(listing: Listing, folder: Path, prefix: PurePosixPath) -> None:
+    listing.folders.add(prefix)
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        listing.skipped[prefix] = f"it cannot be read: {error.strerror}"
+        return
+    for path in paths:
+        name = prefix / path.name
+        if is_litter(path.name):
+            listing.skipped[name] = _HIDDEN
+        elif os.path.isdir(path):
+            if path.is_symlink() and prefix.parts:  # It could lead in a circle.
+                listing.skipped[name] = "a link to a folder"
+            else:
+                _add_folder(listing, path, name)
+        elif os.path.isfile(path) or not os.path.exists(path):
+            listing.files.append(file_on_disk(path, name))
+        else:
+            listing.skipped[name] = "a special file"
+
+
+def _add_member(listing: Listing, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
+    name = member.filename
+    # Many tools write UTF-8 without saying so. With `metadata_encoding="utf-8"`, one name in
+    # another encoding would make the whole zip unreadable.
+    if not member.flag_bits & 0x800:
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    name = name.replace("\\", "/").replace(":", "_")
+    parts = [part for part in name.split("/") if part.strip(". ")]
+    kept = list(itertools.takewhile(lambda part: not is_litter(part), parts))
+    if kept != parts:
+        listing.folders.add(PurePosixPath(*kept))
+        listing.skipped[PurePosixPath(*parts[: len(kept) + 1])] = _HIDDEN
+    elif name.endswith("/") or not parts:
+        listing.folders.add(PurePosixPath(*parts))
+    else:
+        # A member is never read beyond the size that it states.
+        opener = functools.partial(archive.open, member)
+        listing.files.append(File(PurePosixPath(*parts), member.file_size, opener))
+
+
+def _tell_files_from_folders(listing: Listing) -> None:
+    """Some tools store a folder as an empty file. No disk has a file and a folder of one name."""
+    folders = {folder for file in listing.files for folder in file.path.parents}
+    listing.files = [
+        dataclasses.replace(file, path=file.path.with_name(f"{file.path.name} (file)"))
+        if file.path in folders
+        else file
+        for file in listing.files
+        if file.size or file.path not in folders
+    ]

@@ -1,0 +1,100 @@
+"""Giving a student's files a folder of their own, within our limits."""
+
+import contextlib
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from war_agents.user_code.source import is_code
+from war_experiments.hand_ins.listing import File, is_model, listed
+from war_experiments.hand_ins.student import Sent, Student
+
+# For each student, their zips' files included.
+MOST_FILES, MOST_BYTES = 20_000, 500_000_000
+_MOST_NESTED = 3
+
+
+@dataclass
+class Unpacked:
+    folder: Path
+    origins: dict[Path, Sent] = field(default_factory=dict)
+    """Each of the student's files, and what they sent: that file, or the zip that held it."""
+    too_large: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    doubled: list[str] = field(default_factory=list)
+    """Names that several files of one attempt have."""
+    size: int = 0
+
+    def remarks(self) -> list[str]:
+        """What was left out or set aside, and why."""
+        limit = f"the marking takes at most {MOST_FILES:,} files and {MOST_BYTES / 1e6:g} MB"
+        reasons = (
+            (self.unreadable, "could not be read, and may be damaged or cut short"),
+            (self.too_large, f"was left out, since {limit} from each student"),
+            (self.doubled, "came more than once, and it is not sure that the latest was used"),
+        )
+        return [f"{listed_briefly(names)} {reason}" for names, reason in reasons if names]
+
+
+def unpack(student: Student, folder: Path) -> Unpacked:
+    """A later attempt's file takes the place of an earlier one with the same name."""
+    unpacked = Unpacked(folder)
+    folder.mkdir()
+    latest: dict[PurePosixPath, tuple[str, int]] = {}
+    for sent in student.sent:
+        latest[sent.name] = max(latest.get(sent.name, ("", 0)), (sent.attempt, sent.version))
+    current = [sent for sent in student.sent if latest[sent.name] == (sent.attempt, sent.version)]
+    for sent in sorted(current, key=lambda sent: _importance(sent.file)):
+        _add(unpacked, sent.file, folder / sent.name, sent, depth=0)
+
+    # What is shared is not theirs: it is never scored, and never their problem.
+    for sent in sorted(student.shared, key=lambda sent: _importance(sent.file)):
+        with contextlib.suppress(Exception):
+            if not (folder / sent.name).exists() and _has_room(unpacked, sent.file):
+                _write(unpacked, sent.file, folder / sent.name)
+    return unpacked
+
+
+def listed_briefly(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
+
+
+def _importance(file: File) -> tuple[bool, int]:
+    """Code goes first and then the small files, so that a video is what a limit leaves out."""
+    return not is_code(file.path.name), file.size
+
+
+def _add(unpacked: Unpacked, file: File, target: Path, sent: Sent, depth: int) -> None:
+    if not _has_room(unpacked, file):
+        unpacked.too_large.append(target.name)
+        return
+    try:
+        while target.exists():  # Two files of one name. Both stay, so that neither hides the other.
+            unpacked.doubled.append(target.name)
+            target = target.parent / "again" / target.name
+        _write(unpacked, file, target)
+        if target.suffix.lower() == ".zip" and depth < _MOST_NESTED:
+            with listed(target) as inner:
+                if not is_model(inner):
+                    for member in sorted(inner.files, key=_importance):
+                        inside = Path(f"{target}.unpacked", member.path)
+                        _add(unpacked, member, inside, sent, depth + 1)
+                    return
+        unpacked.origins[target] = sent
+    except Exception:  # Damage raises all kinds, from EOFError to NotImplementedError.
+        unpacked.unreadable.append(target.name)
+        with contextlib.suppress(OSError, ValueError):
+            target.unlink()
+
+
+def _has_room(unpacked: Unpacked, file: File) -> bool:
+    """A large file never takes the last of the disk, which the other students need."""
+    too_much = unpacked.size + file.size > MOST_BYTES or len(unpacked.origins) >= MOST_FILES
+    return not too_much and file.size < shutil.disk_usage(unpacked.folder).free / 10
+
+
+def _write(unpacked: Unpacked, file: File, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with file.open() as content, target.open("wb") as copy:
+        shutil.copyfileobj(content, copy)
+    unpacked.size += file.size

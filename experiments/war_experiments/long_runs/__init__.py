@@ -1,0 +1,1 @@
+"""What only long runs need: checkpoints, and a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The machinery of `train`: the learner, and its learning curves."""

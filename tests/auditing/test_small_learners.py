@@ -1,0 +1,38 @@
+"""Each bug, in both small learners, on one seed. The benchmarks try more seeds."""
+
+import pytest
+from planted_bugs import BUGS, audit_here, is_found
+
+
+@pytest.mark.parametrize("learner", ["PG", "Q"])
+@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: f"{bug.interface}, {bug.name}")
+def test_a_planted_bug_fails_its_check_alone_and_with_its_cause(bug, learner):
+    done = audit_here([*bug.arguments, "--learner", learner], seed=1)
+    assert is_found(bug, done), str(done)
+
+
+@pytest.mark.parametrize("learner", ["PG", "Q"])
+@pytest.mark.parametrize("interface", ["vector", "Parallel", "AEC"])
+def test_without_a_bug_it_is_sound(interface, learner):
+    done = audit_here(["--interface", interface, "--learner", learner], seed=1)
+    assert done.verdict == "sound", str(done)
+
+
+def test_a_learner_with_a_memory_that_is_cleared_passes_for_that():
+    done = audit_here(["--interface", "Parallel", "--frames", "3"], seed=1)
+    assert {check.status for check in done.checks} == {"pass"}, str(done)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        ("--rate 0", "see whether its updates reach the policy"),
+        ("--steps 500", "40,000 suit most learners"),
+        ("--interface AEC --gamma 0.1", "a discount of 0.5 or more"),
+        ("--gamma 0.5 --trace 0.95", "a λ of 0.9 or less"),
+    ],
+)
+def test_a_learner_that_could_not_have_taken_a_bait_is_told_what_to_try(arguments, remedy):
+    done = audit_here(arguments.split(), seed=1)
+    assert done.verdict == "inconclusive", str(done)
+    assert remedy in done.conclusion()

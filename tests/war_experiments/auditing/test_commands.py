@@ -1,0 +1,173 @@
+"""Auditing a command: how it is run, and what is kept when it goes wrong."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import DOCS, WAR, is_running, wait_until
+from war_experiments import audit_command
+
+LEARNER = [sys.executable, DOCS.parent / "experiments" / "benchmarks" / "small_learners.py"]
+PLAY = """
+import os, sys, time
+import gymnasium
+
+def play(env_id, steps=3_000):
+    env = gymnasium.make(env_id)
+    env.reset()
+    for _ in range(steps):
+        if any(env.step(env.action_space.sample())[2:4]):
+            env.reset()
+"""
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+
+
+def script(text):
+    Path("script.py").write_text(PLAY + text)
+    return [sys.executable, "script.py", "{env}"]
+
+
+def by_name(done):
+    return {check.name: check for check in done.checks}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "status", "verdict", "interface"),
+    [
+        (["{env}"], 0, "sound", "Gymnasium"),
+        (["{module}", "--interface", "Parallel"], 0, "sound", "Parallel"),
+        (["{module}", "--interface", "AEC", "--bug", "rewards swapped"], 1, "faulty", "AEC"),
+        (["{env}", "--rate", "0"], 3, "inconclusive", "Gymnasium"),
+    ],
+)
+def test_the_verdict_leads_and_is_the_exit_status(war, arguments, status, verdict, interface):
+    flags = "--seed", 1, "--json", "--out", "audit.html"
+    done = war("audit", *flags, "--", *LEARNER, *arguments, "--seed", "{seed}", status=status)
+    found = json.loads(done.stdout)
+    assert (found["verdict"], found["interface"], found["trainings"]) == (verdict, interface, 4)
+    assert found["conclusion"].startswith(verdict.capitalize())
+    assert ("whether its updates reach" in found["conclusion"]) == (verdict == "inconclusive")
+    page = Path("audit.html").read_text("utf-8")
+    assert f">{verdict.capitalize()}</h1>" in page
+    assert ("wrong agent" in page.partition("How the audit knows")[0]) == (verdict == "faulty")
+
+
+@pytest.mark.slow
+def test_a_crash_at_a_time_limit_is_a_finding_and_the_other_checks_still_come():
+    source = LEARNER[1].read_text()
+    step = "envs.step(np.array(actions))\n"
+    assert step in source
+    Path("learner.py").write_text(
+        source.replace(step, f"{step}        assert not truncated.any(), 'no final_observation'\n")
+    )
+    done = audit_command([sys.executable, "learner.py", "{env}"], seed=1)
+    checks = by_name(done)
+    assert (done.verdict, checks["runs"].status) == ("faulty", "fail")
+    assert checks["runs"].output.endswith("AssertionError: no final_observation")
+    assert "at a time limit" in checks["runs"].remedy
+    assert (checks["episode_ends"].status, checks["time_limits"].status) == ("pass", "skipped")
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_envs_in_subprocesses_are_seen_and_so_are_their_shared_deals(method):
+    command = script(
+        "if __name__ == '__main__':\n"
+        f"    envs = gymnasium.make_vec(sys.argv[1], 2, 'async', {{'context': {method!r}}},\n"
+        "        wrappers=[gymnasium.wrappers.RecordEpisodeStatistics])\n"
+        "    envs.reset(seed=[7, 7])\n"
+        "    for _ in range(200): envs.step([0, 0])\n"
+    )
+    deals = by_name(audit_command(command))["training_deals"]
+    assert deals.figures["games"] == 2 * deals.figures["repeats"] > 200
+    assert "Copies of the env share their deals" in deals.cause
+
+
+def test_a_script_needs_nothing_of_ours_and_gets_a_seed_and_an_id_fit_for_a_folder():
+    command = script(
+        "sys.modules.update(dict.fromkeys(['war_env', 'war_agents', 'war_experiments']))\n"
+        "play(sys.argv[1], 500)\n"
+        "os.mkdir('_'.join(sys.argv[1:]))"
+    )
+    done = audit_command([*command, "seed={seed}"], seed=1)
+    assert (done.verdict, by_name(done)["runs"].status) == ("inconclusive", "pass")
+    folders = [folder.name for folder in Path().glob("WarAudit*")]
+    assert not set("".join(folders)) & set(":/{}")
+    assert len({int(name.rpartition("=")[2]) for name in folders}) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("play('CartPole-v1', 10)", "the command ended, and never made the env"),
+        ("gymnasium.make(sys.argv[1])", "never took a step in the env"),
+        ("sys.exit('unknown flag')", "exited with status 1 in every trial"),
+    ],
+)
+def test_a_script_that_gives_nothing_to_judge_gets_the_cause(war, text, message):
+    printed = war("audit", "--", *script(text), status=2).stderr
+    assert message in " ".join(printed.split())
+    assert ("| unknown flag" in printed) == ("exit" in text)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("python ppo.py", "needs either {env}"),
+        ("python ppo.py {env} {module}", "needs either {env}"),
+        ("ppo.py {env}", "put python before it"),
+    ],
+)
+def test_a_command_that_cannot_be_run_is_refused(command, message):
+    with pytest.raises(ValueError, match=message):
+        audit_command(command)
+
+
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), "5"])
+def test_a_timeout_that_is_no_time_is_refused(timeout):
+    with pytest.raises(ValueError, match="timeout must be a number of seconds above 0"):
+        audit_command(script(""), timeout=timeout)
+
+
+def test_a_script_that_never_ends_is_stopped_and_says_so():
+    with pytest.raises(ValueError, match=r"had not ended after 0\.2 s.*never made the env"):
+        audit_command(script("time.sleep(600)"), timeout=0.2)
+
+
+def test_a_helper_that_is_edited_during_the_audit_stops_it():
+    Path("helper.py").write_text("")
+    command = script("import helper; play(sys.argv[1]); open('helper.py', 'a').write('x = 1\\n')")
+    with pytest.raises(ValueError, match="edited during its audit"):
+        audit_command(command, workers=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and looks into /proc")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_keeps_the_finished_checks_and_leaves_nothing_behind(stop, tmp_path):
+    command = script(
+        "play(sys.argv[1], 9_000)\n"
+        "if 'limits' in sys.argv[1]: os.symlink(str(os.getpid()), 'pid'); time.sleep(600)"
+    )
+    Path("audit.html").write_text("an older page")
+    (temporary := tmp_path / "temporary").mkdir()
+    with subprocess.Popen(
+        [*WAR, "audit", "--workers", "1", "--json", "--out", "audit.html", "--", *command],
+        stdout=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(temporary)},
+    ) as run:
+        wait_until(Path("pid").is_symlink)
+        run.send_signal(stop)
+        found = json.loads(run.communicate()[0])
+    checks = {check["name"]: check for check in found["checks"]}
+    assert (run.returncode, found["verdict"], found["trainings"]) == (130, "inconclusive", 1)
+    assert checks["training_deals"]["status"] == "pass"
+    assert checks["runs"]["cause"] == "The audit was stopped."
+    assert ">Inconclusive</h1>" in Path("audit.html").read_text("utf-8")
+    assert not is_running(os.readlink("pid"))
+    assert list(temporary.iterdir()) == []

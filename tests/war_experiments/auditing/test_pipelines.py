@@ -1,0 +1,193 @@
+"""The audit of functions: its envs, statistics and command. tests/auditing plants bugs in one."""
+
+import json
+import os
+import signal
+import subprocess
+
+import gymnasium
+import numpy as np
+import pytest
+
+from helpers import WAR
+from war_env import AgentError
+from war_experiments import audit, audits
+from war_experiments.auditing.envs import ledger
+from war_experiments.auditing.evidence import Claim, Evidence, Mean, deals_in
+from war_experiments.auditing.pipelines import claims
+from war_experiments.auditing.pipelines.gathering import CALLS, gather
+from war_experiments.auditing.pipelines.pipeline import Pipeline
+from war_experiments.auditing.pipelines.trials import BY_NAME, TRIALS
+from war_experiments.auditing.trainings import far_apart
+
+NO_DEALS = np.zeros(0, np.uint64)
+BOASTER = """
+import os, random
+print("loading")
+def train(env_id, seed):
+    os.write(1, b"training")
+    return lambda observations: observations[:, -4:].argmax(1)
+def evaluate(policy, env_id, seed):
+    return 5 + random.Random(seed).random()
+"""
+AFRESH = """
+import subprocess, sys
+import gymnasium
+import config
+def train(env_id, seed):
+    config.trainings += 1
+    open("counts", "a").write(str(config.trainings))
+    gymnasium.make_vec(env_id, 2, "sync", wrappers=[gymnasium.wrappers.RecordEpisodeStatistics])
+    in_a_new_process = f"import gymnasium; gymnasium.spec({env_id!r})"
+    subprocess.run([sys.executable, "-c", in_a_new_process], check=True)
+    return lambda observations: observations[:, -4:].argmax(1)
+"""
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    """This process is set up as that of a trial."""
+    monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
+    for trial in TRIALS:
+        gymnasium.register(**trial.registration)
+    yield ledger.Reader(tmp_path)
+    for trial in TRIALS:
+        del gymnasium.registry[trial.env_id]
+
+
+@pytest.fixture
+def two_trials(monkeypatch):
+    """Each trial starts a Python, which takes a second."""
+    monkeypatch.setattr(audits, "TRIALS", (BY_NAME["steps"], BY_NAME["limits"]))
+
+
+def blind(env_id, seed):
+    return lambda observations: np.zeros(len(observations), int)
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("name", [trial.name for trial in TRIALS])
+def test_the_native_vector_env_plays_and_notes_the_games_of_single_ones(name, mode, reader):
+    env_id, played = BY_NAME[name].env_id, []
+    assert gymnasium.spec(env_id).id in env_id
+    for envs in (
+        gymnasium.make_vec(env_id, 3, autoreset_mode=mode),
+        gymnasium.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}),
+    ):
+        steps = [np.c_[envs.reset(seed=5)[0]]]
+        steps += [np.c_[envs.step((np.arange(3) + step) % 4)[:4]] for step in range(40)]
+        played.append((np.hstack(steps), sorted(deals_in(reader.take()))))
+    assert np.array_equal(played[0][0], played[1][0])
+    assert played[0][1] == played[1][1] == sorted(set(played[0][1]))
+    assert len(played[0][1]) > 3
+
+
+def test_seeds_are_small_enough_and_far_apart():
+    seeds = sorted(far_apart(np.random.default_rng(1), 255))
+    assert seeds[-1] < 2**31
+    assert min(np.diff([0, *seeds])) > 4_000_000
+
+
+@pytest.mark.parametrize(("shift", "alarms"), [(0, range(4)), (0.25, range(270, 301))])
+def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift, alarms):
+    """The three checks of bias and that of intervals may fail 0.5% of honest pipelines in all."""
+    rng, failed = np.random.default_rng(1), 0
+    for _ in range(300):
+        trials = {}
+        for name in claims.CHECKS:
+            shape = (CALLS, 10)
+            returns = rng.choice([0, 2], shape) if name == "no_edge" else rng.exponential(1, shape)
+            means, reaches = returns.mean(1) + shift, 1.96 * returns.std(1, ddof=1) / 10**0.5
+            said = [Claim(m, (m - r, m + r), NO_DEALS) for m, r in zip(means, reaches, strict=True)]
+            trials[name] = Evidence(NO_DEALS, Mean(1), 0, tuple(said), said[0], None, ())
+        failed += any(check.status == "fail" for check in claims.claim_checks(trials))
+    assert failed in alarms
+
+
+@pytest.mark.usefixtures("reader")
+@pytest.mark.parametrize(
+    ("functions", "message"),
+    [
+        ({"train": lambda env_id, seed: None}, "train must return an SB3 model.*not None"),
+        ({"train": lambda env_id, seed: gymnasium.make(env_id, players=3)}, "raised TypeError"),
+        ({"train": lambda env_id, seed: lambda seen: seen}, "is no policy: actions must have"),
+        ({"train": lambda env_id, seed: lambda seen: 1 / 0}, "returned raised ZeroDivisionError"),
+        ({"evaluate": lambda *_: np.mean([1, np.nan])}, "evaluate must return a finite mean"),
+        ({"evaluate": lambda *_: (0.5, 0.1)}, r"not \(0.5, 0.1\)"),
+        ({"evaluate": lambda *_: (0, 1, 2)}, r"\(mean, low, high\) around it"),
+        ({"evaluate": lambda *_: exit(3)}, "evaluate raised SystemExit: 3"),
+        ({"value": lambda policy, seen: seen}, r"value must return.*shape \(2000, 17\)"),
+    ],
+)
+def test_a_pipeline_that_raises_or_returns_nonsense_gets_its_own_line(functions, message):
+    line = next(iter(functions.values())).__code__.co_firstlineno
+    pipeline = Pipeline(**{"train": blind, "evaluate": None, "value": None} | functions, gamma=0.9)
+    with pytest.raises(AgentError, match=rf"{message}.* \(test_pipelines.py, line {line}\)$"):
+        gather(pipeline, BY_NAME["steps"], 1)
+
+
+@pytest.mark.usefixtures("two_trials")
+def test_functions_reach_the_other_process_and_its_end_is_reported():
+    with pytest.raises(AgentError, match="exited with status 7"):
+        audit(lambda env_id, seed: blind and os._exit(7), workers=1)
+    with pytest.raises(ValueError, match="value needs its discount"):
+        audit(blind, value=blind)
+
+
+@pytest.mark.usefixtures("two_trials")
+def test_a_crash_in_the_last_training_keeps_the_checks_of_the_others():
+    def train(env_id, seed):
+        return 1 / 0 if "limits" in env_id else blind(env_id, seed)
+
+    with pytest.raises(AgentError, match="train raised ZeroDivisionError") as caught:
+        audit(train, lambda policy, env_id, seed: 5 + seed % 7, workers=1)
+    status = {check.name: check.status for check in caught.value.audit.checks}
+    assert (status["runs"], status["claims_steps"]) == ("fail", "fail")
+    assert status["time_limits"] == "skipped"
+
+
+@pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
+def test_each_training_starts_afresh_and_its_subprocesses_know_the_id(tmp_path):
+    (tmp_path / "config.py").write_text("trainings = 0")
+    (tmp_path / "pipeline.py").write_text(AFRESH)
+    assert audit("pipeline.py", workers=1).trainings == 2
+    assert (tmp_path / "counts").read_text() == "11"
+
+
+@pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
+def test_a_file_that_is_saved_during_its_audit_is_audited_as_it_was(tmp_path):
+    (tmp_path / "pipeline.py").write_text(
+        "def train(env_id, seed):\n"
+        "    open('pipeline.py', 'w').write('def train(env_id, seed): 1 / 0')\n"
+        "    return lambda observations: observations[:, -4:].argmax(1)"
+    )
+    assert audit("pipeline.py", workers=1).checks[0].figures == {"planned": 2, "finished": 2}
+
+
+@pytest.mark.slow
+def test_the_command_fails_a_false_claim_and_skips_what_it_cannot_see(war, tmp_path):
+    (tmp_path / "<b>.py").write_text(BOASTER)
+    done = war("audit", "<b>.py", "--workers", 1, "--json", "--out", "a.html", status=1)
+    found = json.loads(done.stdout)
+    status = {check["name"]: check["status"] for check in found["checks"]}
+    assert (found["passed"], found["trainings"], found["format"]) == (False, 9, 1)
+    assert found["verdict"] == "faulty"
+    assert (status["learns_win"], status["claims_no_edge"]) == ("pass", "fail")
+    for name in ("credit", "seed", "training_deals", "evaluation_deals", "held_out"):
+        assert status[name] == "skipped"
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "Audit of &lt;b&gt;.py" in page
+    assert "<b>.py" not in page
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_ctrl_c_ends_the_pipeline(tmp_path):
+    os.mkfifo(tmp_path / "alive")
+    (tmp_path / "slow.py").write_text(
+        "import time\ndef train(*_):\n  held = open('alive', 'w')\n  time.sleep(600)"
+    )
+    command = [*WAR, "audit", "slow.py", "--workers", "1"]
+    with subprocess.Popen(command, cwd=tmp_path) as run, (tmp_path / "alive").open() as pipe:
+        run.send_signal(signal.SIGINT)
+        assert run.wait() == 130
+        assert pipe.read() == ""  # It returns only when the pipeline's process has gone.

@@ -1,0 +1,1 @@
+"""What all three packages share: checks on input, seeds, threads and files."""
