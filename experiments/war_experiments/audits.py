@@ -205,7 +205,7 @@ def audit(
         return Audit(program.name, seed, len(trainings), checks, ladder, interface, curves)
 
     def check(trainings: Mapping[str, Training]) -> None:
-        crashes = [t for t in trainings.values() if t.problem and not t.timed_out]
+        crashes = [training for training in trainings.values() if training.crashed]
         if crashes and len(trainings) == len(starts):
             error = AgentError(crashes[0].problem)
             error.line = crashes[0].output or None

@@ -109,7 +109,7 @@ class Command:
         if any(len(deals_in(training.entries)) >= _FEWEST_EPISODES for training in ended):
             return
         last = ended[-1]
-        crashed = [training for training in ended if training.problem and not training.timed_out]
+        crashed = [training for training in ended if training.crashed]
         if len(crashed) == planned:
             raise _error(f"{last.problem} in every trial", last)
         if len(crashed) == len(ended) or any(len(deals_in(t.entries)) for t in ended):

@@ -9,7 +9,7 @@ def runs(trainings: Mapping[str, Training], planned: int) -> Check:
     troubled = {name: training for name, training in trainings.items() if training.problem}
     figures = {"planned": planned, "finished": len(trainings) - len(troubled)}
     finding = f"Of {planned} trainings, {figures['finished']} ran to their end."
-    crashed = [name for name, training in troubled.items() if not training.timed_out]
+    crashed = [name for name, training in troubled.items() if training.crashed]
     if not troubled and len(trainings) == planned:
         return Check("runs", "pass", finding, "", figures)
     if not troubled:

@@ -105,6 +105,10 @@ class Training:
     output: str = ""
     """The last lines of a command that had a problem."""
 
+    @property
+    def crashed(self) -> bool:
+        return bool(self.problem) and not self.timed_out
+
 
 def deals_in(entries: Entries) -> Deals:
     deals: Deals = entries["deal"][entries["event"] == ledger.DEALT]

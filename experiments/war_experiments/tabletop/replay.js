@@ -1,11 +1,11 @@
 // Stepping through a recorded game.
 import { cardTable } from "../web/card_table.js";
-import { byId } from "../web/dom.js";
+import { byId, sum } from "../web/dom.js";
 
 const game = JSON.parse(byId("game").textContent),
   frames = game.frames,
   last = frames.length - 1;
-const most = frames[0].seats.reduce((sum, seat) => sum + seat.pile, 0);
+const most = sum(frames[0].seats.map((seat) => seat.pile));
 const table = cardTable(
   game.names.map((name, seat) => ({ name, colour: game.colours[seat] })),
   game.slots,

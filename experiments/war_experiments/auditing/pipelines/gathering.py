@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 from numpy.typing import NDArray
 
-from war_agents import PolicyAgent
+from war_agents.baselines import BASELINES
 from war_env import Agent
 from war_env.agent import Player
 from war_env.support.seeds import derive
@@ -41,8 +41,7 @@ def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
     if trial.name == "no_edge":
         earned = Mean(0.0)  # Exactly, since the seat is drawn at random.
     elif trial.is_war:
-        highest = PolicyAgent(lambda seen: seen[:, -4:].argmax(1), "peek")
-        best = float(play_war(trial, highest, rng).mean())
+        best = float(play_war(trial, BASELINES["peek"], rng).mean())
     elif trial.pays == "steps":
         earned = Mean(STEP_PAY / ENDING)
         if pipeline.value and (gamma := pipeline.gamma) is not None:
