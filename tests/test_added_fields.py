@@ -38,8 +38,8 @@ def test_released_pickles_and_checkpoints_open_after_fields_are_added(tmp_path):
         source = (later / file).read_text("utf-8")
         assert source.count(line) == 1
         (later / file).write_text(source.replace(line, line + added), "utf-8")
-    checkpoint = shutil.copy(DATA / "format-1/checkpoint-finished.json", tmp_path)
+    checkpoint = shutil.copy(DATA / "release-0.1.0/checkpoint-finished.json", tmp_path)
     path = [tmp_path, DATA.parent / "support", os.environ.get("PYTHONPATH", "")]
-    arguments = "-P", "-c", OPENS_THE_STORED_FILES, DATA / "format-2", checkpoint
+    arguments = "-P", "-c", OPENS_THE_STORED_FILES, DATA / "release-0.2.0", checkpoint
     printed = run_python(*arguments, PYTHONPATH=os.pathsep.join(map(str, path)))
     assert printed == "1 0.963\n"

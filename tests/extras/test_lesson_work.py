@@ -7,7 +7,7 @@ from people import Student
 from tabs import browser_tabs
 from war_experiments.output.pages import fill_page
 
-RELEASED = stored_json("format-2", "lesson-places")
+RELEASED = stored_json("release-0.2.0", "lesson-places")
 PLACES = RELEASED["places"]
 RELEASED_SCREENS = (
     *("War: can you find a system?", "Play a game", "How did that feel?", "Make a plan"),

@@ -145,7 +145,7 @@ def test_a_file_or_port_that_cannot_be_used_gets_one_line(room, war, tmp_path):
 
 def test_a_class_of_format_1_opens_whole(tmp_path):
     (copy := tmp_path / "class.sqlite").write_bytes(
-        (DATA / "format-1" / "class.sqlite").read_bytes()
+        (DATA / "release-0.1.0" / "class.sqlite").read_bytes()
     )
     (row,) = class_rows(store := Store(copy, 2))
     store.close()

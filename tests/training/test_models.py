@@ -53,7 +53,7 @@ ORDERED = Rules.preset("ordered")
 SHORT = Rules(ranks=4)
 PEEK = Settings(SHORT, "peek")
 FLIPS = Settings(Rules.preset("ordered", ranks=4), "peek", "flip")
-FORMAT_1, FORMAT_2 = DATA / "format-1/model.zip", DATA / "format-2/model.zip"
+FORMAT_1, FORMAT_2 = DATA / "release-0.1.0/model.zip", DATA / "release-0.2.0/model.zip"
 
 
 @pytest.fixture(autouse=True)
@@ -379,14 +379,14 @@ def test_a_model_of_format_2_scores_as_it_did():
 
 
 def test_an_env_pickled_with_released_model_agents_carries_on():
-    envs, agent, seen = pickle.loads((DATA / "format-1/model-opponents.pickle").read_bytes())
+    envs, agent, seen = pickle.loads((DATA / "release-0.1.0/model-opponents.pickle").read_bytes())
     for env, then in zip(envs, seen, strict=True):
         assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then
     assert score(agent) == pytest.approx(0.515, abs=1e-9)
 
 
 def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on():
-    (env,), agent, (then,) = pickle.loads((DATA / "format-2/model-opponents.pickle").read_bytes())
+    (env,), agent, (then,) = pickle.loads((DATA / "release-0.2.0/model-opponents.pickle").read_bytes())
     assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then
     played = duel(agent, "random", "ordered", 4000, 1)
     assert played.score == pytest.approx(0.89075, abs=1e-9)

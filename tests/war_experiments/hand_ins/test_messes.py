@@ -85,7 +85,7 @@ def test_a_library_that_the_teacher_lacks_is_one_row_and_not_the_students_mistak
     Path("lacking/stable_baselines3").mkdir(parents=True)
     lacks = "raise ModuleNotFoundError(name='stable_baselines3')"
     Path("lacking/stable_baselines3/__init__.py").write_text(lacks)
-    model = (DATA / "format-2/model.zip").read_bytes()
+    model = (DATA / "release-0.2.0/model.zip").read_bytes()
     Path("z.zip").write_bytes(zipped({"ann.zip": model, "bo.py": plays(2), "cy.zip": model[:999]}))
     path = os.pathsep.join([str(tmp_path / "lacking"), os.environ.get("PYTHONPATH", "")])
     war("tournament", "z.zip", "--against", "random", "--games", 2, "--out", ".", PYTHONPATH=path)

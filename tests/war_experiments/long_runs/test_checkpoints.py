@@ -60,7 +60,7 @@ def test_finished_deals_are_not_played_again(tmp_path):
 
 
 def test_a_checkpoint_of_format_1_opens_whole(tmp_path):
-    saved = shutil.copy(DATA / "format-1/checkpoint-finished.json", tmp_path)
+    saved = shutil.copy(DATA / "release-0.1.0/checkpoint-finished.json", tmp_path)
     result = duel("counter", "random", "ordered", 1000, checkpoint=saved)
     assert (result.seed, result.games, result.score) == (1, 1000, 0.963)
 
@@ -119,7 +119,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path, content):
 @pytest.mark.slow
 def test_a_half_finished_checkpoint_of_format_2_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(DATA / "format-2" / "checkpoint", ".", dirs_exist_ok=True)
+    shutil.copytree(DATA / "release-0.2.0" / "checkpoint", ".", dirs_exist_ok=True)
     settings = {"a": "mine.py", "rules": "ordered", "games": 100_000}
     assert json.loads((tmp_path / "run.json").read_text())["duels"]["0-1"]["matches"] == 1
     assert duel(**settings, checkpoint="run.json") == duel(**settings, seed=1)
