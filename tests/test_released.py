@@ -103,18 +103,20 @@ def test_a_half_finished_checkpoint_resumes_to_the_released_figures(
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", released_runs.RUNS)
-def test_a_checkpoint_of_each_kind_of_users_code_resumes(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_a_checkpoint_of_each_kind_of_users_code_resumes(release, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     released_runs.write_files()
-    shutil.copy(DATA / "release-0.2.0" / f"checkpoint-{name}.json", "run.json")
+    shutil.copy(DATA / release / f"checkpoint-{name}.json", "run.json")
     function, arguments, _ = released_runs.RUNS[name]
     done = getattr(war_experiments, function)(**arguments, checkpoint="run.json")
-    then = stored_json("release-0.2.0", "resumed-user-code")[name]
+    then = stored_json(release, "resumed-user-code")[name]
     assert released.figures(done) == [pytest.approx(row, abs=1e-9) for row in then]
 
 
-def test_a_pickled_file_agent_plays_without_its_file():
-    agent = pickle.loads((DATA / "release-0.2.0" / "file-agent.pickle").read_bytes())
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_a_pickled_file_agent_plays_without_its_file(release):
+    agent = pickle.loads((DATA / release / "file-agent.pickle").read_bytes())
     from_file, same = (
         war_experiments.duel(player, rules="ordered", games=200, seed=1)
         for player in (agent, released.by_rank)

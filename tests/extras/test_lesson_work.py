@@ -63,6 +63,13 @@ def test_a_released_place_opens_whole_on_each_of_its_screens(student):
     assert then["brag"].items() <= results["boast"].items()
 
 
+def test_each_place_of_format_2_opens_on_its_screen_and_loses_nothing(student):
+    for stored in stored_json("release-0.3.0", "lesson-places").values():
+        student.resume(stored["place"])
+        student.sees(stored["title"], "h1")
+        assert stored["place"].items() <= student.state().items()
+
+
 def test_a_released_game_goes_on_with_the_same_cards(student):
     student.resume(PLACES["in a game"])
     student.sees("Pick one")

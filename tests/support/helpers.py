@@ -18,7 +18,8 @@ from war_env.rules import CHOICES
 DATA = Path(__file__).parent.parent / "data"
 DOCS = DATA.parent.parent / "docs"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
-RELEASES = ("release-0.1.0", "release-0.2.0")  # The folders of what 6a01b3e and 1e9825a stored.
+# The folders of what 6a01b3e, 1e9825a and 8dbc7fe stored.
+RELEASES = ("release-0.1.0", "release-0.2.0", "release-0.3.0")
 # The defaults that became None, which finds the value out and otherwise is the old default.
 NOW_FOUND_OUT = {
     *itertools.product(

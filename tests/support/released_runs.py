@@ -18,6 +18,7 @@ class strategy:
     def start(self, rules, num_games, rng):
         return lambda seen, ids, first: rng.integers(2, size=len(ids))
 """
+_READS_ITS_SLOT = "SLOT = int(open('slot.txt').read())\n"
 FILES = {
     "helper.py": "SLOT = 2\n",
     "kit/__init__.py": "",
@@ -28,6 +29,14 @@ FILES = {
     "class/ann/helper.py": "SLOT = 3\n",
     "class/bo/b.ipynb": notebook("SLOT = 1", plays("SLOT")),
     "class/cy/essay.txt": "No code.",
+    "slot.txt": "2",
+    "reads.py": _READS_ITS_SLOT + plays("SLOT"),
+    "explores.py": f"{_READS_ITS_SLOT}import numpy as np\nrng = np.random.default_rng()\n"
+    + plays("SLOT if rng.random() > 0.1 else rng.integers(4)"),
+    "draws.py": "import random\n" + plays("random.choice([2, 3])"),
+    "draws.ipynb": notebook(
+        "import random", plays("random.choice([2, 3])"), "print(random.random())"
+    ),
 }
 
 
@@ -50,6 +59,14 @@ RUNS = {
     "object": ("duel", {"a": Fixed(2), **_ORDERED}, 0.1),
     "hand-ins": ("tournament", {"agents": ["class"], "against": "random", **_ORDERED}, 0.4),
 }
+# These draw without a seed, or read a file, so a release could not always tell that they were the
+# same. Each has played at least one chunk.
+_ALL = ["draws.ipynb", "draws.py", "reads.py", "explores.py"]
+UNSEEDED_RUNS = {
+    "drawing-notebook": ("duel", {"a": "draws.ipynb", **_ORDERED}, 0.1),
+    "exploring": ("duel", {"a": "explores.py", **_ORDERED}, 0.1),
+    "drawing-class": ("tournament", {"agents": _ALL, "against": "random", **_ORDERED}, 0.8),
+}
 
 
 def write_files():
@@ -62,11 +79,12 @@ def _store(folder):
     write_files()
 
     def keep(name, content):
-        (folder / name).write_bytes(content)
+        with contextlib.suppress(FileExistsError), (folder / name).open("xb") as file:
+            file.write(content)
 
     figures = dict(released.stopped_runs(RUNS, keep))
-    with (folder / "resumed-user-code.json").open("x") as file:
-        json.dump(figures, file)
+    keep("resumed-user-code.json", json.dumps(figures).encode())
+    list(released.stopped_runs(UNSEEDED_RUNS, keep))
 
 
 if __name__ == "__main__":

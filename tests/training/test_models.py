@@ -378,6 +378,11 @@ def test_a_model_of_format_2_scores_as_it_did():
     assert played.score == pytest.approx(0.89075, abs=1e-9)
 
 
+def test_a_normalised_model_of_release_0_3_0_scores_as_it_did():
+    played = duel(DATA / "release-0.3.0/model.zip", "random", "ordered", 4000, 1)
+    assert played.score == pytest.approx(0.953, abs=1e-9)
+
+
 def test_an_env_pickled_with_released_model_agents_carries_on():
     envs, agent, seen = pickle.loads((DATA / "release-0.1.0/model-opponents.pickle").read_bytes())
     for env, then in zip(envs, seen, strict=True):
@@ -385,11 +390,14 @@ def test_an_env_pickled_with_released_model_agents_carries_on():
     assert score(agent) == pytest.approx(0.515, abs=1e-9)
 
 
-def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on():
-    (env,), agent, (then,) = pickle.loads((DATA / "release-0.2.0/model-opponents.pickle").read_bytes())
+@pytest.mark.parametrize(
+    ("release", "scored"), [("release-0.2.0", 0.89075), ("release-0.3.0", 0.953)]
+)
+def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on(release, scored):
+    (env,), agent, (then,) = pickle.loads((DATA / release / "model-opponents.pickle").read_bytes())
     assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then
     played = duel(agent, "random", "ordered", 4000, 1)
-    assert played.score == pytest.approx(0.89075, abs=1e-9)
+    assert played.score == pytest.approx(scored, abs=1e-9)
 
 
 def zipped(files):
