@@ -1,17 +1,28 @@
 # Each target makes the virtual environment that it needs. PYTHON must be 3.11 or later.
 PYTHON ?= python3
-# The newest Python that Numba supports, for `make test-newest`.
-NEWEST_PYTHON ?= python3.15
+# The newest Python that Numba supports, for `make test-newest`. micromamba installs it.
+NEWEST_VERSION = 3.15
 # On Linux, pip's usual torch brings CUDA. docs/development.md says how to get the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test test-slow test-audit test-extras test-training test-oldest test-newest lint bench
+# Every check. The GitHub workflow runs each as a job of its own.
+ALL = lint lint-workflow test test-slow test-audit test-wheel test-extras test-training \
+	test-oldest test-newest
+
+.PHONY: run test-all test-sample browsers bench $(ALL)
 
 run: .venv/has-project
 	.venv/bin/war no-edge
 
 test: .venv/has-test
 	.venv/bin/pytest -n auto -m "not slow"
+
+test-all: $(ALL)
+
+test-sample: .venv/has-test .venv-extras/ready .venv-training/ready browsers
+	.venv/bin/pytest -n auto -m sample tests/war_experiments tests/auditing
+	.venv-extras/bin/pytest -n auto -m sample tests/extras
+	.venv-training/bin/pytest -n auto -m sample tests/training
 
 test-slow: .venv/has-test
 	.venv/bin/pytest -n auto -m slow
@@ -27,7 +38,13 @@ lint: .venv/has-lint node_modules/ready
 	node_modules/.bin/eslint .
 	node_modules/.bin/prettier --check --log-level warn "**/*.js"
 
-test-extras: .venv-extras/ready node_modules/ready
+lint-workflow: .venv-actionlint/bin/actionlint
+	$< .github/workflows/*.yml
+
+test-wheel: .venv/has-lint
+	PYTHON=$(PYTHON) .ci/wheel
+
+test-extras: .venv-extras/ready browsers
 	.venv-extras/bin/pytest -n auto tests/extras
 
 test-training: .venv-training/ready
@@ -50,6 +67,17 @@ bench: .venv-bench/ready
 %/pyvenv.cfg:
 	$(PYTHON) -m venv $*
 	$*/bin/python -m pip install --quiet "pip>=25.1" || { rm $@; exit 1; }
+
+browsers:
+	.ci/install-packages
+	$(MAKE) node_modules/ready
+
+# Debian has neither actionlint nor the newest Python.
+.venv-actionlint/bin/actionlint:
+	micromamba create -y -q -p $(CURDIR)/.venv-actionlint -c conda-forge actionlint
+
+.venv-python/bin/python:
+	micromamba create -y -q -p $(CURDIR)/.venv-python -c conda-forge python=$(NEWEST_VERSION)
 
 node_modules/ready: package.json
 	npm install --silent --no-package-lock --no-audit --no-fund
@@ -79,7 +107,8 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	$(INSTALL) --editable . --group test -r $(@D)/oldest.txt
 	@touch $@
 
-.venv-newest/pyvenv.cfg: override PYTHON = $(NEWEST_PYTHON)
+.venv-newest/pyvenv.cfg: override PYTHON = .venv-python/bin/python
+.venv-newest/pyvenv.cfg: .venv-python/bin/python
 .venv-newest/ready: .venv-newest/pyvenv.cfg pyproject.toml
 	$(INSTALL) --editable . --group test
 	@touch $@

@@ -1,4 +1,4 @@
-# The README's commands, on each system. `.ci/run` has the rest of the checks, for Linux.
+# The README's commands on each system, and all of `make test-all` on Debian.
 name: tests
 
 on: [push, pull_request]
@@ -34,3 +34,29 @@ jobs:
           python -m pip install --editable . --group test
           war no-edge
           pytest -n auto -m "not slow"
+
+  all:
+    strategy:
+      fail-fast: false
+      matrix:
+        target:
+          - lint
+          - lint-workflow
+          - test
+          - test-slow
+          - test-audit
+          - test-wheel
+          - test-extras
+          - test-training
+          - test-oldest
+          - test-newest
+    runs-on: ubuntu-latest
+    container:
+      image: python:3.11-bookworm # The tests drive Debian's browsers.
+      options: --init
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/install-packages
+      - run: make ${{ matrix.target }}

@@ -135,6 +135,7 @@ def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
     assert cause in checks[name].cause
 
 
+@pytest.mark.sample
 def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp_path):
     done, _ = audit_of({}, tmp_path, sensitivity=True)
     assert (done.verdict, having("skipped", done)) == ("sound", {"recurrent_state"})

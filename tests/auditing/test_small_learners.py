@@ -13,6 +13,7 @@ def test_a_planted_bug_fails_its_check_alone_and_with_its_cause(bug, learner):
 
 @pytest.mark.parametrize("learner", ["PG", "Q"])
 @pytest.mark.parametrize("interface", ["vector", "Parallel", "AEC"])
+@pytest.mark.sample
 def test_without_a_bug_it_is_sound(interface, learner):
     done = audit_here(["--interface", interface, "--learner", learner], seed=1)
     assert done.verdict == "sound", str(done)

@@ -48,7 +48,10 @@ def choose_system(student, cards):
     student.next("Make a prediction", "Use this system")
 
 
-@pytest.mark.parametrize("browser", BROWSERS)
+@pytest.mark.parametrize(
+    "browser",
+    [pytest.param(name, marks=[pytest.mark.sample] * (name == "chromium")) for name in BROWSERS],
+)
 def test_a_teacher_takes_a_class_through_the_lesson_with_a_restart_in_the_middle(room, browser):
     with browser_tabs(browser) as new_tab:
         teacher = teach(room, new_tab)

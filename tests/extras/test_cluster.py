@@ -79,6 +79,7 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.sample
 def test_the_cluster_gives_the_same_figures_even_when_a_worker_is_killed(cluster):
     cluster.add_workers()
     address, workers = cluster.address, cluster.workers
@@ -95,6 +96,7 @@ def test_the_cluster_gives_the_same_figures_even_when_a_worker_is_killed(cluster
     assert workers[0].wait() != 0
 
 
+@pytest.mark.sample
 def test_users_files_and_their_failures_work_on_the_cluster(cluster, war, tmp_path):
     (tmp_path / "mine.py").write_text("def strategy(view):\n    return view.tied_rank % 4")
     (tmp_path / "exits.py").write_text("import os\ndef strategy(view):\n    os._exit(1)")

@@ -66,6 +66,7 @@ def test_a_student_takes_the_lesson_on_a_small_phone_in_other_browsers(lesson, b
         student.sees("Is it real this time?", "h1")
 
 
+@pytest.mark.sample
 def test_by_keyboard_alone_a_student_meets_each_idea_before_its_name(lesson, war, tmp_path):
     read = {}
     with browser_tabs("chromium") as new_tab:

@@ -524,6 +524,7 @@ def test_models_of_other_algorithms_and_of_sb3s_own_save_load(tmp_path):
 # war train
 
 
+@pytest.mark.sample
 def test_war_train_writes_a_model_that_the_other_commands_take(war, tmp_path):
     done = war("train", "--rules", "ordered", "--observation-level", "memory", *QUICK, "--json")
     assert json.loads(done.stdout)["low"] > 0.9

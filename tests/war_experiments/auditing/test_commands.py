@@ -47,6 +47,7 @@ def by_name(done):
         (["{env}", "--rate", "0"], 3, "inconclusive", "Gymnasium"),
     ],
 )
+@pytest.mark.sample
 def test_the_verdict_leads_and_is_the_exit_status(war, arguments, status, verdict, interface):
     flags = "--seed", 1, "--json", "--out", "audit.html"
     done = war("audit", *flags, "--", *LEARNER, *arguments, "--seed", "{seed}", status=status)

@@ -12,6 +12,7 @@ from war_experiments.ranking.heat_map import plot_tournament
 
 
 @pytest.mark.slow
+@pytest.mark.sample
 def test_a_download_of_thirty_hand_ins_goes_through_one_command(war, tmp_path):
     (tmp_path / "class.zip").write_bytes(moodle_zip())
     flags = "--against random --rules ordered --games 10000 --seed 1 --max-observation table"

@@ -20,6 +20,7 @@ CHANGED = "is from a run with agents="
 @pytest.mark.slow
 @pytest.mark.parametrize("until_decided", [False, True])
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.sample
 def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_decided):
     # This agent plays as slot0, but stalls in its third chunk for as long as `stall` exists.
     (tmp_path / "agent.py").write_text(
