@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.rules import Rules
+from war_env.rules import Rules, as_rules
 from war_env.support.checks import InputError, one_of
 
 ObservationLevel = Literal["table", "memory", "peek"]
@@ -45,15 +45,16 @@ SEAT_ENTRIES, TABLE_ENTRIES = len(OfSeat), len(OfTable)
 _OF_SLOT = {"memory": "expected", "peek": "peek"}
 
 
-def observation_names(rules: Rules, level: ObservationLevel = "table") -> tuple[str, ...]:
+def observation_names(rules: Rules | str, level: ObservationLevel = "table") -> tuple[str, ...]:
     """The name of each entry of an observation.
 
     Seats are counted from one's own: `cards_0` is one's own share of the cards.
 
     Args:
-        rules: The rules, which set the numbers of seats and slots.
+        rules: A `Rules`, or a preset's name. They set the numbers of seats and slots.
         level: The observation level: "table", "memory" or "peek".
     """
+    rules = as_rules(rules)
     names = [f"{entry.name.lower()}_{turn}" for turn in range(rules.players) for entry in OfSeat]
     names += [entry.name.lower() for entry in OfTable]
     if one_of("observation_level", level, OBSERVATION_LEVELS) in _OF_SLOT:
@@ -108,7 +109,7 @@ class View:
     def decode(
         cls,
         observation: NDArray[np.float32],
-        rules: Rules,
+        rules: Rules | str,
         level: ObservationLevel = "table",
         last_slot: int | None = None,
     ) -> "View":
@@ -116,6 +117,7 @@ class View:
 
         No observation holds `last_slot`, so that is passed on as it is.
         """
+        rules = as_rules(rules)
         seats_end = SEAT_ENTRIES * rules.players
         slots_start = seats_end + TABLE_ENTRIES
         size = slots_start + (0 if level == "table" else rules.war_cards)

@@ -124,14 +124,16 @@ class Rules:
 FIELDS = tuple(field.name for field in fields(Rules))
 
 
-def as_rules(rules: Rules | str, **overrides: Any) -> Rules:
-    """Take a `Rules` or a preset's name, and change the given fields."""
+def as_rules(rules: Rules | str | Mapping[str, Any], **overrides: Any) -> Rules:
+    """Take a `Rules`, a preset's name or the fields as JSON holds them, and change some fields."""
+    if isinstance(rules, Rules):
+        known_keywords(overrides, FIELDS)
+        return replace(rules, **overrides) if overrides else rules
     if isinstance(rules, str):
         return Rules.preset(rules, **overrides)
-    if not isinstance(rules, Rules):
-        raise TypeError(f"rules must be a Rules or one of {', '.join(PRESETS)}, not {rules!r}")
-    known_keywords(overrides, FIELDS)
-    return replace(rules, **overrides) if overrides else rules
+    if isinstance(rules, Mapping):
+        return Rules.preset("choose", **{**rules, **overrides})
+    raise TypeError(f"rules must be a Rules or one of {', '.join(PRESETS)}, not {rules!r}")
 
 
 def describe_rules(rules: Rules) -> str:

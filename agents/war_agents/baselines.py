@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
-from war_env.rules import MAX_WAR_CARDS
+from war_env.rules import MAX_WAR_CARDS, as_rules
 
 Observations = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -72,6 +72,7 @@ class Baseline:
     step_unit: StepUnit = "war"
     repeats: bool = False
     """Whether the same cards always get the same choice."""
+    draws_only_from_rng = True
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         return partial(self.choose, _Seat(rules, num_games, rng))
@@ -104,12 +105,13 @@ def unless_random(agent: Agent | None) -> Agent | None:
     return None if agent is BASELINES["random"] else agent
 
 
-def honest_baselines(rules: Rules | None = None) -> tuple[str, ...]:
+def honest_baselines(rules: Rules | str | None = None) -> tuple[str, ...]:
     """The names of the baselines that are honest: they see only face-up cards.
 
     Args:
-        rules: They decide how many of `slot0`, `slot1` and so on there are; None means "choose".
+        rules: A `Rules`, or a preset's name; None means "choose". They decide how many of `slot0`,
+            `slot1` and so on there are.
     """
-    war_cards = (rules or Rules()).war_cards
+    war_cards = as_rules(rules or "choose").war_cards
     left_out = {"peek", *(f"slot{slot}" for slot in range(war_cards, MAX_WAR_CARDS))}
     return tuple(name for name in BASELINES if name not in left_out)
