@@ -16,7 +16,12 @@ from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
 from war_env.support.actions import check_action, check_actions
 from war_env.support.checks import one_of
-from war_env.torch_modules import is_torch_module, module_slots
+from war_env.torch_modules import (
+    check_games_are_independent,
+    is_torch_module,
+    module_slots,
+    runnable,
+)
 
 Act: TypeAlias = Callable[
     [NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]], NDArray[np.integer[Any]]
@@ -68,8 +73,8 @@ def as_agent(player: Agent | Strategy) -> Agent:
         raise TypeError(f"an agent is needed, not a class: use {player.__name__}()")
     if hasattr(player, "start"):
         agent: Any = player
-    elif is_torch_module(player):
-        agent = _ModuleAgent(player, getattr(player, "observation_level", "table"))
+    elif is_torch_module(module := runnable(player)):
+        agent = _ModuleAgent(module, getattr(player, "observation_level", "table"))
     elif callable(player):
         agent = _FunctionAgent(player, getattr(player, "observation_level", "table"))
     else:
@@ -145,6 +150,7 @@ class _ModuleAgent:
         return agent_name(self.module)
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        check_games_are_independent(self.module, rules, self.observation_level)
         return partial(self._act, rules=rules)
 
     def _act(self, observations: NDArray[np.float32], *_: Any, rules: Rules | None = None) -> Any:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from war_agents.baselines import BASELINES
 from war_agents.user_code.hosting import NamedAgent
-from war_agents.user_code.loader import agent_in
+from war_agents.user_code.loader import agent_in, agent_of
 from war_agents.user_code.process_agent import ProcessAgent
 from war_agents.user_code.program import Program, kind_of_file, program_of
 from war_agents.user_code.source import CODE_SUFFIXES, is_code
-from war_env import Agent, AgentError, Strategy, as_agent
+from war_env import Agent, AgentError, Strategy
 from war_env.failures import naming
 from war_env.settings import Settings
 from war_env.support.checks import InputError, suggestion
@@ -51,7 +51,7 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     if isinstance(name, ProcessAgent):
         return name
     if not isinstance(name, str | os.PathLike):
-        return as_agent(name)
+        return agent_of(name)
     name = os.fspath(name)
     return BASELINES[name] if name in BASELINES else ProcessAgent(find_program(name))
 

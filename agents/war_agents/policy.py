@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env import Act, ObservationLevel, Rules, StepUnit
-from war_env.torch_modules import is_torch_module, module_slots
+from war_env.torch_modules import check_games_are_independent, is_torch_module, module_slots
 
 # Duels run on threads, and many networks keep state in a call: SB3's `predict` does.
 _ONE_AT_A_TIME = threading.RLock()
@@ -35,6 +35,8 @@ class PolicyAgent:
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         """As in any `Agent`. The policy needs none of `rules`, `num_games` and `rng`."""
+        if is_torch_module(self.policy):
+            check_games_are_independent(self.policy, rules, self.observation_level)
         return partial(self._act, rules=rules)
 
     def _act(

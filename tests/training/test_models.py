@@ -583,3 +583,45 @@ def test_a_model_is_duelled_at_the_peek_rate_that_it_was_trained_at(war, tmp_pat
     ranked = war("tournament", "model.zip", "random", "--games", 10)
     assert "model.zip is playing at peek_rate=1" in ranked.stderr
     assert "--peek-rate 0.05 would match it" in ranked.stderr
+
+
+# Models as people really have them
+
+
+def test_a_new_normaliser_that_has_taken_a_step_is_not_taken_for_the_models_own():
+    normalised().save("plain.zip")
+    with pytest.warns(UserWarning, match="statistics are missing"):
+        save_model(PPO.load("plain.zip"), "lacking.zip", "ordered")
+    for source in ("plain.zip", "lacking.zip"):
+        env = VecNormalize(WarVecEnv(64, "ordered"))
+        env.reset()
+        env.step(np.zeros(64, int))
+        with pytest.warns(UserWarning, match="statistics are missing|keeps what its file") as told:
+            model_agent(PPO.load(source, env))
+        assert any("statistics are missing" in str(warning.message) for warning in told)
+
+
+def test_a_model_that_a_file_or_a_caller_has_loaded_is_an_agent():
+    save_model(normalised(), "mine.zip")
+    Path("a.py").write_text("from stable_baselines3 import PPO\nstrategy = PPO.load('mine.zip')")
+    assert score("a.py") == score(PPO.load("mine.zip")) == score("mine.zip") > 0.6
+
+
+@pytest.mark.parametrize("own_class", [True, False])
+def test_a_model_with_code_from_another_python_names_both_versions(own_class):
+    class Bend(torch.nn.Softsign):
+        def __init__(self):
+            super().__init__()
+
+    network = {"activation_fn": Bend if own_class else torch.nn.Softsign}
+    save_model(ppo(WarVecEnv(2, "ordered"), policy_kwargs=network), "here.zip")
+    shutil.unpack_archive("here.zip", "there")
+    info, ours = Path("there/system_info.txt"), "{}.{}".format(*sys.version_info)
+    info.write_text(info.read_text().replace(f"Python: {ours}.", "Python: 3.8."))
+    shutil.make_archive("packed", "zip", "there")
+    for name in ("there", "packed.zip"):
+        if own_class:
+            with pytest.raises(AgentError, match=rf"under Python 3\.8 .* this Python, {ours},"):
+                score(name)
+        else:
+            assert score(name) == score("here.zip")

@@ -9,6 +9,7 @@ import io
 import json
 import os
 import posixpath
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,7 @@ from war_env import AgentError
 from war_env.support.files import write_atomically
 
 _MEMBER, _ATTRIBUTE = "war_env.json", "war_env"
+_SYSTEM_INFO = "system_info.txt"
 _MOST_NESTED = 4
 _TRAINED_SINCE = "it was trained further after save_model, so its env may have changed"
 
@@ -63,6 +65,14 @@ def read_model(content: bytes) -> tuple[TrainingSetup, dict[str, Any], bytes]:
         return setup, data, members["policy.pth"]
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
         raise _damaged(error) from None
+
+
+def python_of(content: bytes, path: Path) -> str | None:
+    """The Python that saved a model, such as "3.12"; None if its files do not tell."""
+    unpacked = path / _SYSTEM_INFO  # Not in `model_bytes`, whose digest checkpoints hold.
+    info = unpacked.read_bytes() if unpacked.exists() else _model_members(content).get(_SYSTEM_INFO)
+    found = re.search(rb"Python: (\d+\.\d+)", info or b"")
+    return found[1].decode() if found else None
 
 
 def kept_setup(attributes: Mapping[str, Any]) -> TrainingSetup:

@@ -5,16 +5,18 @@ import copy
 import io
 import os
 import pickle
+import sys
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from war_agents.sb3.model_file import read_model, write_model
+from war_agents.sb3.model_file import python_of, read_model, write_model
 from war_agents.sb3.preprocessing import Preprocessor, Stage
 from war_agents.sb3.provenance import NO_STATISTICS, left_the_box, setup_of
 from war_agents.sb3.training_setup import misfit, warn_of
@@ -86,16 +88,21 @@ def save_model(
     write_model(model, setup_of(model, rules, observation_level, step_unit, peek_rate), path)
 
 
-def load_model(content: bytes, name: str) -> Agent:
+def load_model(content: bytes, name: str, path: Path) -> Agent:
     """The agent in a saved model's bytes, for a process that does nothing else."""
     setup, data, weights = read_model(content)
     require("stable_baselines3", "train")
     torch = require("torch", "train")
     torch.set_num_threads(1)  # The engine and the other agents need the other cores.
+    pickles = {
+        key: base64.b64decode(data[key][":serialized:"])
+        for key in _UNPICKLED
+        if isinstance(data.get(key), dict) and ":serialized:" in data[key]
+    }
+    if any(b"CodeType" in pickled for pickled in pickles.values()):
+        _check_python(python_of(content, path))
     try:
-        for key in _UNPICKLED:
-            if isinstance(data.get(key), dict) and ":serialized:" in data[key]:
-                data[key] = pickle.loads(base64.b64decode(data[key][":serialized:"]))
+        data |= {key: pickle.loads(pickled) for key, pickled in pickles.items()}
         state = torch.load(io.BytesIO(weights), "cpu", weights_only=True)
         policy = _new_policy(data, state)
     except ModuleNotFoundError as error:
@@ -109,6 +116,16 @@ def load_model(content: bytes, name: str) -> Agent:
     if setup.settings is None:
         setup = setup.doubting(f"its file does not tell its rules or observation; {_SAVE_HINT}")
     return ModelAgent(policy, setup.settings, name, setup.stages, setup.doubts)
+
+
+def _check_python(saved_by: str | None) -> None:
+    """A class of the training script's own is saved as bytecode, which only its Python can run."""
+    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if saved_by not in (None, ours):
+        raise AgentError(
+            f"it was saved under Python {saved_by} with code from its training script, which this "
+            f"Python, {ours}, cannot run; play it under Python {saved_by}"
+        )
 
 
 def _new_policy(data: Mapping[str, Any], weights: Mapping[str, Any]) -> Any:
@@ -142,6 +159,7 @@ class ModelAgent:
     name: str = "model"
     stages: tuple[Stage, ...] = ()
     doubts: tuple[str, ...] = ()
+    draws_only_from_rng = True
 
     @property
     def observation_level(self) -> ObservationLevel:

@@ -75,7 +75,7 @@ def _env_or_file(model: Any, in_env: TrainingSetup, setup: TrainingSetup) -> Tra
         return in_env
     if _GUESSED in setup.doubts and in_env.settings:
         setup = setup.without(_GUESSED, settings=in_env.settings)
-    if NO_STATISTICS in setup.doubts and in_env.has_statistics:
+    if NO_STATISTICS in setup.doubts and in_env.has_statistics and not _has_new_normaliser(model):
         setup = setup.without(NO_STATISTICS, stages=in_env.stages)
     kinds = [[type(stage) for stage in source.stages] for source in (in_env, setup)]
     if in_env.settings not in (None, setup.settings) or kinds[0] != kinds[1]:
@@ -89,10 +89,14 @@ def _lacks_statistics(model: Any, setup: TrainingSetup) -> bool:
     if model._last_obs is not None or not trained_since(vars(model)):
         return left_the_box(model._last_obs, setup)
     # Loading onto an env clears `_last_obs`. On policy, only VecNormalize sets this other one.
-    if not hasattr(model, "gae_lambda") or model._last_original_obs is None:
-        return False
+    was_normalised = hasattr(model, "gae_lambda") and model._last_original_obs is not None
+    return _has_new_normaliser(model) or (was_normalised and not model.get_vec_normalize_env())
+
+
+def _has_new_normaliser(model: Any) -> bool:
+    """Whether its `VecNormalize` has seen fewer steps than it has, and so did not train it."""
     wrapper = model.get_vec_normalize_env()
-    return wrapper is None or bool(wrapper.norm_obs and not setup.has_statistics)
+    return bool(wrapper and wrapper.norm_obs and wrapper.obs_rms.count < model.num_timesteps)
 
 
 def _describe(settings: Settings) -> str:

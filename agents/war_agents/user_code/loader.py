@@ -42,7 +42,7 @@ def load_agent(
         from war_agents.sb3.models import load_model
 
         _import_from(Path(program.place).parent)  # Its network may be of a class beside it.
-        return load_model(program.content, program.name), CellsNotRun()
+        return load_model(program.content, program.name, Path(program.place)), CellsNotRun()
     if program.kind == "object":
         with reporting("unpickling it"):
             return pickle.loads(program.content), CellsNotRun()
@@ -94,11 +94,25 @@ def agent_in(module: ModuleType, program: Program) -> Agent:
         with reporting(f"{attribute}()", vars(found).get("__init__")):
             found = found()
     try:
-        return as_agent(found)
+        return agent_of(found)
     except (TypeError, ValueError) as error:
         raise AgentError(str(error)) from None
     except (Exception, SystemExit) as error:  # From one of its properties, say.
         raise error_from(error, "looking at it raised ") from error
+
+
+def agent_of(player: Any) -> Agent:
+    """Like `as_agent`, which knows nothing of Stable-Baselines3's models."""
+    if is_sb3_model(player):
+        from war_agents.sb3.models import model_agent
+
+        return model_agent(player)
+    return as_agent(player)
+
+
+def is_sb3_model(player: object) -> bool:
+    base = sys.modules.get("stable_baselines3.common.base_class")
+    return base is not None and isinstance(player, base.BaseAlgorithm)
 
 
 def _tries_to_define_it(program: Program) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_agents import PolicyAgent, model_agent
-from war_agents.user_code.loader import run_script
+from war_agents.user_code.loader import is_sb3_model, run_script
 from war_agents.user_code.program import Program
 from war_env import Agent, AgentError, Rules, as_agent
 from war_env.failures import definition_of, error_at, error_from, reporting
@@ -46,7 +46,7 @@ class Pipeline:
     def agent_of(self, policy: Any, rules: Rules) -> Agent:
         """What `train` returned, as an agent. The pipeline's own calls get it unchanged."""
         with self.using_the_policy():
-            if hasattr(policy, "policy") and hasattr(policy, "get_parameters"):
+            if is_sb3_model(policy):
                 return model_agent(policy, rules, "peek", "war")
             if hasattr(policy, "start"):
                 return as_agent(policy)
