@@ -2,10 +2,14 @@
 
 import contextlib
 import inspect
+import io
 import linecache
+import os
+import re
 import sys
+import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
@@ -13,9 +17,10 @@ from typing import Any, NamedTuple
 from war_env.observations import View
 from war_env.support.checks import InputError
 
-# The folders of these modules are not the user's. `ast` stands for Python's standard library.
-_NOT_THE_USERS = ("ast", "war_env", "war_agents", "war_experiments")
-_LONGEST_MESSAGE = 400
+# The folders of these modules are not the user's. `os` stands for Python's standard library.
+_NOT_THE_USERS = ("os", "war_env", "war_agents", "war_experiments")
+_LONGEST_MESSAGE, _LONGEST_LINE, _MOST_FRAMES = 400, 200, 8
+_STDERR = threading.Lock()
 
 
 class AgentError(InputError):
@@ -29,6 +34,8 @@ class AgentError(InputError):
     """What a plain function had been given."""
     line: str | None = None
     """The user's line of code that failed."""
+    trace: str | None = None
+    """The user's own frames, from the outermost to that line, with their code as it is indented."""
 
     def __init__(self, message: str = "", *more: object) -> None:
         # It may quote anything. Its end is kept too, since that tells the file and the line.
@@ -49,19 +56,23 @@ class Place(NamedTuple):
 
 def is_users(file: str | Path) -> bool:
     """Whether a file belongs neither to Python, nor to an installed package, nor to war-env."""
-    path = Path(file)
-    if "site-packages" in path.parts or "dist-packages" in path.parts:
+    path = os.fspath(file)
+    if "site-packages" in path or "dist-packages" in path:
         return False
     modules = (sys.modules[name] for name in _NOT_THE_USERS if name in sys.modules)
-    return not any(path.is_relative_to(Path(str(module.__file__)).parent) for module in modules)
+    return not path.startswith(tuple(os.path.dirname(str(m.__file__)) + os.sep for m in modules))
 
 
-def error_at(message: str, place: Place | None) -> AgentError:
-    """An error whose message ends with the place, and whose `line` is the code there."""
+def error_at(message: str, place: Place | None, callers: Sequence[Place] = ()) -> AgentError:
+    """An error whose message ends with the place, and with the first of the user's `callers`."""
     if place is None:
         return AgentError(message)
-    error = AgentError(f"{message} ({place})")
+    frames = [*dict.fromkeys(caller for caller in callers if caller != place), place]
+    first = f"line {frames[0].number}" if frames[0].file == place.file else frames[0]
+    error = AgentError(f"{message} ({place}{f', called from {first}' if frames[1:] else ''})")
     error.line = linecache.getline(*place).strip() or None
+    shown = [frames[0], *frames[1:][1 - _MOST_FRAMES :]]
+    error.trace = "\n".join(f"{frame}:\n{_quoted(frame)}" for frame in shown)
     return error
 
 
@@ -73,13 +84,48 @@ def error_from(exception: BaseException, lead: str = "", function: Any = None) -
     """
     frames = traceback.extract_tb(exception.__traceback__)
     places = [Place(frame.filename, frame.lineno or 0) for frame in frames]
+    places = [place for place in places if _is_users_source(place.file)]
     if isinstance(exception, SyntaxError):
-        places.append(Place(exception.filename or "<string>", exception.lineno or 0))
-        text = f"{type(exception).__name__}: {exception.msg}"
+        text = f"{lead}{type(exception).__name__}: {exception.msg}"
+        if _is_users_source(exception.filename or "<string>"):
+            return _syntax_error(text, exception, places)
     else:  # Unlike `str`, this survives an exception whose own `__str__` fails.
-        text = traceback.format_exception_only(exception)[0].strip().partition("\n")[0]
-    users_places = [place for place in places if _is_users_source(place.file)]
-    return error_at(lead + text, users_places[-1] if users_places else definition_of(function))
+        text = traceback.format_exception_only(type(exception), exception)[0]
+        text = lead + text.strip().partition("\n")[0]
+        text += _pythons_hint(exception) if "Did you " not in text else ""
+    return error_at(text, places[-1] if places else definition_of(function), places[:-1])
+
+
+def _syntax_error(message: str, exception: SyntaxError, callers: Sequence[Place]) -> AgentError:
+    """The line before is quoted too, since a wrong indent shows only beside it."""
+    place = Place(str(exception.filename), exception.lineno or 0)
+    error = error_at(message, place, callers)
+    if error.trace and error.line:
+        earlier = (Place(place.file, number) for number in range(place.number - 1, 0, -1))
+        before = next((line for line in earlier if linecache.getline(*line).strip()), None)
+        *lines, last = error.trace.split("\n")
+        lines += [_quoted(before), last] if before else [last]
+        if not isinstance(exception, IndentationError) and 0 < (exception.offset or 0) < len(last):
+            start = linecache.getline(*place)[: (exception.offset or 1) - 1]
+            lines.append(f"{'':6} | {' ' * len(start.expandtabs())}^")
+        error.trace = "\n".join(lines)
+    return error
+
+
+def _quoted(place: Place) -> str:
+    code = linecache.getline(*place).rstrip().expandtabs()
+    return f"{place.number:6} | {code[:_LONGEST_LINE]}"
+
+
+def _pythons_hint(exception: BaseException) -> str:
+    """Such as ". Did you mean: 'laid'?". Python 3.11 makes it only while it prints an exception."""
+    if not isinstance(exception, AttributeError | ImportError | NameError):
+        return ""
+    with _STDERR, contextlib.redirect_stderr(io.StringIO()) as printed:
+        sys.__excepthook__(type(exception), exception, exception.__traceback__)
+    last_line = re.sub(r"\x1b\[[\d;]*m", "", printed.getvalue()).strip().rpartition("\n")[2]
+    hint = re.search(r"\. Did you .*", last_line)
+    return hint[0] if hint else ""
 
 
 @contextlib.contextmanager
@@ -126,7 +172,7 @@ def naming(agent: str, error: Exception, joint: str = ": ") -> AgentError:
     named = AgentError(f"agent {agent}{joint}{error}")
     named.agent = agent
     if isinstance(error, AgentError):
-        named.view, named.line = error.view, error.line
+        named.view, named.line, named.trace = error.view, error.line, error.trace
     return named
 
 

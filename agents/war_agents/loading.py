@@ -16,11 +16,14 @@ from war_env import Agent, AgentError, Strategy
 from war_env.failures import naming
 from war_env.settings import Settings
 from war_env.support.checks import InputError, suggestion
+from war_env.support.seeds import as_seed
 
 _FILE_SUFFIXES = (*CODE_SUFFIXES, ".zip")
 
 
-def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
+def make_agent(
+    name: str | os.PathLike[str] | Agent | Strategy, *, seed: int | None = None
+) -> Agent:
     """The agent that a name stands for. A file, module or model runs as code, in its own process.
 
     Args:
@@ -28,11 +31,14 @@ def make_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
             its only function; `file.py:name` or `module:name`; or a saved model, with or without
             its `.zip`. An agent, or a function of a `View`, is taken as it is, and so is a module
             that your program has imported.
+        seed: Repeats what that process draws from `random`, `numpy.random` and torch.
 
     Raises:
         ValueError: Nothing has this name, or it cannot be loaded.
     """
     agent = find_agent(name)
+    if isinstance(agent, ProcessAgent) and agent is not name and seed is not None:
+        agent = ProcessAgent(agent.program, seed=as_seed(seed))
     if not isinstance(agent, ProcessAgent):
         return agent
     program = agent.program

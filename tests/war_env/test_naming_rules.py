@@ -36,5 +36,5 @@ def test_an_env_is_made_again_from_its_specs_json(more):
 
 
 def test_a_misspelt_field_is_named():
-    with pytest.raises(TypeError, match="'player' .did you mean 'players'"):
+    with pytest.raises(TypeError, match=r"'player' \(did you mean 'players'"):
         gymnasium.make("war_env/War-v0", rules={"player": 3})

@@ -39,9 +39,13 @@ def fraction(name: str, value: Any) -> float:
 
 
 def seconds(name: str, value: Any) -> float:
+    return above_zero(name, value, "seconds")
+
+
+def above_zero(name: str, value: Any, unit: str) -> float:
     """Return `value` as a float above 0, or raise."""
     if not isinstance(value, numbers.Real) or not float(value) > 0:
-        raise InputError(f"{name} must be a number of seconds above 0, not {value!r}")
+        raise InputError(f"{name} must be a number of {unit} above 0, not {value!r}")
     return float(value)
 
 

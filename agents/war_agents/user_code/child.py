@@ -14,7 +14,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from war_agents.user_code import fork_server, serving
-from war_agents.user_code.process_group import ProcessGroup, python_command
+from war_agents.user_code.folders import WorkingCopy
+from war_agents.user_code.offspring import Offspring
+from war_agents.user_code.process_group import ProcessGroup, python_command, python_variables
 
 Answer = TypeVar("Answer")
 
@@ -37,7 +39,7 @@ class Child:
     """A new process, which ends at `close`, or else with this one.
 
     Args:
-        folder: Where it works; None for this process's working folder.
+        copy: Where it works; None for this process's working folder.
         variables: Environment variables for it, on top of this process's.
         modules: What it imports before the first call's clock runs.
         quiet: Whether what it prints is dropped. Otherwise that goes to this process's stderr.
@@ -47,14 +49,16 @@ class Child:
 
     def __init__(
         self,
-        folder: str | None = None,
+        copy: WorkingCopy | None = None,
         variables: Mapping[str, str] | None = None,
         modules: tuple[str, ...] = (),
         *,
         quiet: bool = True,
         may_fork: bool = True,
     ) -> None:
-        environment = {**os.environ, "MPLBACKEND": "Agg", **(variables or {})}
+        self.offspring = Offspring()
+        environment = {**python_variables(), "MPLBACKEND": "Agg", **(variables or {})}
+        environment |= self.offspring.variables
         self._process: ProcessGroup | fork_server.Fork
         with open(os.devnull, "wb") as nowhere:
             stderr = nowhere.fileno() if quiet else 2
@@ -70,24 +74,30 @@ class Child:
                 )
         self.step: Any = None
         """The name of the latest step that the child began."""
-        self._owner, self._closed, self._settled = os.getpid(), False, False
+        self.seconds = 0.0
+        """How long the latest call took there, without its way through the pipes."""
+        self.closed = threading.Event()
+        self.ended_because: str | None = None
+        self._owner, self._settled = os.getpid(), False
         self._calling, self._closing = threading.Lock(), threading.Lock()
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
-        surroundings = folder or os.getcwd(), environment, _search_path(folder), modules
+        folder = str(copy.working_folder) if copy else os.getcwd()
+        linked_copy = str(copy.root) if copy and copy.snapshot.mirrored else None
+        surroundings = folder, environment, _search_path(copy), modules, linked_copy
         self._send((serving.settle_in, surroundings))
 
     @property
     def is_open(self) -> bool:
         """Whether it takes calls. In a fork of the process that started it, it does not."""
-        return not self._closed and self._owner == os.getpid()
+        return not self.closed.is_set() and self._owner == os.getpid()
 
     def call(
         self, function: Callable[..., Answer], *arguments: Any, timeout: float = math.inf
     ) -> Answer:
         """Call one of our functions there. If it takes longer than `timeout`, end the process."""
         if not self.is_open:
-            raise ChildEnded("lost its process")
+            raise ChildEnded(self.ended_because or "lost its process")
         warned: list[str] = []
         with self._calling:
             try:
@@ -106,22 +116,29 @@ class Child:
             fault = ChildFault(content[0])
             fault.add_note(content[1])
             raise fault
-        answer: Answer = content
+        answer: Answer = content[0]
+        self.seconds = content[1]
         return answer
+
+    def end_because(self, reason: str) -> None:
+        """End it from any thread. A call under way then raises `ChildEnded(reason)`."""
+        self.ended_because = self.ended_because or reason
+        self.close()
 
     def close(self, *, gently: bool = False) -> None:
         """End it. `gently` first lets an idle one exit by itself, and so close its files."""
         if self._owner != os.getpid():
             return
         with self._closing:
-            if self._closed:
+            if self.closed.is_set():
                 return
-            self._closed = True
+            self.closed.set()
             try:
                 if gently and not self._calling.locked():
                     self._send(None)
                     self._process.exit_status(_SECONDS_TO_EXIT)
             finally:
+                self.offspring.kill()
                 self._process.kill()
                 with contextlib.suppress(OSError):
                     assert self._process.stdin
@@ -135,6 +152,7 @@ class Child:
             raise ChildProcessError(f"the process for users' code {ending} as it started") from None
         if kind != "answer":
             raise ChildProcessError(f"cannot start a process for users' code: {content[0]}")
+        self.offspring.adopt(content[0])
         self._settled = True
 
     def _send(self, call: Any) -> None:
@@ -153,7 +171,7 @@ class Child:
             except queue.Empty:
                 # Its pipe may stay open after it has exited, in a process that it started.
                 if (status := self._process.exit_status(0)) is not None:
-                    raise ChildEnded(f"exited with status {status}") from None
+                    raise ChildEnded(self.ended_because or f"exited with status {status}") from None
                 if time.monotonic() > deadline:
                     raise ChildTimedOut(f"gave no answer within {timeout:g} s") from None
                 continue
@@ -172,7 +190,9 @@ class Child:
                 self._messages.put(pickle.load(pipe))
 
 
-def _search_path(folder: str | None) -> list[str]:
-    """`sys.path`. A child that works in another folder does not look for modules in this one."""
+def _search_path(copy: WorkingCopy | None) -> list[str]:
+    """`sys.path`. A hand-in does not look for modules in the teacher's working folder."""
     path = [os.path.abspath(entry) if entry else "" for entry in sys.path]
-    return path[1:] if folder and path[:1] == [os.getcwd()] else path
+    if copy and not copy.snapshot.mirrored:
+        return path[1:] if path[:1] == [os.getcwd()] else path
+    return [str(copy.path_of(entry)) if copy and entry else entry for entry in path]

@@ -37,6 +37,20 @@ def digest_of_parts(agent: Agent) -> str:
     return digest_of(repr(_contents(agent, _DEEPEST, True)).encode())
 
 
+def has_further_parts(agent: Agent) -> bool:
+    """Whether an object uses any value that `identity` leaves out."""
+    plain, thorough = (set(_leaves(_contents(agent, _DEEPEST, each))) for each in (False, True))
+    return bool(thorough - plain - {"None"})
+
+
+def _leaves(contents: Any) -> Iterator[str]:
+    if isinstance(contents, list):
+        for part in contents:
+            yield from _leaves(part)
+    else:
+        yield str(contents)
+
+
 def _contents(value: Any, depth: int, thorough: bool) -> Any:
     """What defines a value, without the addresses and ids that a pickle or a repr would hold."""
     if value is None or isinstance(value, str | bytes | int | float | np.generic):

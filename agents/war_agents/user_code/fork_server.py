@@ -14,7 +14,7 @@ import subprocess
 import sys
 import threading
 
-from war_agents.user_code.process_group import python_command
+from war_agents.user_code.process_group import python_command, python_variables
 from war_agents.user_code.serving import import_ahead, serve
 
 # Forking is unsafe on macOS, and Windows has none.
@@ -76,6 +76,7 @@ def _server(modules: tuple[str, ...]) -> socket.socket:
                 stdin=servers_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
+                env=python_variables(),
             )
         _servers[key] = server, requests
     return _servers[key][1]

@@ -1,7 +1,6 @@
 """What a `ProcessAgent` calls in its process. The state here is that process's one agent."""
 
 import pickle
-import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +9,15 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
+from war_agents.user_code.entropy import seed_everything
 from war_agents.user_code.loader import CellsNotRun, load_agent
+from war_agents.user_code.opened_files import OpenedFiles
 from war_agents.user_code.program import Program
+from war_agents.user_code.state import State, state_of
 from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
 from war_env.agent import Player
 from war_env.failures import reporting
+from war_env.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Loaded:
     step_unit: StepUnit
     has_own_start: bool
     cells: CellsNotRun
+    trained_on: Settings | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class NamedAgent:
 
 
 _hosted: NamedAgent
+_opened: OpenedFiles
+_as_loaded: State | None = None
 _players: dict[int, Player] = {}
 
 
@@ -59,16 +65,42 @@ def has_own_start(agent: Agent) -> bool:
     return not type(agent).__module__.startswith(("war_env.", "war_agents."))
 
 
+def note_opened_files(copy: str | None, originals: str | None) -> None:
+    global _opened
+    _opened = OpenedFiles(copy, originals)
+    _opened.in_the_whole_process()
+
+
 def load(
     program: Program, seed: int | None, cell_seconds: float, left_out: Mapping[int, str]
 ) -> Loaded:
     global _hosted
     if seed is not None:
-        random.seed(seed)
-        np.random.seed(seed)  # noqa: NPY002
+        seed_everything(seed)
     agent, cells = load_agent(program, cell_seconds, left_out)
     _hosted = NamedAgent(program, agent)
-    return Loaded(agent.observation_level, agent.step_unit, has_own_start(agent), cells)
+    settings = getattr(agent, "trained_on", None)
+    trained_on = settings if isinstance(settings, Settings) else None
+    return Loaded(agent.observation_level, agent.step_unit, has_own_start(agent), cells, trained_on)
+
+
+def remember_state() -> None:
+    global _as_loaded
+    seed_everything(0)  # The global generators may be among its values, and are seeded anyway.
+    _as_loaded = state_of(_hosted.agent)
+
+
+def is_as_loaded() -> bool:
+    seed_everything(0)
+    return _as_loaded is not None and state_of(_hosted.agent, _as_loaded.size) == _as_loaded
+
+
+def opened_files() -> dict[str, str]:
+    return _opened.digests()
+
+
+def digests_now(names: list[str]) -> dict[str, str]:
+    return _opened.digests_now(names)
 
 
 def start(

@@ -34,6 +34,13 @@ def imported_packages(sources: Iterable[str]) -> set[str]:
     return {name for source in sources for name in _imported(source, ()) if "." not in name}
 
 
+def strings_in(sources: Iterable[bytes | str]) -> set[str]:
+    """The string constants of these sources. A file that they open is often among them."""
+    nodes = (node for source in sources for node in ast.walk(parsed(source)))
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return {constant for constant in constants if isinstance(constant, str)}
+
+
 def module_file(name: str) -> Path | None:
     """The file of a module that is installed, or in the working folder."""
     places, origin = [*sys.path, str(Path.cwd())], None

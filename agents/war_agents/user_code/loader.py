@@ -1,9 +1,11 @@
 """Running a program in this process, as Python or Jupyter would, and finding the agent in it."""
 
+import dataclasses
 import importlib
 import linecache
 import os
 import pickle
+import pkgutil
 import re
 import sys
 from collections.abc import Mapping
@@ -13,10 +15,13 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from war_agents.user_code.program import Program
-from war_agents.user_code.source import python_sources, text_of
+from war_agents.user_code.source import code_cells, python_sources, text_of
 from war_env import Agent, AgentError, as_agent
 from war_env.failures import error_from, reporting
 from war_env.support.checks import suggestion
+
+# The calls that reach this process name these, so a hand-in's copy of one cannot take its place.
+_NEEDED_HERE = ("numpy", "war_env", "war_agents", "war_experiments")
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,8 @@ def load_agent(
     program: Program, cell_seconds: float, left_out: Mapping[int, str]
 ) -> tuple[Agent, CellsNotRun]:
     """Run a program whole. A notebook skips the cells in `left_out`, for the reasons there."""
-    if program.folder:  # So that src/strategy.py finds src.helper, as it does in an editor.
-        folders = Path(program.place).parents
-        sys.path += [str(folder) for folder in folders if folder.is_relative_to(program.folder)]
+    if program.folder:
+        _put_own_modules_first(program, Path(program.folder))
     if program.kind == "notebook":
         return _notebooks_agent(program, cell_seconds, left_out)
     if program.kind == "model":
@@ -130,8 +134,12 @@ def _notebooks_agent(
     sys.argv[:] = [program.place]
     _import_from(Path(program.place).parent)
     failures, tagged = shell.run_notebook(program, cell_seconds, left_out)
+    written = [cell.strategy_file for cell in code_cells(program.content) if cell.strategy_file]
     try:
-        agent = agent_in(shell.user_module, program)
+        if written and not hasattr(shell.user_module, program.attribute):
+            agent = _written_agent(program, Path(written[-1]).absolute())
+        else:
+            agent = agent_in(shell.user_module, program)
     except AgentError as missing:
         if not failures:
             raise
@@ -139,13 +147,36 @@ def _notebooks_agent(
         defining = [cell for cell in failures if program.attribute in cell.source]
         cause = failures[(defining or list(failures))[0]]
         error = AgentError(f"{missing}; {cause}")
-        error.line = cause.line
+        error.line, error.trace = cause.line, cause.trace
         raise error from None
     sentences = [
         f"{failure}, at `{failure.line[:80]}`" if failure.line else str(failure)
         for failure in failures.values()
     ]
     return agent, CellsNotRun(tuple(sentences), tagged)
+
+
+def _written_agent(notebook: Program, file: Path) -> Agent:
+    """The agent in a file that a notebook has made with `%%writefile`."""
+    with reporting(f"reading {file.name}"):
+        script = dataclasses.replace(notebook, place=str(file), content=file.read_bytes())
+    return agent_in(run_script(script, f"loading {file.name}"), script)
+
+
+def _put_own_modules_first(program: Program, hand_in: Path) -> None:
+    """Before the teacher's modules, and before those that this process has imported for itself.
+
+    The folders around the file count too, so src/strategy.py finds src.helper, as in an editor.
+    """
+    script = Path(program.place)
+    folders = [str(folder) for folder in script.parents if folder.is_relative_to(hand_in)]
+    sys.path[:0] = folders
+    for module in pkgutil.iter_modules(folders):
+        spec = getattr(sys.modules.get(module.name), "__spec__", None)
+        # Python itself prefers its built-in and frozen modules to any file.
+        if spec and spec.has_location and module.name not in (script.stem, *_NEEDED_HERE):
+            for name in [name for name in sys.modules if name.partition(".")[0] == module.name]:
+                del sys.modules[name]
 
 
 def _import_from(folder: Path) -> None:

@@ -63,6 +63,15 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
             return None
         return super().run_cell_magic(magic_name, line, cell)
 
+    def safe_execfile_ipy(self, fname: str, *_: Any, **__: Any) -> None:
+        """A line such as `%run helper.ipynb`. IPython's own way needs nbformat."""
+        file, caller = Path(fname), self.compile.cell_name
+        for cell in code_cells(file.read_bytes()):
+            self.compile.cell_name = f"{file.name}, {cell.name}"
+            if _SKIP_TAG not in cell.tags and not self.run_cell(cell.source).success:
+                break
+        self.compile.cell_name = caller
+
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         """A line such as `%matplotlib inline`. Plots stay with the backend that has no window."""
         return None, "agg"

@@ -4,13 +4,10 @@ import contextlib
 import dataclasses
 import itertools
 import math
-import os
-import shutil
-import tempfile
+import re
 import threading
-import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,8 +15,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from war_agents.user_code import hosting
+from war_agents.user_code import entropy, fork_server, hosting
 from war_agents.user_code.child import Child, ChildEnded, ChildFault, ChildTimedOut
+from war_agents.user_code.folders import Snapshot, WorkingCopy
+from war_agents.user_code.limits import Limits as Limits  # Released pickles name it here.
+from war_agents.user_code.limits import Watch
 from war_agents.user_code.program import Program
 from war_env import Act, AgentError, ObservationLevel, Rules, StepUnit
 from war_env.failures import naming
@@ -27,20 +27,19 @@ from war_env.support.extras import MissingExtraError
 
 Answer = TypeVar("Answer")
 
-# What a process imports before any clock runs, for each kind of program.
-_SLOW_IMPORTS = {
-    "notebook": ("war_agents.user_code.notebook_shell",),
-    # torch imports its compiler as soon as a policy makes its optimiser.
-    "model": ("stable_baselines3", "torch._dynamo", "war_agents.sb3.models"),
-}
+# torch imports its compiler as soon as a policy makes its optimiser.
+_FOR_MODELS = ("stable_baselines3", "torch._dynamo", "war_agents.sb3.models")
 
 
-@dataclass(frozen=True)
-class Limits:
-    timeout: float = math.inf
-    """Seconds to load, to run one cell of a notebook, or to answer one call."""
-    time_limit: float = math.inf
-    """Seconds for all the calls that play, together."""
+@dataclass
+class _Process:
+    child: Child
+    copy: WorkingCopy | None
+    watch: Watch
+    loaded: hosting.Loaded
+    listing: object
+    """Of its copy, once the program was loaded."""
+    was_used: bool = False
 
 
 class ProcessAgent:
@@ -48,9 +47,11 @@ class ProcessAgent:
 
     Args:
         program: What to run.
-        limits: The process is ended if it takes longer. None is no limits.
+        limits: The process is ended if it takes more. None is no limits.
         quiet: Whether what the program prints is dropped. Otherwise that goes to stderr.
-        seed: For Python's and NumPy's global generators, before the program runs.
+        seed: For what the program draws as it loads. None leaves that to the system.
+        reloads: Whether each chunk of a duel is played by the program as it was just loaded.
+        snapshot: The folders of which the process gets a copy. A hand-in's is its own folder.
     """
 
     def __init__(
@@ -59,14 +60,20 @@ class ProcessAgent:
         limits: Limits | None = None,
         quiet: bool = False,
         seed: int | None = None,
+        reloads: bool = False,
+        snapshot: Snapshot | None = None,
     ) -> None:
-        self.program, self.name = program, program.name
-        self._limits, self._quiet, self._seed = limits or Limits(), quiet, seed
-        self._running: tuple[Child, hosting.Loaded] | None = None
+        self.program, self.name, self.seed = program, program.name, seed
+        self._limits, self._quiet = limits or Limits(), quiet
+        self._reloads = reloads and program.kind != "model"  # A model's state is in its `act`.
+        if program.folder is not None:
+            snapshot = Snapshot(Path(program.folder), Path(program.place).parent)
+        self._snapshot = snapshot
+        self._process: _Process | None = None
         self._end_process: Callable[[], object] = lambda: None
         self._closed = False
         self._loading, self._starting = threading.Lock(), threading.Lock()
-        self._seconds_played = 0.0
+        self._seconds_played, self._seconds_allowed = 0.0, self._limits.time_limit
         self._keys = itertools.count()
         self._finished_keys: list[int] = []
 
@@ -84,18 +91,42 @@ class ProcessAgent:
 
     def load(self) -> hosting.Loaded:
         """Run the program, unless its process is running already."""
-        return self._child_and_loaded()[1]
+        return self._running().loaded
 
     def apply(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call `function(agent, *arguments)` in the process, on the agent that is loaded there."""
-        child, timeout = self._child_and_loaded()[0], self._limits.timeout
-        with self._blamed():
-            answer: Answer = child.call(hosting.apply, function, *arguments, timeout=timeout)
+        process = self._running()
+        process.was_used = True
+        answer: Answer = self._ask(process, hosting.apply, function, *arguments)
         return answer
+
+    def begin_chunk(self, seed: int, seconds_allowed: float) -> None:
+        """Get ready for some deals, which then go the same way in any process."""
+        process = self._running()
+        if self._reloads and process.was_used and not self._is_as_loaded(process):
+            self._end_process()
+            process = self._running()
+        process.was_used = True
+        self._ask(process, entropy.seed_everything, seed)
+        self._seconds_played, self._seconds_allowed = 0.0, seconds_allowed
+
+    def end_chunk(self) -> tuple[float, dict[str, str]]:
+        """The seconds that it has played since `begin_chunk`, and its `opened_files`."""
+        assert self._process
+        self._process.watch.look()
+        return self._seconds_played, self._ask(self._process, hosting.opened_files)
+
+    def opened_files(self) -> dict[str, str]:
+        """The digests of the user's files that it has read."""
+        return self._ask(self._running(), hosting.opened_files)
+
+    def digests_now(self, names: Iterable[str]) -> dict[str, str]:
+        """The digests of these files, by the names that `opened_files` gives them."""
+        return self._ask(self._running(), hosting.digests_now, list(names))
 
     def afresh(self, seed: int) -> "ProcessAgent":
         """The same program in another process, which prints nothing."""
-        return ProcessAgent(self.program, self._limits, quiet=True, seed=seed)
+        return ProcessAgent(self.program, self._limits, True, seed, snapshot=self._snapshot)
 
     def close(self) -> None:
         """End the process for good. Any thread may do so, even while another waits for it."""
@@ -104,74 +135,92 @@ class ProcessAgent:
             self._end_process()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ProcessAgent, (self.program, self._limits, self._quiet, self._seed)
+        return ProcessAgent, (self.program, self._limits, self._quiet, self.seed, self._reloads)
 
     def __deepcopy__(self, memo: Any) -> "ProcessAgent":
         return self  # An agent's state is in what `start` returns.
 
-    def _child_and_loaded(self) -> tuple[Child, hosting.Loaded]:
+    def _running(self) -> _Process:
         with self._loading:
-            if self._running is None or not self._running[0].is_open:
+            if self._process is None or not self._process.child.is_open:
                 with self._blamed():
-                    self._running = self._run_program()
-            return self._running
+                    self._process = self._run_program()
+            return self._process
 
-    def _run_program(self) -> tuple[Child, hosting.Loaded]:
+    def _is_as_loaded(self, process: _Process) -> bool:
+        listing = process.copy and process.copy.listing()
+        return listing == process.listing and self._ask(process, hosting.is_as_loaded)
+
+    def _run_program(self) -> _Process:
         """A cell that ends its process, or will not stop, is left out of the next try."""
         if self.program.fault:
             raise AgentError(self.program.fault)
         timeout = self._limits.timeout
         left_out: dict[int, str] = {}
         while True:
-            child, program = self._start_process()
+            child, copy = self._start_process()
+            watch, program = Watch(child, copy, self._limits), _in_copy(self.program, copy)
+            copy_and_originals = (str(copy.root), str(copy.snapshot.root)) if copy else (None, None)
+            child.call(hosting.note_opened_files, *copy_and_originals)
             try:
-                arguments = program, self._seed, timeout, left_out
-                return child, child.call(hosting.load, *arguments, timeout=timeout)
+                with _telling_limits(child, watch):
+                    arguments = program, self.seed, timeout, left_out
+                    loaded = child.call(hosting.load, *arguments, timeout=timeout)
             except ChildEnded as ending:
                 if child.step is None:
                     raise
                 left_out[child.step] = f"{ending}, and was left out"
+                continue
+            if self._reloads:
+                child.call(hosting.remember_state, timeout=timeout)
+            return _Process(child, copy, watch, loaded, copy and copy.listing())
 
-    def _start_process(self) -> tuple[Child, Program]:
-        program, folder, variables = self.program, None, {}
+    def _start_process(self) -> tuple[Child, WorkingCopy | None]:
+        copy, variables = None, {}
         with self._starting, contextlib.ExitStack() as cleanup:
             self._end_process()
             if self._closed:
                 raise ChildEnded("lost its process")
-            if program.folder is not None:
-                scratch = tempfile.TemporaryDirectory(prefix="war-", ignore_cleanup_errors=True)
-                variables["TMPDIR"] = variables["IPYTHONDIR"] = cleanup.enter_context(scratch)
-                program = _copied(program, Path(scratch.name, "hand-in"))
-                folder = os.path.dirname(program.place)
-            modules = (hosting.__name__, *_SLOW_IMPORTS.get(program.kind, ()))
-            child = Child(folder, variables, modules, quiet=self._quiet)
-            cleanup.callback(child.close, gently=not self._quiet and program.kind != "model")
+            if self._snapshot:
+                try:
+                    copy = cleanup.enter_context(self._snapshot.working_copy())
+                except OSError as error:
+                    raise AgentError(f"its files could not be copied: {error}") from None
+                variables["TMPDIR"] = variables["IPYTHONDIR"] = str(copy.temporary)
+            if math.isfinite(self._limits.timeout):  # Its time must not depend on the others.
+                variables["OMP_NUM_THREADS"] = "1"
+            child = Child(copy, variables, _slow_imports(self.program), quiet=self._quiet)
+            cleanup.callback(child.close, gently=not self._quiet and self.program.kind != "model")
             self._end_process = weakref.finalize(self, cleanup.pop_all().close)
-        return child, program
+        return child, copy
+
+    def _ask(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        with self._blamed():
+            return process.child.call(function, *arguments, timeout=self._limits.timeout)
 
     def _new_act(self, begin: Callable[..., None], *arguments: Any) -> Act:
-        child, key = self._child_and_loaded()[0], next(self._keys)
-        self._play(child, begin, key, *arguments)
-        act = _ProcessAct(self, child, key)
+        process, key = self._running(), next(self._keys)
+        self._play(process, begin, key, *arguments)
+        act = _ProcessAct(self, process, key)
         weakref.finalize(act, self._finished_keys.append, key)
         return act
 
-    def _play(self, child: Child, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    def _play(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """A call that counts towards the time limit."""
-        timeout, time_limit = self._limits.timeout, self._limits.time_limit
-        seconds_left, began = time_limit - self._seconds_played, time.monotonic()
-        too_slow = ChildTimedOut(f"did not finish its duel within {time_limit:g} s")
-        with self._blamed():
+        timeout, seconds_left = self._limits.timeout, self._seconds_allowed - self._seconds_played
+        with self._blamed(), _telling_limits(process.child, process.watch):
             if seconds_left <= 0:
-                raise too_slow
+                raise ChildTimedOut(self._limits.too_slow)
             try:
-                return child.call(function, *arguments, timeout=min(timeout, seconds_left))
+                answer = process.child.call(
+                    function, *arguments, timeout=min(timeout, seconds_left)
+                )
             except ChildTimedOut:
                 if seconds_left < timeout:
-                    raise too_slow from None
+                    raise ChildTimedOut(self._limits.too_slow) from None
                 raise
-            finally:
-                self._seconds_played += time.monotonic() - began
+        self._seconds_played += process.child.seconds
+        return answer
 
     @contextlib.contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -195,7 +244,7 @@ class _ProcessAct:
     """Sends each batch of observations to one player in the agent's process."""
 
     agent: ProcessAgent
-    child: Child
+    process: _Process
     key: int
 
     def __call__(
@@ -204,24 +253,45 @@ class _ProcessAct:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> NDArray[np.int64]:
-        return self.agent._play(self.child, hosting.act, self.key, observations, game_ids, first)
+        return self.agent._play(self.process, hosting.act, self.key, observations, game_ids, first)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored_act, (self.agent, self.agent._play(self.child, hosting.save, self.key))
+        return _restored_act, (self.agent, self.agent._play(self.process, hosting.save, self.key))
 
 
 def _restored_act(agent: ProcessAgent, saved: bytes) -> Act:
     return agent._new_act(hosting.restore, saved)
 
 
-def _copied(program: Program, folder: Path) -> Program:
-    """A hand-in, with its files copied to `folder`. A cluster's worker may have none of them."""
-    assert program.folder is not None
-    file = folder / Path(program.place).relative_to(program.folder)
+@contextlib.contextmanager
+def _telling_limits(child: Child, watch: Watch) -> Iterator[None]:
+    """At the limit on files, the code raises an error of its own, which would hide the cause."""
     try:
-        if os.path.isdir(program.folder):
-            shutil.copytree(program.folder, folder)
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise AgentError(f"its files could not be copied for the marking: {error}") from None
-    return dataclasses.replace(program, place=str(file), folder=str(folder))
+        yield
+    except AgentError:
+        watch.look()
+        if child.ended_because:
+            raise ChildEnded(child.ended_because) from None
+        raise
+
+
+def _in_copy(program: Program, copy: WorkingCopy | None) -> Program:
+    if copy is None:
+        return program
+    folder = None if program.folder is None else str(copy.root)
+    return dataclasses.replace(program, place=str(copy.path_of(program.place)), folder=folder)
+
+
+def _slow_imports(program: Program) -> tuple[str, ...]:
+    """What a process imports before any clock runs. Later forks then get it for nothing."""
+    modules = [hosting.__name__]
+    if program.kind == "model":
+        return (*modules, *_FOR_MODELS)
+    if program.kind == "notebook":
+        modules.append("war_agents.user_code.notebook_shell")
+    if fork_server.AVAILABLE and program.kind != "object":
+        if re.search(rb"(import|from) stable_baselines3", program.content):
+            modules += _FOR_MODELS
+        elif re.search(rb"(import|from) torch\b", program.content):
+            modules.append("torch")
+    return tuple(modules)

@@ -15,6 +15,7 @@ class ProcessGroup:
     def __init__(self, command: Sequence[str], **keywords: Any) -> None:
         self._process, self._kill_group = _start(command, keywords)
         self.stdin, self.stdout = self._process.stdin, self._process.stdout
+        self.pid = self._process.pid
 
     def exit_status(self, wait: float | None = None) -> int | None:
         """Its exit status; None if it is still running after `wait` seconds."""
@@ -33,6 +34,11 @@ def python_command(module: str, function: str) -> list[str]:
     """The command that calls one of our functions in a new Python, which finds what this finds."""
     code = f"import sys; sys.path[:] = sys.argv[1:]; import {module}; {module}.{function}"
     return [sys.executable, "-c", code, *sys.path]
+
+
+def python_variables() -> dict[str, str]:
+    """The environment for that Python. The order of a set of strings is then the same each time."""
+    return {"PYTHONHASHSEED": "0", **os.environ}
 
 
 if sys.platform == "win32":

@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -83,18 +84,30 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def pickled(value: object, by_value: Iterable[ModuleType]) -> bytes:
-    """A pickle for another process, which then does not import the modules in `by_value`."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    with contextlib.ExitStack() as stack:
-        for module in {module for module in by_value if module.__name__ not in registered}:
-            cloudpickle.register_pickle_by_value(module)
-            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+def pickled(value: object, modules: Iterable[ModuleType]) -> bytes:
+    """A pickle for another process, which then does not import these modules."""
+    with by_value(modules):
         return bytes(cloudpickle.dumps(value))
 
 
-def users_loose_modules() -> list[ModuleType]:
-    """The imported modules that are single files of the user's, and not parts of a package."""
+@contextlib.contextmanager
+def by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
+    """Have cloudpickle store what is in these modules, and not only their names."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with contextlib.ExitStack() as stack:
+        for module in {module for module in modules if module.__name__ not in registered}:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
+
+
+def users_modules() -> list[ModuleType]:
+    """The imported modules that are files of the user's."""
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
-    loose = [module for module in modules if module.__package__ == ""]
-    return [module for module in loose if (file := vars(module).get("__file__")) and is_users(file)]
+    files = ((module, vars(module).get("__file__")) for module in modules)
+    return [module for module, file in files if file and os.path.isabs(file) and is_users(file)]
+
+
+def users_loose_modules() -> list[ModuleType]:
+    """Those that are single files, and not parts of a package."""
+    return [module for module in users_modules() if module.__package__ == ""]

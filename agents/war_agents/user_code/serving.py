@@ -3,7 +3,7 @@
 A call is a pickled function and its arguments; None asks the process to end. Each message back is
 a pickled pair of a kind and its content:
 
-- "answer": what the function returned;
+- "answer": what the function returned, and the seconds that it took;
 - "error": the `InputError` or `MissingExtraError` that it raised;
 - "fault": any other exception, as an `AgentError` and as a traceback;
 - "warning": the text of a warning from `war_agents`;
@@ -16,6 +16,8 @@ import io
 import os
 import pickle
 import sys
+import tempfile
+import time
 import traceback
 import warnings
 from collections.abc import Iterable
@@ -24,6 +26,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from war_agents.user_code import copy_on_write
 from war_env.failures import error_from
 from war_env.support.checks import InputError
 from war_env.support.extras import MissingExtraError
@@ -49,15 +52,28 @@ def serve() -> None:
             _answer(*call)
 
 
-def settle_in(folder: str, variables: dict[str, str], path: list[str], modules: list[str]) -> None:
-    """The first call. It makes a fork like a new process, as the parent would start one now."""
+def settle_in(
+    folder: str, variables: dict[str, str], path: list[str], modules: list[str], copy: str | None
+) -> int:
+    """The first call, which returns the process's id.
+
+    It makes a fork like a new process, as the parent would start one now. A `copy` has links.
+    """
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
     sys.path[:] = path
     import_ahead(modules)
     np.random.seed()  # noqa: NPY002  Forks would all draw the same numbers.
+    if torch := sys.modules.get("torch"):
+        torch.seed()
+        if variables.get("OMP_NUM_THREADS") == "1":  # It read that variable in the server.
+            torch.set_num_threads(1)
     sys.dont_write_bytecode = True  # It would be litter, and hide an edit made within a second.
+    tempfile.tempdir = None  # The server may have chosen one.
+    if copy:
+        copy_on_write.guard(copy)
+    return os.getpid()
 
 
 def import_ahead(modules: Iterable[str]) -> None:
@@ -78,7 +94,9 @@ def _line_writer(descriptor: int) -> io.TextIOWrapper:
 
 def _answer(function: Any, arguments: tuple[Any, ...]) -> None:
     try:
-        _send("answer", function(*arguments))
+        began = time.perf_counter()
+        answer = function(*arguments)
+        _send("answer", (answer, time.perf_counter() - began))
     except (InputError, MissingExtraError) as error:
         _send("error", error)
     except BaseException as error:

@@ -1,20 +1,15 @@
 """From the bytes of a user's file to its Python source, or to its cells."""
 
-import contextlib
 import importlib.util
 import json
 import re
 from dataclasses import dataclass
 
-import charset_normalizer
-
 from war_env import AgentError
 
 CODE_SUFFIXES = (".py", ".py.txt", ".ipynb", ".ipynb.txt", ".ipynb.json")
-# What editors on Windows save as. Among all code pages, a short file is too often misread.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_ENCODINGS += ["gb18030", "cp932", "cp949", "cp1251"]
 _NOTEBOOKS_START = re.compile(rb'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
+_WRITES_A_FILE = re.compile(r"""\s*%%(writefile|file) +(-\S+ +)*["']?(?P<file>.+\.py)""")
 _DEFINES_STRATEGY = re.compile(r"^ ?(def|class) +strategy\b|^strategy *(:.*)?=", re.MULTILINE)
 
 
@@ -34,6 +29,12 @@ class Cell:
         differs = self.shown_as not in (None, self.number)
         return f"cell {self.number}" + (f" [{self.shown_as}]" if differs else "")
 
+    @property
+    def strategy_file(self) -> str | None:
+        """The file that it writes with `%%writefile`, if that file defines `strategy`."""
+        found = _WRITES_A_FILE.match(self.source)
+        return found["file"] if found and _DEFINES_STRATEGY.search(self.source) else None
+
 
 def is_code(name: str) -> bool:
     return name.lower().endswith(CODE_SUFFIXES)
@@ -47,24 +48,27 @@ def is_notebook(content: bytes, name: str) -> bool:
 def defines_strategy(content: bytes, name: str) -> bool:
     """By its text, so that a strategy with a typo still counts, and gets its own error."""
     try:
-        cells = [cell.source for cell in code_cells(content)]
-        sources = [cell for cell in cells if not cell.startswith(("%%writefile", "%%script"))]
+        cells = [cell.source for cell in code_cells(content) if not cell.strategy_file]
+        sources = [cell for cell in cells if not cell.startswith("%%script")]
     except AgentError:
         sources = python_sources(content, name)
     return any(_DEFINES_STRATEGY.search(source) for source in sources)
 
 
+def writes_strategy(content: bytes) -> bool:
+    """Whether this is a notebook that writes its strategy to a file."""
+    try:
+        return any(cell.strategy_file for cell in code_cells(content))
+    except AgentError:
+        return False
+
+
 def text_of(content: bytes) -> str:
-    """A file's text, with plain line ends."""
-    if not content.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF")):
-        # What Python can run is read as Python reads it. A guess takes "ÄÖÜ" in UTF-8 for Korean.
-        with contextlib.suppress(SyntaxError, UnicodeDecodeError):
-            if b"\0" not in content:
-                return importlib.util.decode_source(content)
-        reading = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-        if reading is not None:
-            return str(reading).replace("\r\n", "\n").replace("\r", "\n")
-    raise AgentError("it is a document, not plain text; save it as plain text, in UTF-8")
+    """A file's text, as Python reads it."""
+    try:
+        return importlib.util.decode_source(content)
+    except (SyntaxError, UnicodeDecodeError):
+        raise AgentError("Python cannot read it; save it as plain text, in UTF-8") from None
 
 
 def code_cells(content: bytes) -> list[Cell]:
@@ -85,10 +89,17 @@ def code_cells(content: bytes) -> list[Cell]:
 
 
 def python_sources(content: bytes, name: str) -> list[str]:
-    """A file's source, or that of each cell as plain Python; none if it cannot be read."""
+    """A file's source, or that of each cell as plain Python, to search and never to run.
+
+    A file that Python would refuse is searched too. Otherwise another file would be scored in its
+    place, and its author would not be told how to save it.
+    """
+    if not is_notebook(content, name):
+        try:
+            return [text_of(content).replace("\0", "")]
+        except AgentError:
+            return [content.decode(errors="ignore").replace("\0", "")]
     try:
-        if not is_notebook(content, name):
-            return [text_of(content)]
         return [without_magics(cell.source) for cell in code_cells(content)]
     except AgentError:  # Running it says what is wrong.
         return []

@@ -125,10 +125,29 @@ def test_a_cell_that_outlasts_its_time_is_passed_over(endless, told, slot):
     assert (standing.passed_over, played) == ((told,), slot)
 
 
-def test_a_cell_that_fails_only_in_the_process_that_plays_is_told_too():
-    second_time = "import os\nos.mkdir('made')\nSLOT = 3"
+def test_a_cell_that_fails_only_in_the_process_that_plays_is_told_too(tmp_path):
+    second_time = f"import os\nos.mkdir({str(tmp_path / 'made')!r})\nSLOT = 3"
     standing, slot = standing_of(written("SLOT = 2", second_time, plays("SLOT")))
     assert (standing.passed_over[0][:29], slot) == ("cell 2 raised FileExistsError", 2)
+
+
+@pytest.mark.parametrize("line", ["%run kit.ipynb", "%run -i ./kit.ipynb"])
+def test_a_notebook_may_run_another(line):
+    Path("kit.ipynb").write_text(notebook("SLOT = 1", "%time SLOT += 1"))
+    assert score(written(line, plays("SLOT"))) == score("slot2")
+
+
+def test_an_error_in_a_notebook_that_was_run_names_both_cells():
+    Path("kit.ipynb").write_text(notebook("SLOT = 2", "SLOT = 1 // 0", "SLOT = 3"))
+    with pytest.warns(UserWarning, match=r"cell 1 raised ZeroDiv.*\(kit.ipynb, cell 2, line 1\)"):
+        assert score(written("%run kit.ipynb", plays("SLOT"))) == score("slot2")
+
+
+@pytest.mark.parametrize("other_cells", [(), ("def helper(view):\n    return 0",)])
+def test_a_notebook_that_writes_its_strategy_to_a_file_plays_that_file(other_cells):
+    cells = f"%%writefile strategy.py\n{plays(0)}", f"%%writefile strategy.py\n{plays(2)}"
+    standing, slot = standing_of(written(*other_cells, *cells))
+    assert (standing.error, slot, Path("strategy.py").exists()) == (None, 2, False)
 
 
 def test_a_tagged_cell_is_skipped():

@@ -1,5 +1,7 @@
 """A .py file runs as Python would run it, and its errors are told at the user's own line."""
 
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -7,7 +9,6 @@ import pytest
 
 from download import plays
 from war_agents import make_agent
-from war_agents.user_code.source import text_of
 from war_env import AgentError
 from war_experiments import duel
 
@@ -18,22 +19,30 @@ def score(agent):
     return duel(agent, "slot0", "ordered", 200, 1).score
 
 
-@pytest.mark.parametrize(
-    ("encoding", "start"),
-    [
-        ("gbk", "# 我的策略：总是选择第三张牌\n名字 = '表'"),  # noqa: RUF001
-        ("shift_jis", "# 私の戦略は三枚目を選ぶ\n表 = 2"),
-        ("euc_kr", "# 항상 세 번째 카드를 고른다"),
-        ("cp1251", "# Моя стратегия: всегда третья карта\nслот = 2"),  # noqa: RUF001
-        ("cp1252", "# Stratégie: choisir la troisième carte"),
-        ("utf-16", "# Zoë"),
-        ("utf-8", "# ♠♡♦️🎉🎉🎉 ╔═══╗"),
-        ("utf-8-sig", "größe = 2"),
-    ],
-)
-def test_a_file_is_read_in_the_encoding_that_it_was_saved_in(encoding, start):
-    text = f"{start}\n{plays(2)}"
-    assert text_of(text.replace("\n", "\r\n").encode(encoding)) == text
+ENCODINGS = [
+    ("gbk", "表"),
+    ("big5", "表"),
+    ("shift_jis", "表"),
+    ("cp1250", "ř"),
+    ("cp1251", "ж"),
+    ("cp1252", "é"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "letter"), [*ENCODINGS, ("utf-8", "🎉"), ("utf-8-sig", "ß")])
+def test_a_file_that_python_can_read_is_read_as_python_reads_it(encoding, letter):
+    heading = "" if encoding.startswith("utf") else f"# -*- coding: {encoding} -*-\n"
+    text = heading + plays(f"2 if ord('{letter}') == {ord(letter)} else 0")
+    Path("a.py").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert score("a.py") == score("slot2")
+
+
+@pytest.mark.parametrize(("encoding", "letter"), [*ENCODINGS, ("utf-16", "a")])
+def test_a_file_that_python_refuses_is_refused_with_how_to_save_it(encoding, letter):
+    Path("a.py").write_bytes(plays(f"len('{letter}')").encode(encoding))
+    assert subprocess.run([sys.executable, "a.py"], capture_output=True).returncode == 1
+    with pytest.raises(AgentError, match="Python cannot read it; save it as plain text, in UTF-8"):
+        score("a.py")
 
 
 @pytest.mark.parametrize(
@@ -61,7 +70,9 @@ def test_an_error_points_to_the_users_own_line(code, error, line):
 def test_an_error_in_a_helper_quotes_the_helpers_line():
     Path("kit.py").write_text("def pick():\n    return [][1]")
     Path("a.py").write_text("import kit\n" + plays("kit.pick()"))
-    with pytest.raises(AgentError, match=r"IndexError.* \(kit.py, line 2\)$") as caught:
+    with pytest.raises(
+        AgentError, match=r"\(kit.py, line 2, called from a.py, line 3\)$"
+    ) as caught:
         score("a.py")
     assert caught.value.line == "return [][1]"
 

@@ -1,0 +1,68 @@
+"""Keeping writes inside a working copy, although its links lead out of it.
+
+`folders` links to what lies around a copied folder, so that `../data/table.csv` is found. Before
+Python changes anything through such a link, the link is replaced by a copy.
+
+An audited script's Python imports this file too, so it uses nothing but the standard library.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+# The audit events that change files, with the places of their arguments that name those files.
+_CHANGES = {
+    **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate"), (0,)),
+    **dict.fromkeys(("os.chmod", "shutil.rmtree", "sqlite3.connect"), (0,)),
+    **{"os.rename": (0, 1), "os.link": (0, 1), "os.symlink": (1,)},
+}
+
+
+def guard(copy: str) -> None:
+    """From now on, in this process. `copy` is the real path of the folder that holds the links."""
+    # A process may import this file under two names, and two guards would undo each other's work.
+    this_thread = vars(sys).setdefault("_war_copy_on_write", threading.local())
+
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _CHANGES or getattr(this_thread, "is_copying", False):
+            return
+        if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            return
+        this_thread.is_copying = True
+        try:
+            for path in (arguments[place] for place in _CHANGES[event]):
+                if not isinstance(path, int):  # Not a descriptor.
+                    _copy_links_along(Path(os.fsdecode(path)).absolute(), copy)
+        finally:
+            this_thread.is_copying = False
+
+    sys.addaudithook(hear)
+
+
+def _copy_links_along(path: Path, copy: str) -> None:
+    inside, here = os.path.join(copy, ""), path.anchor
+    for part in path.parts[1:]:
+        link = os.path.join(here, part)
+        here = os.path.realpath(link)
+        leads_out = link.startswith(inside) and os.path.islink(link) and not here.startswith(inside)
+        if leads_out and (os.path.isdir(here) or os.path.isfile(here) or not os.path.exists(here)):
+            _replace_link(link, here)
+            here = link
+
+
+def _replace_link(link: str, target: str) -> None:
+    """A folder becomes a folder of links, so only what is written to is ever copied."""
+    os.unlink(link)
+    if os.path.isdir(target):
+        os.mkdir(link)
+        for entry in os.scandir(target):
+            os.symlink(entry.path, os.path.join(link, entry.name), entry.is_dir())
+    else:
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(target, link)

@@ -1,0 +1,196 @@
+"""Copies of a user's folders, for code that we run for our own ends."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from war_env.support.checks import InputError
+
+MOST_FILES, MOST_BYTES = 20_000, 500_000_000
+
+_LEFT_OUT = {".git", ".hg", ".svn", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_BYTES_OF_AN_EMPTY_FILE = 4096
+
+
+class Snapshot:
+    """Files that stay as they are, in the folder `root`. Each process works in a copy of them.
+
+    Args:
+        root: Under `mirrored`, it stands for the whole file system. Otherwise it is a hand-in.
+        working_folder: Where a process works, by its original path.
+        mirrored: The user's folders that `root` holds.
+    """
+
+    def __init__(self, root: Path, working_folder: Path, mirrored: Sequence[Path] = ()) -> None:
+        self.root, self.working_folder, self.mirrored = root, working_folder, mirrored
+        self._spare: list[WorkingCopy] = []
+
+    @contextlib.contextmanager
+    def working_copy(self) -> Iterator["WorkingCopy"]:
+        """A copy of the user's folders may be large, so one that nobody wrote to is used again."""
+        try:
+            copy = self._spare.pop()
+        except IndexError:
+            copy = WorkingCopy(self)
+        try:
+            yield copy
+        finally:
+            if self.mirrored and self.root.exists() and copy.clear_for_reuse():
+                self._spare.append(copy)
+            else:
+                copy.remove()
+
+    def place_of(self, original: Path) -> Path | None:
+        """A path's place in `root`; None if it was not copied."""
+        if not self.mirrored:
+            return original.relative_to(self.root) if original.is_relative_to(self.root) else None
+        path = (
+            original.resolve() if original.is_dir() else original.parent.resolve() / original.name
+        )
+        if not any(path.is_relative_to(folder) for folder in self.mirrored):
+            return None
+        is_linked = not (self.root / _mirror(path)).parent.resolve().is_relative_to(self.root)
+        return None if is_linked else _mirror(path)
+
+    def close(self) -> None:
+        while self._spare:
+            self._spare.pop().remove()
+
+
+class WorkingCopy:
+    """One process's copy of a snapshot, in `root`, and its folder for `temporary` files."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._scratch = tempfile.TemporaryDirectory(prefix="war-", ignore_cleanup_errors=True)
+        self._folder = Path(self._scratch.name).resolve()
+        self.root, self.temporary = self._folder / "files", self._folder / "tmp"
+        try:
+            self.temporary.mkdir()
+            if snapshot.root.is_dir():  # A cluster's worker may have none of a hand-in's files.
+                shutil.copytree(snapshot.root, self.root, symlinks=True)
+            self.working_folder = self.path_of(snapshot.working_folder)
+            self.working_folder.mkdir(parents=True, exist_ok=True)
+            self._as_copied = self.listing()
+        except BaseException:
+            self.remove()
+            raise
+
+    def path_of(self, original: str | Path) -> Path:
+        """Where one of the user's paths is in this copy. One that was not copied stays as it is."""
+        place = self.snapshot.place_of(Path(original).absolute())
+        return Path(original) if place is None else self.root / place
+
+    def listing(self) -> dict[str, tuple[int, int]]:
+        """The size and the time of each file, and the name of each folder."""
+        found, waiting = {}, [str(self._folder)]
+        while waiting:
+            with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        found[entry.path] = 0, 0
+                        waiting.append(entry.path)
+                    else:
+                        status = entry.stat(follow_symlinks=False)
+                        found[entry.path] = status.st_size, status.st_mtime_ns
+        return found
+
+    def bytes_written(self) -> int:
+        """The size of the files that are new, or have changed."""
+        written = self.listing().items() - self._as_copied.items()
+        return sum(max(size, _BYTES_OF_AN_EMPTY_FILE) for _, (size, _) in written)
+
+    def clear_for_reuse(self) -> bool:
+        """Remove the temporary files, and tell whether it is then as it was copied."""
+        with contextlib.suppress(OSError):
+            shutil.rmtree(self.temporary)
+            self.temporary.mkdir()
+        return self.listing() == self._as_copied
+
+    def remove(self) -> None:
+        self._scratch.cleanup()
+
+
+@contextlib.contextmanager
+def snapshot_of(other_folders: Iterable[Path] = ()) -> Iterator[Snapshot]:
+    """The working folder and any others, as they are now.
+
+    Each keeps its whole path, and what lies around it is linked to, so that relative paths lead
+    where they did. Virtual environments are linked to as well.
+    """
+    folders = {folder.resolve() for folder in (Path.cwd(), *other_folders) if folder.is_dir()}
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    to_copy, to_link = _contents_of(outermost)
+    with tempfile.TemporaryDirectory(prefix="war-", ignore_cleanup_errors=True) as scratch:
+        root = Path(scratch).resolve()
+        for path in to_copy:
+            try:
+                if path.is_dir():
+                    (root / _mirror(path)).mkdir(parents=True, exist_ok=True)
+                else:
+                    shutil.copy2(path, root / _mirror(path))
+            except (FileNotFoundError, PermissionError):  # The code then meets the same error.
+                to_link.append(path)
+        for path in to_link:
+            _link(root, path, outermost)
+        snapshot = Snapshot(root, Path.cwd(), outermost)
+        with contextlib.closing(snapshot):
+            yield snapshot
+
+
+def _contents_of(folders: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """What to copy, each folder before its files, and what to link to. It stops at a limit."""
+    around = {parent for folder in folders for parent in folder.parents}
+    to_link = [path for parent in around for path in _entries(parent) if path not in around]
+    to_copy, size = [], 0
+    for folder in folders:
+        waiting = [folder]
+        while waiting:
+            path = waiting.pop()
+            if path != folder and not _is_copied(path):
+                to_link.append(path)
+                continue
+            to_copy.append(path)
+            if path.is_dir():
+                waiting += _entries(path)
+            else:
+                size += path.stat().st_size
+            if size > MOST_BYTES or len(to_copy) > MOST_FILES:
+                raise InputError(
+                    f"{folder} is too large to copy: the limit is {MOST_FILES:,} files and "
+                    f"{MOST_BYTES / 1e6:g} MB. Use a smaller folder, or give --in-place to run in "
+                    "this one, where the code can replace your files"
+                )
+    return to_copy, [path for path in to_link if path not in folders]
+
+
+def _entries(folder: Path) -> list[Path]:
+    with contextlib.suppress(OSError):
+        return [path for path in folder.iterdir() if path.name not in _LEFT_OUT]
+    return []
+
+
+def _is_copied(path: Path) -> bool:
+    if os.path.islink(path) or path.name == "node_modules":
+        return False
+    if os.path.isdir(path):
+        return not any(os.path.exists(path / sign) for sign in _SIGNS_OF_AN_ENVIRONMENT)
+    return os.path.isfile(path)
+
+
+def _link(root: Path, path: Path, copied: Sequence[Path]) -> None:
+    """One of the user's own links leads to the copy of its target, if there is one."""
+    link, target = root / _mirror(path), Path(os.path.realpath(path))
+    if target != path and any(target.is_relative_to(folder) for folder in copied):
+        target = Path(os.path.relpath(root / _mirror(target), link.parent))
+    with contextlib.suppress(OSError):  # Windows allows links only in its developer mode.
+        link.symlink_to(target, os.path.isdir(path))
+
+
+def _mirror(path: Path) -> Path:
+    """An absolute path as a relative one. On Windows, its drive becomes a folder."""
+    return Path(path.drive.strip("\\:"), *path.parts[1:])

@@ -1,0 +1,93 @@
+"""The global generators of `random`, `numpy.random` and torch, for an agent in this process."""
+
+import contextlib
+import functools
+import itertools
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+import numpy as np
+
+from war_agents.user_code.opened_files import OpenedFiles
+from war_env import Act, Agent, Rules
+from war_env.agent import Player, agent_name
+from war_env.support.seeds import derive
+
+_SECONDS_FOR_A_LAST_CALL = 2
+# Taken now, since beginners write `random.seed = 42`.
+_seed_python, _seed_numpy = random.seed, np.random.seed
+
+
+def seed_python_and_numpy(seed: int) -> None:
+    _seed_python(seed)
+    _seed_numpy(seed % 2**32)
+
+
+def torch_seed(seed: int) -> int:
+    """With NumPy's seed, torch would draw NumPy's numbers."""
+    return derive(seed, "torch")
+
+
+class BorrowedGenerators:
+    """The caller's generators. A run seeds them for each call, and `close` restores them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._restore: list[Callable[[], object]] = []
+        self._of_torch: list[Any] = []
+        self._is_closed = False
+
+    @contextlib.contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        """The run's threads share the generators, so they take turns."""
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            if not self._restore:
+                self._save()
+            seed_python_and_numpy(seed)
+            for generator in self._of_torch:
+                generator.manual_seed(torch_seed(seed))
+            yield
+
+    def close(self) -> None:
+        """A thread may still be in a call, and may be stuck there."""
+        self._is_closed = True
+        if self._lock.acquire(timeout=_SECONDS_FOR_A_LAST_CALL):
+            self._lock.release()
+        while self._restore:
+            self._restore.pop()()
+
+    def _save(self) -> None:
+        if torch := sys.modules.get("torch"):
+            self._of_torch = [torch.default_generator, *torch.cuda.default_generators]
+        self._restore = [
+            functools.partial(random.setstate, random.getstate()),
+            functools.partial(np.random.set_state, np.random.get_state(False)),  # noqa: NPY002
+            *(functools.partial(each.set_state, each.get_state()) for each in self._of_torch),
+        ]
+
+
+class SeededAgent:
+    """A user's agent in this process. What it draws follows from `seed`, on whichever thread."""
+
+    def __init__(
+        self, agent: Agent, generators: BorrowedGenerators, seed: int, opened: OpenedFiles | None
+    ) -> None:
+        self.name, self.opened = agent_name(agent), opened
+        self.observation_level, self.step_unit = agent.observation_level, agent.step_unit
+        self._agent, self._generators = agent, generators
+        self._seeds = (derive(seed, call) for call in itertools.count())
+
+    def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+        player = self._call(Player, self._agent, rules, num_games, rng)
+        return functools.partial(self._call, player.act)
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        noting = self.opened.on_this_thread() if self.opened else contextlib.nullcontext()
+        with self._generators.seeded(next(self._seeds)), noting:
+            return function(*arguments)

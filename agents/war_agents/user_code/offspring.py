@@ -1,0 +1,58 @@
+"""The processes that a user's code has started, even those that have left its process group."""
+
+import contextlib
+import secrets
+import threading
+
+import psutil
+
+
+class Offspring:
+    """Make one before a process starts, and add `variables` to that process's environment.
+
+    A process is offspring if its parent is, or if it has inherited those variables.
+    """
+
+    def __init__(self) -> None:
+        self._mark = f"WAR_OFFSPRING_{secrets.token_hex(8).upper()}"
+        self.variables = {self._mark: "1"}
+        self._seen = set(psutil.pids())
+        self._found: dict[int, psutil.Process] = {}
+        self._lock = threading.Lock()
+
+    def adopt(self, pid: int) -> None:
+        """The first process. A fork does not show the variables that it was given."""
+        with self._lock, contextlib.suppress(psutil.Error):
+            self._found = {pid: psutil.Process(pid)} | self._found
+
+    def has_more_memory_than(self, limit: float) -> bool:
+        """In bytes. Pages that forks share are not counted again, which is slower to find out."""
+        processes = self._running()
+        if sum(_memory_of(process, "rss") for process in processes) <= limit:
+            return False
+        own = sum(_memory_of(process, "uss") for process in processes[1:])
+        return _memory_of(processes[0], "rss") + own > limit
+
+    def kill(self) -> None:
+        for process in self._running():
+            with contextlib.suppress(psutil.Error):
+                process.kill()  # psutil sees to it that the id is still this process's.
+
+    def _running(self) -> list[psutil.Process]:
+        with self._lock:
+            present = set(psutil.pids())
+            for pid in sorted(present - self._seen):
+                with contextlib.suppress(psutil.Error, OSError):
+                    process = psutil.Process(pid)
+                    if process.ppid() in self._found or self._mark in process.environ():
+                        self._found.setdefault(pid, process)
+            self._seen = present
+            self._found = {pid: each for pid, each in self._found.items() if pid in present}
+            return list(self._found.values())
+
+
+def _memory_of(process: psutil.Process, measure: str) -> int:
+    with contextlib.suppress(psutil.Error):
+        info = process.memory_full_info() if measure == "uss" else process.memory_info()
+        return int(getattr(info, measure))
+    return 0

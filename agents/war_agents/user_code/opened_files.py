@@ -1,0 +1,137 @@
+"""Which of the user's files an agent has read, as Python's audit hook tells."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from war_env.failures import is_users
+
+MISSING = "missing"
+"""In place of a digest: the agent looked for the file in vain."""
+REWRITTEN = "rewritten"
+"""In place of a digest: the file has not stayed as the agent first read it."""
+
+_OF_THE_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/System/")
+
+_this_thread = threading.local()
+_whole_process: "OpenedFiles | None" = None
+
+
+class OpenedFiles:
+    """The digest of each file that was read, by its path from the working folder if it is in there.
+
+    Args:
+        copy: The folder that holds the copy which the process works in.
+        originals: The folder that was copied. Its files are digested, since they stay as they are.
+    """
+
+    def __init__(self, copy: str | None = None, originals: str | None = None) -> None:
+        self._working_folder, self._originals = os.getcwd(), originals
+        self._inside = os.path.join(copy or self._working_folder, "")
+        # Tools keep their settings and caches in hidden folders at home.
+        hidden_at_home = os.path.join(os.path.expanduser("~"), ".")
+        temporary = [os.path.dirname(copy)] if copy else []
+        self._ignored = (*_OF_THE_SYSTEM, hidden_at_home, *temporary)
+        self._digests: dict[str, str] = {}
+        self._made: set[str] = set()
+        self._added_to: set[str] = set()
+
+    @contextlib.contextmanager
+    def on_this_thread(self) -> Iterator[None]:
+        _listen()
+        outer, _this_thread.opened = getattr(_this_thread, "opened", None), self
+        try:
+            yield
+        finally:
+            _this_thread.opened = outer
+
+    def in_the_whole_process(self) -> None:
+        global _whole_process
+        _listen()
+        _whole_process = self
+
+    def digests(self) -> dict[str, str]:
+        """Of all that was read. A file that was missing, and is there now, is the agent's own."""
+        return {
+            self._name_of(path): digest
+            for path, digest in list(self._digests.items())
+            if digest != MISSING or not os.path.exists(self._source_of(path))
+        }
+
+    def digests_now(self, names: Iterable[str]) -> dict[str, str]:
+        """Of these files, whether or not they were read."""
+        paths = (os.path.normpath(os.path.join(self._working_folder, name)) for name in names)
+        return {self._name_of(path): _digest_of(self._source_of(path)) for path in paths}
+
+    def note(self, path: str, flags: int) -> None:
+        """A file is about to be opened with these flags of `os.open`."""
+        if not is_users(path):
+            return
+        if not path.startswith(self._inside) and path.startswith(self._ignored):
+            return
+        if os.path.basename(os.path.dirname(path)) == "__pycache__":
+            if flags & os.O_WRONLY or not path.endswith(".pyc"):
+                return
+            path = importlib.util.source_from_cache(path)
+        is_original = self._source_of(path) == path
+        if flags & (os.O_TRUNC | os.O_EXCL | os.O_APPEND):
+            is_new = flags & (os.O_TRUNC | os.O_EXCL) or not os.path.exists(path)
+            (self._made if is_new else self._added_to).add(path)
+            if is_original and self._digests.get(path, MISSING) != MISSING:
+                self._digests[path] = REWRITTEN
+        if flags & os.O_WRONLY or path in self._made:
+            return
+        digest = _digest_of(self._source_of(path))
+        is_stable = not (is_original and path in self._added_to)
+        if self._digests.setdefault(path, digest) != digest or not is_stable:
+            self._digests[path] = REWRITTEN
+
+    def _name_of(self, path: str) -> str:
+        is_inside = path.startswith(self._inside)
+        return Path(os.path.relpath(path, self._working_folder) if is_inside else path).as_posix()
+
+    def _source_of(self, path: str) -> str:
+        if self._originals and path.startswith(self._inside):
+            return os.path.join(self._originals, path.removeprefix(self._inside))
+        return path
+
+
+@functools.cache
+def _listen() -> None:
+    sys.addaudithook(_hear)
+
+
+def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "sqlite3.connect") or getattr(_this_thread, "is_digesting", False):
+        return
+    if opened := getattr(_this_thread, "opened", None) or _whole_process:
+        # It may be a descriptor, or no path at all. Whoever opens it will say so.
+        with contextlib.suppress(OSError, TypeError, ValueError):
+            path = os.path.abspath(os.fsdecode(arguments[0]))
+            opened.note(path, arguments[2] if event == "open" else os.O_RDONLY)
+
+
+def _digest_of(path: str) -> str:
+    if not os.path.isfile(path):
+        return MISSING
+    status = os.stat(path)
+    return _digest_of_version(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@functools.lru_cache(maxsize=4096)  # An agent may open its table for every choice.
+def _digest_of_version(path: str, version: tuple[int, ...]) -> str:
+    _this_thread.is_digesting = True
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except PermissionError:
+        return MISSING
+    finally:
+        _this_thread.is_digesting = False
