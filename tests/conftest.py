@@ -35,6 +35,12 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def small_chunks(monkeypatch):
+    """A chunk has 128 games, so that a short duel is shared among workers, and can be stopped."""
+    monkeypatch.setattr("war_experiments.running.chunks._LARGEST", 64)
+
+
+@pytest.fixture
 def war(tmp_path):
     """Run the `war` command in a new process, in an empty folder. A `status` of None is any."""
 

@@ -4,12 +4,12 @@ import contextlib
 import os
 from typing import TypeAlias
 
-from war_agents.loading import find_agent, make_agent
+from war_agents.loading import find_agent, make_agent, trained_on
 from war_agents.user_code.process_agent import ProcessAgent
 from war_env import Agent, Rules, Strategy
 from war_experiments.results import DuelResult
 from war_experiments.running.defaults import DEFAULT_MARGIN
-from war_experiments.running.lineup import Lineup
+from war_experiments.running.lineup import Lineup, load_seed
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress
 from war_experiments.running.runs import Runner, peek_rate_of
@@ -54,16 +54,19 @@ def duel(
     """
     runner = new_runner(workers, scheduler, checkpoint)
     found = find_agent(a), find_agent(b)  # A wrong name is told before anyone's code runs.
+    if peek_rate is None:
+        rates = [rate for agent in found if (rate := peek_rate_of(trained_on(agent))) is not None]
+        peek_rate = rates[0] if rates else 1.0
+    seed = runner.saved_seed if seed is None else seed
+    plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
+    runner.check_settings("duel", plan)
     with contextlib.ExitStack() as processes:
-        for given, agent in zip((a, b), found, strict=True):
+        agents = []
+        for side, (given, agent) in enumerate(zip((a, b), found, strict=True)):
             if isinstance(agent, ProcessAgent) and agent is not given:
+                agent = ProcessAgent(agent.program, seed=load_seed(plan.seed, side), reloads=True)
                 processes.callback(agent.close)
-        agents = [make_agent(agent) for agent in found]
-        if peek_rate is None:
-            rates = [rate for rate in map(peek_rate_of, agents) if rate is not None]
-            peek_rate = rates[0] if rates else 1.0
-        seed = runner.saved_seed if seed is None else seed
-        plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
+            agents.append(make_agent(agent))
         with runner.start("duel", plan, Lineup(agents)) as run:
             return run.play((0, 1), progress)
 

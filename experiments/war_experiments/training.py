@@ -105,7 +105,8 @@ def train(
                 f"{path} exists; choose another --out, or give --force to replace it"
             )
 
-    trainer = _Trainer(settings, make_agent(opponent), steps, margin, workers, curve_files)
+    other = make_agent(opponent, seed=derive(first, "load"))
+    trainer = _Trainer(settings, other, steps, margin, workers, curve_files)
     with one_torch_thread():
         models = tuple(
             trainer.run(each_seed, path, games, part_of(progress, index, seeds))

@@ -144,3 +144,13 @@ class Recorder:
 def slot_from(observations, rules):
     """A choice that depends on one's share of the cards, at any level."""
     return np.rint(observations[..., 0] * rules.cards_dealt).astype(int) % rules.war_cards
+
+
+def stop_after(share):
+    """A `progress` that presses Ctrl-C once so much of the work is done."""
+
+    def progress(done):
+        if done >= share:
+            raise KeyboardInterrupt
+
+    return progress

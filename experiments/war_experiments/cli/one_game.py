@@ -83,12 +83,13 @@ def play(
     if humans > rules.players:
         raise InputError(f"there are {humans} humans for {rules.players} players")
     with stdout_to_stderr() if json else contextlib.nullcontext(), keyboard() as next_key:
-        agent, others = make_agent(opponent), rules.players - humans
+        seed = as_seed(seed)
+        agent, others = make_agent(opponent, seed=seed), rules.players - humans
         people = [Participant("You" if humans == 1 else f"Human {n + 1}") for n in range(humans)]
         names = [agent_name(agent) + (f" {n + 1}" if others > 1 else "") for n in range(others)]
         everyone = [*people, *(Participant(short_name(name), agent) for name in names)]
         pause = delay if sys.stdout.isatty() else 0
-        evening = Evening(rules, everyone, as_seed(seed), show, next_key, pause, not hide_luck)
+        evening = Evening(rules, everyone, seed, show, next_key, pause, not hide_luck)
         evening.play(given)
     if json:
         games = [

@@ -62,8 +62,10 @@ def _pickled(lineup: Lineup, fingerprints: Sequence[Fingerprint | None]) -> on_w
     """What each worker is sent, once. A module that this process has imported goes by its name."""
     pickles = []
     for agent, program in zip(lineup.agents, lineup.programs, strict=True):
+        seed = agent.seed if isinstance(agent, ProcessAgent) else None
         try:
-            pickles.append(cloudpickle.dumps(ProcessAgent(program) if program else agent))
+            sent = ProcessAgent(program, seed=seed, reloads=True) if program else agent
+            pickles.append(cloudpickle.dumps(sent))
         except Exception as error:
             raise AgentError(f"agent {agent_name(agent)} cannot be pickled: {error}") from None
     return on_worker.Parcel(pickles, lineup.maker(), list(fingerprints))

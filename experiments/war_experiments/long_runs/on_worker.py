@@ -101,12 +101,14 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
         if index in run.checked or (expected := run.parcel.fingerprints[index]) is None:
             continue
         try:
-            with lineup.seated([index]) as (agent,):
-                here = fingerprint_of(agent, job.rules)
+            with lineup.seated([index], job.seed) as (agent,):
+                here = fingerprint_of(agent, job.rules, lineup.generators)
             assert here is not None
             # An object does not have its source with it.
             has_source = (program := program_of(agent)) and program.kind != "object"
-            if (has_source and here.sources != expected.sources) or not here.plays_like(expected):
+            same_sources = here.sources == expected.sources or not has_source
+            same_data = expected.data <= here.data
+            if not (same_sources and same_data and here.plays_like(expected.actions)):
                 raise AgentError(
                     f"agent {agent_name(agent)} is not the same on a worker as here: "
                     "give the worker the same modules and files"

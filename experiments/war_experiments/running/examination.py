@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from war_agents.baselines import BASELINES
+from war_agents.loading import trained_on
 from war_agents.starts import Call, starts_may_differ
+from war_agents.user_code.generators import BorrowedGenerators
 from war_agents.user_code.hosting import NamedAgent, has_own_start
 from war_agents.user_code.loader import CellsNotRun
 from war_agents.user_code.process_agent import ProcessAgent
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules
 from war_env.match import play_deals
+from war_env.settings import Settings
 from war_env.support.threads import Heartbeat
 from war_experiments.running.lineup import Lineup, cells_of
 
@@ -26,6 +29,7 @@ class Examination:
 
     sides: tuple[int]
     rules: Rules
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -35,19 +39,21 @@ class Examined:
     observation_level: ObservationLevel | None = None
     may_tie_games: bool = False
     cells: CellsNotRun = field(default_factory=CellsNotRun)
+    trained_on: Settings | None = None
     failure: AgentError | None = None
 
 
 def examine(lineup: Lineup, job: Examination, heartbeat: Heartbeat) -> Examined:
     try:
-        with lineup.seated(job.sides) as (agent,):
-            may_tie_games = _may_tie_games(agent, job.rules)
-            return Examined(agent.observation_level, may_tie_games, cells_of(agent))
+        with lineup.seated(job.sides, job.seed) as (agent,):
+            may_tie_games = _may_tie_games(agent, job.rules, lineup.generators)
+            home = agent.load().trained_on if isinstance(agent, ProcessAgent) else trained_on(agent)
+            return Examined(agent.observation_level, may_tie_games, cells_of(agent), home)
     except AgentError as failure:
         return Examined(failure=failure)
 
 
-def _may_tie_games(agent: Agent, rules: Rules) -> bool:
+def _may_tie_games(agent: Agent, rules: Rules, generators: BorrowedGenerators) -> bool:
     num_games = _SAMPLE_DEALS * rules.players
     if isinstance(agent, ProcessAgent):
         if not agent.load().has_own_start:
@@ -56,7 +62,8 @@ def _may_tie_games(agent: Agent, rules: Rules) -> bool:
     agent = agent.agent if isinstance(agent, NamedAgent) else agent
     if not has_own_start(agent):
         return False
-    return starts_may_differ(agent, rules, num_games, _sample_calls(agent, rules))
+    with generators.seeded(0):
+        return starts_may_differ(agent, rules, num_games, _sample_calls(agent, rules))
 
 
 def _sample_calls(agent: Agent, rules: Rules) -> list[Call]:

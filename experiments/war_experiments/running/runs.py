@@ -2,33 +2,24 @@
 
 import contextlib
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NoReturn
 
 from war_agents.baselines import BASELINES
-from war_agents.loading import trained_on
-from war_env import Agent
+from war_env import AgentError
 from war_env.agent import agent_name
+from war_env.settings import Settings
 from war_env.support.machine import worker_count
 from war_experiments.results import DuelResult
 from war_experiments.running.chunks import Chunk, compile_now, cut, play_chunk
 from war_experiments.running.examination import Examination, Examined, examine
-from war_experiments.running.lineup import Lineup
+from war_experiments.running.lineup import Lineup, charged_to
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress
+from war_experiments.running.tallies import Tallies, Usage
 from war_experiments.running.workers import Threads, Workers
 from war_experiments.stats.tally import Tally
-
-
-class Tallies:
-    """The tally so far of each duel of a run. A checkpoint is one that keeps them in a file."""
-
-    def __init__(self) -> None:
-        self.by_duel: dict[str, Tally] = {}
-
-    def update(self, duel: str, tally: Tally) -> None:
-        self.by_duel[duel] = tally
 
 
 @dataclass(frozen=True)
@@ -38,8 +29,7 @@ class Run:
     workers: Workers
     examined: Sequence[Examined]
     tallies: Tallies = field(default_factory=Tallies)
-    passed_over: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """For each agent, the cells that were passed over in any process that has played it."""
+    notes_files: bool = False
 
     def play(
         self,
@@ -55,18 +45,18 @@ class Run:
         plan = self.plan.for_row(*row, *["again"] * again) if row else self.plan
         key = "-".join([*map(str, sides), *["again"] * again])
         tally = self.tallies.by_duel.get(key) or Tally.empty(plan.rules.players)
-        split = not plan.as_format_1 and any(self.examined[side].may_tie_games for side in sides)
-        chunks = (
-            Chunk(sides, plan.rules, plan.seed, plan.peek_rate, deals, split)
-            for deals in cut(tally.deals, plan.deals, plan.until_decided)
-        )
-        with contextlib.closing(self.workers.map(play_chunk, chunks)) as answers:
-            while not plan.may_stop(tally) and (played := next(answers, None)) is not None:
-                tally += played.tally
-                self.tallies.update(key, tally)
-                for side, cells in zip(sides, played.passed_over, strict=True):
-                    self.passed_over[side].update(cells)
-                progress(tally.deals / plan.deals)
+        chunks = self._chunks(plan, sides, key, tally.deals)
+        self._check_time(sides, key)
+        try:
+            with contextlib.closing(self.workers.map(play_chunk, chunks)) as answers:
+                while not plan.may_stop(tally) and (played := next(answers, None)) is not None:
+                    self._check_files(sides, played.usage)
+                    tally += played.tally
+                    self.tallies.add(key, sides, tally, played.usage)
+                    self._check_time(sides, key)
+                    progress(tally.deals / plan.deals)
+        finally:
+            self.lineup.end_duel()
         progress(1.0)
 
         agent, opponent = (agent_name(self.lineup.agents[side]) for side in sides)
@@ -80,6 +70,30 @@ class Run:
             )
         return result
 
+    def _chunks(self, plan: Plan, sides: tuple[int, int], key: str, first: int) -> Iterator[Chunk]:
+        examined = [self.examined[side] for side in sides]
+        split = not plan.as_format_1 and any(agent.may_tie_games for agent in examined)
+        levels = [agent.observation_level for agent in examined]
+        for deals in cut(first, plan.deals, plan.until_decided):
+            left = [self.lineup.limits.time_limit - taken for taken in self.tallies.seconds[key]]
+            common = sides, plan.rules, plan.seed, plan.peek_rate
+            yield Chunk(*common, deals, split, levels, left, self.notes_files)
+
+    def _check_time(self, sides: Sequence[int], key: str) -> None:
+        """Each process knows only its own share of the time, so the sum is checked here."""
+        for side, seconds in enumerate(self.tallies.seconds[key]):
+            if seconds > self.lineup.limits.time_limit:
+                self._fail(sides, side, self.lineup.limits.too_slow)
+
+    def _check_files(self, sides: Sequence[int], usage: Sequence[Usage]) -> None:
+        for side, used in enumerate(usage):
+            if name := self.tallies.changed_file(sides[side], used.files):
+                self._fail(sides, side, f"has no one score, since {name} changed while it played")
+
+    def _fail(self, sides: Sequence[int], side: int, cause: str) -> NoReturn:
+        with charged_to(side):
+            raise AgentError(f"agent {agent_name(self.lineup.agents[sides[side]])} {cause}")
+
 
 class Runner:
     """Starts runs on this machine's threads. `long_runs` has one with checkpoints and clusters."""
@@ -89,16 +103,23 @@ class Runner:
         self.saved_seed: int | None = None
         """The seed of the run that is to be resumed."""
 
+    def check_settings(self, command: str, plan: Plan) -> None:
+        """Refuse a checkpoint of another run, before any user's code runs."""
+
     @contextlib.contextmanager
     def start(self, command: str, plan: Plan, lineup: Lineup) -> Iterator[Run]:
         """Examine the agents, and get workers for duels among them."""
-        for agent in lineup.agents:
-            _warn_of_another_peek_rate(agent, plan.peek_rate)
         compile_now()
         with contextlib.closing(lineup):
-            threads = Threads(lineup, self.workers)
-            jobs = [Examination((index,), plan.rules) for index in range(len(lineup.agents))]
-            yield Run(plan, lineup, threads, list(threads.map(examine, jobs)))
+            threads = Threads(lineup, lineup.usable_workers(self.workers))
+            examined = list(threads.map(examine, examinations(lineup, plan)))
+            for agent, found in zip(lineup.agents, examined, strict=True):
+                _warn_of_another_peek_rate(agent_name(agent), found.trained_on, plan.peek_rate)
+            yield Run(plan, lineup, threads, examined)
+
+
+def examinations(lineup: Lineup, plan: Plan) -> list[Examination]:
+    return [Examination((index,), plan.rules, plan.seed) for index in range(len(lineup.agents))]
 
 
 def against_random(
@@ -110,16 +131,15 @@ def against_random(
         return run.play((0, 1), progress)
 
 
-def peek_rate_of(agent: Agent) -> float | None:
+def peek_rate_of(trained_on: Settings | None) -> float | None:
     """The rate that a model which peeks was trained at."""
-    settings = trained_on(agent)
-    return settings.peek_rate if settings and settings.observation_level == "peek" else None
+    return trained_on.peek_rate if trained_on and trained_on.observation_level == "peek" else None
 
 
-def _warn_of_another_peek_rate(agent: Agent, rate: float) -> None:
-    if (trained_at := peek_rate_of(agent)) not in (None, rate):
+def _warn_of_another_peek_rate(name: str, trained_on: Settings | None, rate: float) -> None:
+    if (trained_at := peek_rate_of(trained_on)) not in (None, rate):
         warnings.warn(
-            f"{agent_name(agent)} is playing at peek_rate={rate:g}, but it was trained at "
+            f"{name} is playing at peek_rate={rate:g}, but it was trained at "
             f"{trained_at:g}; --peek-rate {trained_at:g} would match it",
             stacklevel=1,
         )

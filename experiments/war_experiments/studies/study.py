@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from war_env import Rules
 from war_experiments.output.csv_file import write_csv
+from war_experiments.output.earlier import move_aside
 from war_experiments.output.plots import Plot
 
 Rows: TypeAlias = list[dict[str, Any]]
@@ -37,14 +38,17 @@ class Study:
     plots: Mapping[str, Plot] = field(repr=False)
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write each table as CSV and its plot as PNG into `folder`, and return their paths."""
-        written = []
-        for table, rows in self.data.items():
-            stem = self.name if len(self.data) == 1 else f"{self.name}-{table}"
-            written += [Path(folder, f"{stem}.csv"), Path(folder, f"{stem}.png")]
-            write_csv(written[-2], rows)
-            self.plots[table].save(written[-1])
-        return written
+        """Write each table as CSV and its plot as PNG into `folder`, and return their paths.
+
+        Earlier files of those names are moved into `earlier-results` there.
+        """
+        stems = [self.name if len(self.data) == 1 else f"{self.name}-{name}" for name in self.data]
+        names = [f"{stem}.{suffix}" for stem in stems for suffix in ("csv", "png")]
+        move_aside(Path(folder), names)
+        for stem, (table, rows) in zip(stems, self.data.items(), strict=True):
+            write_csv(Path(folder, f"{stem}.csv"), rows)
+            self.plots[table].save(Path(folder, f"{stem}.png"))
+        return [Path(folder, name) for name in names]
 
     def __str__(self) -> str:
         return "\n".join(self.findings)

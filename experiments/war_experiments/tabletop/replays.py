@@ -19,8 +19,9 @@ from war_env.rendering.text import SUIT_SYMBOLS, card_name, count_of, is_red
 from war_env.rules import describe_rules
 from war_env.snapshot import Card
 from war_env.support.checks import InputError
-from war_env.support.files import check_writable, write_atomically
+from war_env.support.files import check_writable
 from war_experiments.output import FORMAT
+from war_experiments.output.earlier import write_result
 from war_experiments.output.pages import fill_page
 from war_experiments.tabletop.watching import Recording
 
@@ -38,7 +39,7 @@ def check_replay_path(path: str | os.PathLike[str]) -> None:
 def save_replay(recording: Recording, path: str | os.PathLike[str]) -> None:
     check_replay_path(path)
     as_gif = Path(path).suffix.lower() == ".gif"
-    write_atomically(path, _gif(recording) if as_gif else _page(recording))
+    write_result(path, _gif(recording) if as_gif else _page(recording))
 
 
 def _scenes(recording: Recording, names: Sequence[str]) -> list[Scene]:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from war_agents import make_agent
 from war_agents.baselines import Baseline, unless_random
+from war_agents.loading import find_agent
 from war_env import Agent, Rules
 from war_env.agent import agent_name
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
 from war_env.support.checks import InputError
-from war_env.support.seeds import as_seed
+from war_env.support.seeds import as_seed, derive
 from war_experiments.output.names import plain, told_apart
 
 # Past so many positions without chance, only every thousandth is kept. A cycle then shows later.
@@ -36,8 +37,13 @@ class Recording:
     ) -> None:
         if len(names) > rules.players:
             raise InputError(f"there are {len(names)} agents for {rules.players} players")
-        agents = [make_agent(name) for name in [*names, *["random"] * (rules.players - len(names))]]
         self.rules, self.seed = rules, as_seed(seed)
+        found = [find_agent(name) for name in names]  # A wrong name is told before any code runs.
+        seated = [*names, *["random"] * (rules.players - len(found))]
+        agents = [
+            make_agent(name, seed=derive(self.seed, "load", seat))
+            for seat, name in enumerate(seated)
+        ]
         self.agents = tuple(plain(agent_name(agent)) for agent in agents)
         given = [
             plain(person) or agent

@@ -12,7 +12,7 @@ import pytest
 
 from helpers import DATA, WAR, Recorder
 from war_agents import PolicyAgent
-from war_experiments import duel, no_edge, tournament
+from war_experiments import duel, no_edge
 
 CHANGED = "is from a run with agents="
 
@@ -22,14 +22,14 @@ CHANGED = "is from a run with agents="
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.sample
 def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_decided):
-    # This agent plays as slot0, but stalls in its third chunk for as long as `stall` exists.
+    # This agent plays as slot0, but stalls once games are saved, for as long as `stall` exists.
     (tmp_path / "agent.py").write_text(
         "import os, time, numpy as np\n"
         "class strategy:\n"
-        "    observation_level, step_unit, starts = 'table', 'war', 0\n"
+        "    observation_level, step_unit = 'table', 'war'\n"
         "    def start(self, rules, num_games, rng):\n"
-        "        self.starts += 1\n"
-        "        while self.starts > 2 and os.path.exists('stall'):\n"
+        "        has_played = os.path.exists('run.json') and os.path.getsize('run.json') > 800\n"
+        "        while has_played and os.path.exists('stall'):\n"
         "            open('stalled', 'w').close(); time.sleep(0.05)\n"
         "        return lambda seen, ids, first: np.zeros(len(ids), int)\n"
     )
@@ -109,7 +109,7 @@ def test_an_agent_with_other_parameters_is_refused(tmp_path):
             duel(make(3), **settings)
 
 
-@pytest.mark.parametrize("content", ["my notes", "[1]", '{"format": 1}', '{"format": 3}'])
+@pytest.mark.parametrize("content", ["my notes", "[1]", '{"format": 1}', '{"format": 4}'])
 def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path, content):
     (path := tmp_path / "notes.txt").write_text(content)
     with pytest.raises(ValueError, match=r"notes\.txt"):
@@ -148,10 +148,7 @@ RARELY = "def strategy(view):\n    return SLOT if view.depth == 6 else 0"
     ],
     ids=["a helper", "a helper that probes miss", "a data file", "a data file and random"],
 )
-@pytest.mark.parametrize(
-    "run", [duel, lambda a, **more: tournament([a], "random", **more)], ids=["duel", "tournament"]
-)
-def test_an_edit_to_what_an_agent_uses_is_refused(tmp_path, run, code, edited, content):
+def test_an_edit_to_what_an_agent_uses_is_refused(tmp_path, code, edited, content):
     (tmp_path / "kit").mkdir()
     (agent := tmp_path / "mine.py").write_text(code)
     settings = {
@@ -162,13 +159,13 @@ def test_an_edit_to_what_an_agent_uses_is_refused(tmp_path, run, code, edited, c
         "checkpoint": tmp_path / "c.json",
     }
     (tmp_path / edited).write_text(content.format(0))
-    first, saved = run(agent, **settings), settings["checkpoint"].read_bytes()
+    first, saved = duel(agent, **settings), settings["checkpoint"].read_bytes()
     (tmp_path / edited).write_text(content.format(2))
     with pytest.raises(ValueError, match=CHANGED):
-        run(agent, **settings)
+        duel(agent, **settings)
     assert settings["checkpoint"].read_bytes() == saved
     (tmp_path / edited).write_text(content.format(0))
-    assert run(agent, **settings) == first
+    assert duel(agent, **settings) == first
 
 
 def test_a_helper_edited_within_a_second_gives_the_new_score(tmp_path, monkeypatch):
@@ -254,6 +251,9 @@ def test_probes_leave_the_global_generators_as_they_were(tmp_path):
         lambda c: c["settings"].update(players=10**6),
         lambda c: c.update(marks=[None]),
         lambda c: c.update(duels=[]),
+        lambda c: c.update(duels={"0-7": c["duels"]["0-1"]}),
+        lambda c: c["duels"]["0-1"].update(seconds="long"),
+        lambda c: c.update(names=["slot0"]),
     ],
 )
 def test_a_damaged_checkpoint_is_refused_and_left_alone(tmp_path, damage):
