@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 from war_experiments import duel, tournament
 
@@ -46,9 +47,9 @@ EXPLODES = "raise SystemExit('this must not run')"
 CLASS = {
     "Ann Lee": ({"strategy.py": plays(3)}, 3),
     "Bo Diaz": ({"strategy.py.txt": plays(2)}, 2),
-    "Zoë Müller": ({"mine.py": f"# Zoë's €\r\n{plays(3)}".encode("cp1252")}, 3),
-    "李雷": ({"策略.py": f"名字 = '表'\n{plays(2)}".encode("gb18030")}, 2),
-    "Cy Okafor": ({"war.py": plays(3).encode("utf-16")}, 3),
+    "Zoë Müller": ({"mine.py": f"# Zoë's €\r\n{plays(3)}".encode("cp1252")}, "in UTF-8"),
+    "李雷": ({"策略.py": f"# coding: gbk\n名字 = '表'\n{plays(2)}".encode("gbk")}, 2),
+    "Cy Okafor": ({"war.py": plays(3).encode("utf-16")}, "in UTF-8"),
     "Dee Shah": ({"war.py": plays(2).encode("utf-8-sig")}, 2),
     "Eli Cohen": ({"system.py": "from random import choice\ndef my_system(v):\n    return 3"}, 3),
     "Fay Wong": ({"a.py": "from helper import SLOT\n" + plays("SLOT"), "helper.py": "SLOT = 2"}, 2),
@@ -90,7 +91,7 @@ CLASS = {
     "Pia Lund": ({"a.py": plays("view.rank")}, "AttributeError"),
     "Quinn Roy": ({"a.py": "def strategy(view)\n    return 1", "notes.py": "x = 1"}, "SyntaxError"),
     "Rafa Cruz": ({"essay.pdf": "%PDF-1.7"}, "no .py or .ipynb file, only essay.pdf"),
-    "Sol Kim": ({"a.py": "{\\rtf1\\ansi def strategy(view): return 1}"}, "not plain text"),
+    "Sol Kim": ({"a.py": "{\\rtf1\\ansi def strategy(view): return 1}"}, "SyntaxError"),
     "Tariq Noor": ({"v1.py": plays(0), "v2.py": plays(1)}, "not clear which file"),
     "Uma Rao": ({"a.py": ""}, "defines no 'strategy'"),
     "Vik Sorin": ({"n.ipynb": "{"}, "not a Jupyter notebook"),
@@ -106,3 +107,14 @@ def moodle_zip(students=CLASS):
     for number, (name, (sent, _)) in enumerate(students.items(), 1001):
         files |= {f"{name}_{number}_assignsubmission_file_/{file}": sent[file] for file in sent}
     return zipped(files)
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (file := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def files_in(folder):
+    """Everything in a folder, to compare with what it holds later."""
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}

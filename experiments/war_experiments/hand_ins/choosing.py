@@ -4,16 +4,18 @@ import ast
 from collections.abc import Sequence
 from pathlib import Path
 
-from war_agents.user_code.imports import helpers_of, imported_packages, parsed
+from war_agents.user_code.imports import helpers_of, parsed
 from war_agents.user_code.source import (
     defines_strategy,
     is_code,
     is_notebook,
     python_sources,
     without_magics,
+    writes_strategy,
 )
 from war_env import AgentError
 from war_experiments.hand_ins.unpacking import Unpacked, listed_briefly
+from war_experiments.hand_ins.uses import Mentions
 
 
 def choose(unpacked: Unpacked) -> Path:
@@ -26,36 +28,45 @@ def choose(unpacked: Unpacked) -> Path:
     sources = {
         file: python_sources(file.read_bytes(), file.name) for file in files if is_code(file.name)
     }
-    imported = set().union(*map(imported_packages, sources.values()))
+    mentions = {file: Mentions.of(sources[file]) for file in sources}
+    helpers = {
+        file
+        for file in sources
+        for other, by_other in mentions.items()
+        if other != file and (file.stem in by_other.modules or file.name in by_other.names)
+    }
     for attempt in sorted({sent.attempt for sent in unpacked.origins.values()}, reverse=True):
         sent_then = [file for file in files if unpacked.origins[file].attempt == attempt]
         code = [file for file in sent_then if file in sources]
-        no_helpers = [file for file in code if file.stem not in imported]
+        no_helpers = [file for file in code if file not in helpers]
         candidates = (
             [file for file in code if defines_strategy(file.read_bytes(), file.name)]
+            or [file for file in code if writes_strategy(file.read_bytes())]
             or [file for file in sent_then if file.suffix.lower() == ".zip"]
             or [file.parent for file in sent_then if file.name == "policy.pth"]
             or [file for file in no_helpers if _count_functions(sources[file]) == 1]
             or no_helpers
         )
         if candidates:
-            return _the_one(candidates, sources)
+            return _the_one(candidates, sources, unpacked)
     if sources:
-        return _the_one(list(sources), sources)
+        return _the_one(list(sources), sources, unpacked)
     if lost := unpacked.remarks():
         raise AgentError("; ".join(lost))
     others = f", only {listed_briefly([file.name for file in files])}" if files else ""
     raise AgentError(f"there is no .py or .ipynb file{others}")
 
 
-def _the_one(candidates: Sequence[Path], sources: dict[Path, list[str]]) -> Path:
+def _the_one(
+    candidates: Sequence[Path], sources: dict[Path, list[str]], unpacked: Unpacked
+) -> Path:
     """Copies count as one, and so do a notebook and its export. The notebook is then the one."""
     if len(candidates) == 1:
         return candidates[0]
     notebooks_last = sorted(candidates, key=lambda file: _is_notebook(file, sources))
     different = list({_program_in(file, sources): file for file in notebooks_last}.values())
     if len(different) > 1:
-        names = listed_briefly(sorted(file.name for file in different))
+        names = listed_briefly(sorted(map(unpacked.name_of, different)))
         raise AgentError(f"it is not clear which file holds the strategy: {names}")
     return different[0]
 

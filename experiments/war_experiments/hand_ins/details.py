@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import re
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import dateutil.parser
 import yaml
@@ -11,12 +11,18 @@ import yaml
 from war_agents.user_code.source import is_code
 from war_experiments.hand_ins.listing import Listing, shared_start
 from war_experiments.hand_ins.platforms import Layout
-from war_experiments.hand_ins.student import Sent, Student
+from war_experiments.hand_ins.student import Student
 
-_CANVAS_VERSION = re.compile(r"(?P<stem>.+?)-(?P<version>\d\d?)(?P<suffixes>(?:\.[A-Za-z]\w*)*)")
+_SUFFIXES = r"(?P<suffixes>(?:\.[A-Za-z]\w*)*)"
+_UUID = r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"
+_CANVAS_NUMBER = re.compile(rf"(?P<stem>.+?)-(\d\d?|{_UUID}){_SUFFIXES}")
+_COPYS_NUMBER = re.compile(rf"(?P<stem>.+?) ?\(\d+\){_SUFFIXES}")
 # The first line of a receipt, such as "Name: Ann Lee (alee)", in any language.
 _BLACKBOARD_RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.+) \((?P<username>[^()\n]+)\)\s*$", re.M)
-_BRIGHTSPACE_TIME = re.compile(r"(?P<date>.*[^\W\d].*|\d{4}-.*) (\d\d?)(\d\d)(?P<half>\s?[AP]M)?")
+# A zip's listing has an underscore for each colon.
+_BRIGHTSPACE_TIME = re.compile(
+    r"(?P<date>.*[^\W\d].*|\d{4}-.*) (\d\d?)[:_]?(\d\d)(?P<half>\s?[AP]M)?", re.IGNORECASE
+)
 
 
 def add_details(layout: Layout, students: list[Student], listing: Listing) -> None:
@@ -30,26 +36,41 @@ def add_details(layout: Layout, students: list[Student], listing: Listing) -> No
             _order_by_time(student)
     elif layout == "gradescope":
         _name_from_metadata(students, listing)
+    for student in students:
+        _undo_numbers_of_later_attempts(student)
 
 
 def _undo_canvas_numbers(student: Student) -> None:
-    """Canvas turns a student's second `helper.py` into `helper-1.py`."""
-    undone = [_without_number(sent) for sent in student.sent]
-    names = [sent.name for sent in undone]
-    as_sent = {sent.name for sent in student.sent}
-    for place, (sent, plain) in enumerate(zip(student.sent, undone, strict=True)):
-        # Without a part.py, part-1.py and part-2.py are the student's own names.
-        if plain.version and (plain.name in as_sent or names.count(plain.name) == 1):
-            student.sent[place] = plain
-            if not is_code(sent.name.name):  # They may have called it table-1.json themselves.
-                student.shared.append(sent)
+    """Canvas turns any `helper.py` that a student has uploaded before into `helper-1.py`.
+
+    Its download holds only the current attempt. So where two files would get one name, both are
+    the student's, and keep the names that they have.
+    """
+    names = [_without(_CANVAS_NUMBER, sent.name) for sent in student.sent]
+    for place, name in enumerate(names):
+        if names.count(name) == 1:
+            _rename(student, place, name)
 
 
-def _without_number(sent: Sent) -> Sent:
-    if found := _CANVAS_VERSION.fullmatch(sent.name.name):
-        name = sent.name.with_name(found["stem"] + found["suffixes"])
-        return dataclasses.replace(sent, name=name, version=int(found["version"]))
-    return sent
+def _undo_numbers_of_later_attempts(student: Student) -> None:
+    """A platform or a browser may turn a later attempt's `helper.py` into `helper(1).py`."""
+    files = [(_without(_COPYS_NUMBER, sent.name), sent.attempt) for sent in student.sent]
+    for place, (name, attempt) in enumerate(files):
+        attempts = [then for other, then in files if other == name] if student.attempts > 1 else []
+        if len(attempts) > 1 and attempts.count(attempt) == 1:
+            _rename(student, place, name)
+
+
+def _without(number: re.Pattern[str], path: PurePosixPath) -> PurePosixPath:
+    found = number.fullmatch(path.name)
+    return path.with_name(found["stem"] + found["suffixes"]) if found else path
+
+
+def _rename(student: Student, place: int, name: PurePosixPath) -> None:
+    sent = student.sent[place]
+    student.sent[place] = dataclasses.replace(sent, name=name)
+    if name != sent.name and not is_code(name.name):  # They may have called it table-1.json.
+        student.shared.insert(0, sent)
 
 
 def _name_from_receipts(students: list[Student]) -> None:
@@ -58,11 +79,23 @@ def _name_from_receipts(students: list[Student]) -> None:
     for student in students:
         title_and_username = str(student.id)
         student.name = student.id = "_".join(title_and_username.split("_")[len(title) :])
-        for sent in student.sent:
-            if sent.name.name == sent.entry.name:  # Only a receipt has no name of the student's.
-                found = _BLACKBOARD_RECEIPT.match(sent.file.start(500).decode(errors="replace"))
-                if found and title_and_username.endswith(f"_{found['username']}"):
-                    student.name, student.id = found["name"], found["username"]
+        # Only a receipt has no name of the student's.
+        for receipt in [sent for sent in student.sent if sent.name.name == sent.entry.name]:
+            text = receipt.file.start().decode(errors="replace")
+            found = _BLACKBOARD_RECEIPT.match(text)
+            if found and title_and_username.endswith(f"_{found['username']}"):
+                student.name, student.id = found["name"], found["username"]
+            _restore_names(student, text)
+
+
+def _restore_names(student: Student, receipt: str) -> None:
+    """In a receipt, a line with a file's original name comes before one with its present name."""
+    values = [line.partition(":")[2].strip() for line in receipt.splitlines()]
+    originals = dict(zip(values[1:], values, strict=False))
+    for place, sent in enumerate(student.sent):
+        original = PureWindowsPath(originals.get(sent.entry.name, "")).name
+        if original.strip(". ") and PurePosixPath(original).suffix == sent.name.suffix:
+            _rename(student, place, PurePosixPath(original))
 
 
 def _order_by_time(student: Student) -> None:

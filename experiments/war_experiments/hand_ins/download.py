@@ -21,6 +21,7 @@ from war_experiments.hand_ins.plain import stem_of
 from war_experiments.hand_ins.platforms import LAYOUTS, Layout, read_name, title_of
 from war_experiments.hand_ins.student import Sent, Student
 from war_experiments.hand_ins.unpacking import Unpacked, listed_briefly, unpack
+from war_experiments.hand_ins.uses import used_by
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,10 @@ class Download:
             parts.append(f"{problems} with nothing to score")
         skipped = [path for path, reason in self.skipped if not is_hidden(reason)]
         told = [listed_briefly(skipped)] if skipped else []
-        if hidden := len(self.skipped) - len(skipped):
-            told.append(f"{hidden:,} hidden or made by a tool")
+        # Any of them could hold code, so each is named. macOS adds a ._name for every file.
+        names = (PurePosixPath(path).name for path, reason in self.skipped if is_hidden(reason))
+        if hidden := sorted({"._*" if name.startswith("._") else name for name in names}):
+            told.append(f"{', '.join(hidden)} (hidden, or made by a tool)")
         sentence = f"{title_of(self.layout)}: {', '.join(parts)}."
         return f"{sentence} Skipped: {'; '.join(told)}." if told else sentence
 
@@ -158,11 +161,15 @@ def _read(student: Student, download: Path, scratch: Path) -> tuple[HandIn, Prog
     hand_in = HandIn(student.name, student.id, files, student.attempts, None, None, ())
     try:
         file = choose(unpacked)
+        used = used_by(file, folder, unpacked.origins)
+        _refuse_doubled(unpacked, used)
         program = find_program(str(file))
     except (AgentError, OSError) as error:
         name = str(download / student.entry)
         program = Program("script", name, name, b"", "none", fault=str(error))
         remarks = [remark for remark in unpacked.remarks() if remark not in str(error)]
+        told = {path for path in unpacked.origins if unpacked.name_of(path) in str(error)}
+        remarks += _unused_code(unpacked, told)
         return dataclasses.replace(hand_in, problem=str(error), remarks=tuple(remarks)), program
 
     sent = unpacked.origins[file / "policy.pth" if file.is_dir() else file]
@@ -171,7 +178,10 @@ def _read(student: Student, download: Path, scratch: Path) -> tuple[HandIn, Prog
     remarks = unpacked.remarks()
     if sent.attempt != max(other.attempt for other in student.sent):
         remarks.append(f"the last attempt has no strategy, so {file.name} is from an earlier one")
-    remarks += _doubts(student, unpacked, file)
+    if earlier := sorted(path for path in used if unpacked.origins[path].attempt < sent.attempt):
+        names = ", ".join(map(unpacked.name_of, earlier))
+        remarks.append(f"{file.name} uses {names} from an earlier attempt")
+    remarks += _unused_code(unpacked, {file, *used})
     # A row's luck follows from this name, and checkpoints hold it.
     is_an_entry = is_as_sent and sent.file.path == sent.entry
     name = str(download / (sent.entry if is_an_entry else sent.entry / file.name))
@@ -179,13 +189,19 @@ def _read(student: Student, download: Path, scratch: Path) -> tuple[HandIn, Prog
     return dataclasses.replace(hand_in, scored=scored, remarks=tuple(remarks)), program
 
 
-def _doubts(student: Student, unpacked: Unpacked, scored: Path) -> Iterator[str]:
-    """Why a file that was not scored may have been meant."""
-    first_versions = {sent.name for sent in student.sent if not sent.version}
-    for file, sent in unpacked.origins.items():
-        if sent.version and sent.name in first_versions:
-            name = f"{sent.name.stem}-{sent.version}{sent.name.suffix}"
-            yield f"{name} was taken for a later attempt at {sent.name}"
-        is_other_code = file != scored and is_code(file.name)
-        if is_other_code and not python_sources(file.read_bytes(), file.name):
-            yield f"{file.name} has no code that can be read, and may be damaged"
+def _refuse_doubled(unpacked: Unpacked, used: set[Path]) -> None:
+    for name in {file.name for file in unpacked.doubled} & {file.name for file in used}:
+        copies = sorted(unpacked.name_of(file) for file in unpacked.origins if file.name == name)
+        raise AgentError(f"it is not clear which {name} is the latest: {', '.join(copies)}")
+
+
+def _unused_code(unpacked: Unpacked, accounted_for: set[Path]) -> Iterator[str]:
+    """Any of these files may have been the one that was meant, or may be somebody else's."""
+    unused = []
+    for file in sorted(unpacked.origins.keys() - accounted_for):
+        if is_code(file.name) and python_sources(file.read_bytes(), file.name):
+            unused.append(unpacked.name_of(file))
+        elif is_code(file.name):
+            yield f"{unpacked.name_of(file)} has no code that can be read, and may be damaged"
+    if names := [*unused, *dict.fromkeys(unpacked.unseen_code)]:
+        yield f"neither scored nor imported: {', '.join(names)}"

@@ -53,7 +53,9 @@ def sort_by_student(listing: Listing, layout: Layout) -> list[Student]:
         innermost = class_folder(listing)
         containers |= {innermost, *innermost.parents}
     for folder in sorted(containers):
-        students += plain_students(listing, folder, {*entries, *containers, *listing.skipped})
+        taken = {*entries, *containers, *listing.skipped}
+        beside = [student for student in by_key.values() if student.entry.parent == folder]
+        students += plain_students(listing, folder, taken, beside)
     return sorted(students, key=lambda student: student.entry)
 
 

@@ -48,6 +48,8 @@ class Listing:
 
 def is_litter(name: str) -> bool:
     """Of one part of a path. Dots cover `.git`, `.DS_Store` and `.ipynb_checkpoints`."""
+    if name.startswith(". "):  # Someone with a single name often has a dot for the other.
+        return False
     return name.startswith((".", "~$")) or name.lower() in (*_LITTER, *_LITTER_FILES)
 
 

@@ -1,17 +1,21 @@
 """Students whom no platform has named: each is a folder, such as a repository, or a file."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from war_agents.user_code.imports import imported_packages
 from war_agents.user_code.source import is_code, python_sources
 from war_experiments.hand_ins.listing import File, Listing
 from war_experiments.hand_ins.student import Sent, Student
+from war_experiments.hand_ins.uses import Mentions
+from war_experiments.output import earlier
 
 _NOT_WORK = re.compile(r"(readme|license|index|requirements)(\.\w+)?|.*\.(csv|xlsx)", re.IGNORECASE)
+_USED = "used by students' files beside it, so each of those students gets a copy"
 _OUR_RESULTS = {"tournament.csv", "leaderboard.html"}
+_BESIDE_OUR_RESULTS = {*_OUR_RESULTS, "tournament.png", "standings.csv", "notes"}
+_CHECKPOINT = re.compile(rb'\{"format": \d+, "kind": "checkpoint"')
 # Of a loose file that no code names. One student's video must not be copied for all the others.
 _MOST_BYTES_JUST_IN_CASE = 5_000_000
 
@@ -38,7 +42,14 @@ class _Entry:
 
     @property
     def is_our_results(self) -> bool:
-        return not self.may_play and {file.path.name for file in self.files} >= _OUR_RESULTS
+        names = {file.path.name for file in self.files}
+        return not self.may_play and (names >= _OUR_RESULTS or self.path.name == earlier.FOLDER)
+
+    def is_among(self, mentions: Mentions) -> bool:
+        if self.may_play and self.name in mentions.modules:
+            return True
+        # A folder with code is a student's, whose name a classmate's code may well mention.
+        return self.path.name in mentions.names and (self.is_file or not self.may_play)
 
     def sent(self, inside: PurePosixPath) -> list[Sent]:
         return [Sent(file, file.path.relative_to(inside), self.path) for file in self.files]
@@ -50,39 +61,84 @@ def stem_of(file: str) -> str:
 
 
 def plain_students(
-    listing: Listing, folder: PurePosixPath, taken: Container[PurePosixPath]
+    listing: Listing,
+    folder: PurePosixPath,
+    taken: Container[PurePosixPath],
+    named: Sequence[Student],
 ) -> list[Student]:
-    """The students right in a folder, but for what is `taken`. The rest is marked as skipped."""
+    """The students right in a folder, but for what is `taken`. The rest is marked as skipped.
+
+    They, and the students there whom a platform has `named`, get the files that lie beside theirs.
+    """
     entries = [entry for entry in _entries(listing, folder) if entry.path not in taken]
-    code = [
-        source
-        for entry in entries
-        if entry.is_file and is_code(entry.path.name)
-        for source in python_sources(entry.files[0].start(), entry.path.name)
+    for entry in _of_an_earlier_run(entries):
+        listing.skipped[entry.path] = "the results of an earlier run"
+        entries.remove(entry)
+    everyones_files = [
+        *(student.sent for student in named),
+        *(entry.sent(inside=folder) for entry in entries),
     ]
-    imported, all_code = imported_packages(code), "\n".join(code)
+    lacking = [_lacking(files) for files in everyones_files] if entries else []
+    used = [entry for entry in entries if any(map(entry.is_among, lacking))]
 
     students: dict[tuple[str, bool], Student] = {}
     for entry in entries:
-        if reason := _why_nobodys(entry, imported, all_code):
-            listing.skipped[entry.path] = reason
+        if entry in used and not any(map(File.has_strategy, entry.files)):
+            listing.skipped[entry.path] = _USED
+        elif entry.is_file and not entry.may_play and _NOT_WORK.fullmatch(entry.path.name):
+            listing.skipped[entry.path] = "a table or a page beside the students' work"
         else:  # ann.py and ann.pdf are one student's.
             student = Student(entry.name, None, entry.path)
             student = students.setdefault((entry.name, entry.is_file), student)
             student.sent += entry.sent(inside=folder if entry.is_file else entry.path)
 
-    # Students with loose files all work in this folder, so they may use what else lies in it.
+    # Students with loose files have all worked in this folder, and may compute a file's name.
     authors = {entry.name for entry in entries if entry.is_file and entry.may_play}
-    shared = [
+    just_in_case = [
         sent
         for entry in entries
-        if entry.name in imported or not (entry.may_play or entry.name in authors)
+        if not (entry.may_play or entry.name in authors)
         for sent in entry.sent(inside=folder)
         if entry.path in listing.skipped or sent.file.size <= _MOST_BYTES_JUST_IN_CASE
     ]
-    for (name, is_file), student in students.items():
-        student.shared = shared if is_file and name in authors else []
+    for student in (*named, *students.values()):
+        own = _names_of(student.sent)
+        is_loose = any(s.file.path == s.entry and is_code(s.name.name) for s in student.sent)
+        for entry in used:
+            has_own = (entry.name if entry.may_play else entry.path.name) in own
+            if not has_own and (is_loose or entry.path in listing.skipped):
+                student.shared += entry.sent(inside=folder)
+        student.shared += just_in_case if is_loose else []
     return list(students.values())
+
+
+def _lacking(files: Sequence[Sent]) -> Mentions:
+    """What one student's code imports or names, and is not among their own files."""
+    code = (sent for sent in files if is_code(sent.name.name))
+    mentions = Mentions.of(
+        source for sent in code for source in python_sources(sent.file.start(), sent.name.name)
+    )
+    own = _names_of(files)
+    return Mentions(mentions.modules - own, mentions.names - own)
+
+
+def _names_of(files: Iterable[Sent]) -> set[str]:
+    """Those of their files and folders, and of their modules."""
+    paths = [sent.name for sent in files]
+    modules = {stem_of(path.name) for path in paths if is_code(path.name)}
+    return modules.union(*(path.parts for path in paths))
+
+
+def _of_an_earlier_run(entries: Sequence[_Entry]) -> list[_Entry]:
+    """A folder of our results, the results themselves, or a checkpoint."""
+    has_results = {entry.path.name for entry in entries} >= _OUR_RESULTS
+    return [
+        entry
+        for entry in entries
+        if entry.is_our_results
+        or (has_results and not entry.may_play and entry.path.name in _BESIDE_OUR_RESULTS)
+        or (entry.is_file and _CHECKPOINT.match(entry.files[0].start(50)))
+    ]
 
 
 def class_folder(listing: Listing) -> PurePosixPath:
@@ -111,18 +167,3 @@ def _entries(listing: Listing, folder: PurePosixPath) -> list[_Entry]:
         if folder in file.path.parents:
             files.setdefault(file.path.parts[depth], []).append(file)
     return [_Entry(folder / name, files[name]) for name in sorted(files)]
-
-
-def _why_nobodys(entry: _Entry, imported: set[str], code: str) -> str | None:
-    """Why an entry is no student's work; None if it could be."""
-    if entry.is_our_results:
-        return "the results of an earlier run"
-    if entry.may_play:
-        is_used = entry.name in imported and not any(map(File.has_strategy, entry.files))
-    else:  # As in open("table.json").
-        is_used = bool(re.search(rf"""["'](\./)?{re.escape(entry.path.name)}["'/\\]""", code))
-    if is_used:
-        return "used by students' files beside it, so each of those students gets a copy"
-    if entry.is_file and not entry.may_play and _NOT_WORK.fullmatch(entry.path.name):
-        return "a table or a page beside the students' work"
-    return None

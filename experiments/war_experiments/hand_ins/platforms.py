@@ -23,10 +23,11 @@ _PATTERNS: dict[Layout, tuple[str, ...]] = {
         r"(?P<id>.+_[^_]+)_(?:attempt|[^\W\d_]+(?=_[\d-]{19}))_(?P<attempt>\d{4}(?:-\d\d){2,5})"
         r"(?:_(?P<file>.+)|\.txt)",
     ),
-    # 12345-67890 - Ann Lee - Sep 5, 2025 1159 PM/, or with " - a.py" in place of the slash.
+    # 12345-67890 - Ann Lee - Sep 5, 2025 1159 PM/, or with " - a.py" in place of the slash. A
+    # username may come before the name, and the space after the name may be missing.
     "brightspace": (
-        r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<attempt>(?:(?! - ).)*\d{4}(?:(?! - ).)*)"
-        r"(?: - (?P<file>.+))?",
+        r"(?P<id>\d+)-\d+ - (?:\S*\d\S* - )?(?P<name>.+?) ?- "
+        r"(?P<attempt>(?:(?!- ).)*(?<!\w)\d{4}(?!\d)(?:(?! - ).)*)(?: - (?P<file>.+))?",
     ),
     # submission_111/, with the names in submission_metadata.yml.
     "gradescope": (r"(?P<name>submission_(?P<id>\d+))",),

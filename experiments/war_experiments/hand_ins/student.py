@@ -17,8 +17,6 @@ class Sent:
     """The file or folder of the download that bears the student's name, and holds this."""
     attempt: str = ""
     """Sorts from the first attempt to the last."""
-    version: int = 0
-    """Of files with the same name and attempt, the highest is the latest."""
 
 
 @dataclass
@@ -33,5 +31,4 @@ class Student:
 
     @property
     def attempts(self) -> int:
-        versions = 1 + max((sent.version for sent in self.sent), default=0)
-        return max(len({sent.attempt for sent in self.sent}), versions)
+        return len({sent.attempt for sent in self.sent}) or 1

@@ -3,15 +3,15 @@
 import contextlib
 import shutil
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from operator import attrgetter
+from pathlib import Path
 
+from war_agents.user_code.folders import MOST_BYTES, MOST_FILES
 from war_agents.user_code.source import is_code
 from war_experiments.hand_ins.listing import File, is_model, listed
 from war_experiments.hand_ins.student import Sent, Student
 
-# For each student, their zips' files included.
-MOST_FILES, MOST_BYTES = 20_000, 500_000_000
-_MOST_NESTED = 3
+_MOST_NESTED, _UNPACKED = 3, ".unpacked"
 
 
 @dataclass
@@ -21,8 +21,10 @@ class Unpacked:
     """Each of the student's files, and what they sent: that file, or the zip that held it."""
     too_large: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
-    doubled: list[str] = field(default_factory=list)
-    """Names that several files of one attempt have."""
+    doubled: list[Path] = field(default_factory=list)
+    """Files that came more than once, with other bytes and in no known order."""
+    unseen_code: list[str] = field(default_factory=list)
+    """Code that is not in the folder: it was replaced by a later attempt's, or lay hidden."""
     size: int = 0
 
     def remarks(self) -> list[str]:
@@ -31,21 +33,26 @@ class Unpacked:
         reasons = (
             (self.unreadable, "could not be read, and may be damaged or cut short"),
             (self.too_large, f"was left out, since {limit} from each student"),
-            (self.doubled, "came more than once, and it is not sure that the latest was used"),
         )
         return [f"{listed_briefly(names)} {reason}" for names, reason in reasons if names]
+
+    def name_of(self, file: Path) -> str:
+        """What the student called it. Namesakes go by their places in the download."""
+        name = file.relative_to(self.folder).as_posix().replace(_UNPACKED, "")
+        is_doubled = any(file.name == other.name for other in self.doubled)
+        return str(self.origins[file].file.path) if is_doubled and file in self.origins else name
 
 
 def unpack(student: Student, folder: Path) -> Unpacked:
     """A later attempt's file takes the place of an earlier one with the same name."""
     unpacked = Unpacked(folder)
     folder.mkdir()
-    latest: dict[PurePosixPath, tuple[str, int]] = {}
-    for sent in student.sent:
-        latest[sent.name] = max(latest.get(sent.name, ("", 0)), (sent.attempt, sent.version))
-    current = [sent for sent in student.sent if latest[sent.name] == (sent.attempt, sent.version)]
-    for sent in sorted(current, key=lambda sent: _importance(sent.file)):
-        _add(unpacked, sent.file, folder / sent.name, sent, depth=0)
+    latest = {sent.name: sent.attempt for sent in sorted(student.sent, key=attrgetter("attempt"))}
+    for sent in sorted(student.sent, key=lambda sent: _importance(sent.file)):
+        if sent.attempt == latest[sent.name]:
+            _add(unpacked, sent.file, folder / sent.name, sent, depth=0)
+        elif is_code(sent.name.name) or sent.name.suffix.lower() == ".zip":
+            unpacked.unseen_code.append(f"an earlier {sent.name}")
 
     # What is shared is not theirs: it is never scored, and never their problem.
     for sent in sorted(student.shared, key=lambda sent: _importance(sent.file)):
@@ -56,7 +63,11 @@ def unpack(student: Student, folder: Path) -> Unpacked:
 
 
 def listed_briefly(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
+    """A few of the names, and all that are of code."""
+    shown = [name for place, name in enumerate(names) if place < 4 or is_code(name)]
+    return ", ".join(shown) + (
+        f" and {len(names) - len(shown):,} more" if names[len(shown) :] else ""
+    )
 
 
 def _importance(file: File) -> tuple[bool, int]:
@@ -70,14 +81,17 @@ def _add(unpacked: Unpacked, file: File, target: Path, sent: Sent, depth: int) -
         return
     try:
         while target.exists():  # Two files of one name. Both stay, so that neither hides the other.
-            unpacked.doubled.append(target.name)
+            if target.read_bytes() != file.start(file.size):
+                unpacked.doubled.append(target)
             target = target.parent / "again" / target.name
         _write(unpacked, file, target)
         if target.suffix.lower() == ".zip" and depth < _MOST_NESTED:
             with listed(target) as inner:
                 if not is_model(inner):
+                    hidden = (path for path in inner.skipped if not path.name.startswith("._"))
+                    unpacked.unseen_code += [str(path) for path in hidden if is_code(path.name)]
                     for member in sorted(inner.files, key=_importance):
-                        inside = Path(f"{target}.unpacked", member.path)
+                        inside = Path(f"{target}{_UNPACKED}", member.path)
                         _add(unpacked, member, inside, sent, depth + 1)
                     return
         unpacked.origins[target] = sent

@@ -76,11 +76,10 @@ def test_each_layout_gives_each_student_once(files, names, as_zip):
         (["hw_1_2026_al.py", "hw_1_2026_bo.py"], {"hw_1_2026_al": None, "hw_1_2026_bo": None}),
     ],
 )
-def test_files_that_are_given_one_by_one_are_named_by_one_layout_too(files, names, recwarn):
+def test_files_that_are_given_one_by_one_are_named_by_one_layout_too(files, names):
     for file in files:
         Path(file).write_text(plays(1))
     standings = tournament(files, "random", games=2).standings
-    assert any("name their folder" in str(w.message) for w in recwarn) == any(names.values())
     assert {standing.name: standing.student_id for standing in standings} == names
 
 
@@ -163,9 +162,9 @@ def test_the_dry_run_lists_every_student_and_runs_no_code(war, tmp_path):
     litters = f"open({str(tmp_path / 'ran')!r}, 'w')\n" + plays(1)
     download({"al_1_5_a-1.py": litters, "al_1_6_kit.py": "", "bo_2_7_b.pdf": "", "grades.csv": ""})
     assert war("tournament", "class.zip", "--dry-run").stdout.split("\n\n") == [
-        "Canvas: 2 students, 1 with several attempts, 1 with nothing to score. Skipped:\n"
-        "grades.csv.",
-        "al, id 1, 2 attempts\n  scored   al_1_5_a-1.py\n  also     al_1_6_kit.py",
+        "Canvas: 2 students, 1 with nothing to score. Skipped: grades.csv.",
+        "al, id 1\n  scored   al_1_5_a-1.py\n  also     al_1_6_kit.py\n"
+        "  note     neither scored nor imported: kit.py",
         "bo, id 2\n  no score: there is no .py or .ipynb file, only b.pdf\n  also     bo_2_7_b.pdf",
         "Skipped\n  grades.csv: a table or a page beside the students' work\n",
     ]

@@ -38,11 +38,13 @@ def test_a_download_of_thirty_hand_ins_goes_through_one_command(war, tmp_path):
     assert len(notes) == 30
     assert f"scored {float(rows['Ann Lee']['score']):.2%} against random" in notes["Ann Lee"]
     assert "more than luck would give" in notes["Ann Lee"]
-    assert "(a.py, line 2) The line: return view.rank The view has no such" in notes["Pia Lund"]
+    assert "a.py, line 2: 2 | return view.rank The view's fields are" in notes["Pia Lund"]
+    for name in ("Zoë Müller", "Cy Okafor", "Sol Kim"):
+        assert "save it as plain text with the encoding UTF-8" in notes[name]
     assert all("View(tied_rank=" in notes[name] for name in ("Pia Lund", "Omar Aziz"))
     page = (tmp_path / "out/leaderboard.html").read_text("utf-8")
-    assert (page.count('class="range"'), page.count("Zed"), page.count("12 more have")) == (
-        18,
+    assert (page.count('class="range"'), page.count("Zed"), page.count("14 more have")) == (
+        16,
         0,
         1,
     )

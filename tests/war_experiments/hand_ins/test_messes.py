@@ -107,8 +107,8 @@ FROM_TABLE = "SLOT = int(open('table.json').read())\n" + plays("SLOT")
 OTHER_FUNCTION = "def best(view):\n    return 0\n"
 # One student's files, what they play or a part of their error, and a part of their remarks.
 MESSES = {
-    "numbered parts": ({"part-1.py": plays(3), "part-2.py": OTHER_FUNCTION}, 3, ""),
-    "a second attempt": ({"a.py": plays(0), "a-1.py": plays(3)}, 3, "a-1.py was taken for a later"),
+    "numbered parts": ({"part-1.py": plays(3), "part-2.py": OTHER_FUNCTION}, 3, "part-2.py"),
+    "two files of one name": ({"a.py": plays(0), "a-1.py": plays(3)}, "not clear which file", ""),
     "a damaged notebook": (
         {"final.ipynb": notebook(plays(3))[:-30], "starter.py": plays(0)},
         0,
@@ -138,6 +138,19 @@ MESSES = {
     "a notebook and the file that it wrote": (
         {"a.ipynb": notebook(f"%%writefile b.py\n{plays(3)}"), "b.py": plays(3)},
         3,
+        "neither scored nor imported: a.ipynb",
+    ),
+    "a notebook that writes its strategy": (
+        {"a.ipynb": notebook(f"%%writefile b.py\n{plays(3)}"), "c.py": OTHER_FUNCTION},
+        3,
+        "neither scored nor imported: c.py",
+    ),
+    "a notebook that runs another": (
+        {
+            "a.ipynb": notebook("%run kit.ipynb", "def mine(view):\n    return three()"),
+            "kit.ipynb": notebook("def three():\n    return 3"),
+        },
+        3,
         "",
     ),
     "a package": (
@@ -162,11 +175,22 @@ def test_the_meant_file_is_scored_or_the_row_says_why_not(files, expected, remar
     assert bool(remarks) == bool(remark)
 
 
-def test_a_file_that_came_twice_in_no_known_order_is_remarked_on():
+@pytest.mark.parametrize(
+    ("code", "second", "outcome"),
+    [
+        ("from b import N", "N = 2", "it is not clear which b.py is the latest: 1-2 - Ann - 5 okt"),
+        ("from b import N", "N = 1", 1),
+        ("N = 3", "N = 2", 3),
+    ],
+    ids=["two helpers", "one helper twice", "an unused file"],
+)
+def test_of_files_that_came_in_no_known_order_none_is_taken_for_the_latest(code, second, outcome):
     sent = [("5", "a.py"), ("5", "b.py"), ("6", "b.py")]
     names = [f"1-2 - Ann - {day} okt. 2025 1159 - {name}" for day, name in sent]
-    Path("z.zip").write_bytes(zipped(dict(zip(names, [plays(1), "N = 1", "N = 2"], strict=True))))
-    assert "b.py came more than once" in read_hand_ins("z.zip").hand_ins[0].remarks[0]
+    contents = [f"{code}\n{plays('N')}", "N = 1", second]
+    Path("z.zip").write_bytes(zipped(dict(zip(names, contents, strict=True))))
+    found = slots_played("z.zip")["Ann"]
+    assert found == outcome if isinstance(outcome, int) else outcome in found
 
 
 @pytest.mark.parametrize(

@@ -80,11 +80,11 @@ DOWNLOADS = {
             "okaforcy_105_text.html": "<p>def strategy",
             "roylena_106_9008_2026_final.py": plays(2),
         },
-        "Canvas: 5 students, 3 with several attempts, 1 with nothing to score.",
+        "Canvas: 5 students, 2 with nothing to score.",
         {
             "bokim": ("102", 3),
             "leeann": ("103", 2),
-            "shahdee": ("104", 1),
+            "shahdee": ("104", "not clear which file holds the strategy: a-1.py, a.py"),
             "okaforcy": ("105", "there is no .py"),
             "roylena": ("106", 2),
         },
@@ -186,7 +186,7 @@ DOWNLOADS = {
             "war/war-bo/README.md": "Not begun",
         },
         "Plain files and folders: 2 students, 1 with nothing to score. "
-        "Skipped: 1 hidden or made by a tool.",
+        "Skipped: .git (hidden, or made by a tool).",
         {"war-ann": ("", 3), "war-bo": ("", "only README.md")},
     ),
 }
