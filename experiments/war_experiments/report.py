@@ -20,6 +20,7 @@ from war_experiments import studies
 from war_experiments.baseline_table import NoEdge, no_edge
 from war_experiments.output import plots
 from war_experiments.output.conclusion import answer
+from war_experiments.output.earlier import write_result
 from war_experiments.output.pages import fill_page
 from war_experiments.proof import TRUST, prove
 from war_experiments.running.defaults import DEFAULT_MARGIN
@@ -44,7 +45,7 @@ def write_report(
     """Run every experiment, write them up as one HTML page, and return its path.
 
     Args:
-        out: The folder for `index.html`.
+        out: The folder for `index.html`. An earlier one is moved into `earlier-results` there.
         rules: A `Rules`, or a preset's name.
         seed: Makes the run repeatable; None draws a new one.
         workers: Threads to play on, by default one for each core.
@@ -100,7 +101,7 @@ def write_report(
         image=lambda plot: f"data:image/png;base64,{base64.b64encode(plot.png()).decode()}",
     )
     try:
-        write_atomically(page, text)
+        write_result(page, text)
     except OSError as error:  # The page took minutes to make, so try another place for it.
         spare = Path(tempfile.mkdtemp(prefix="war-report-"), page.name)
         write_atomically(spare, text)

@@ -1,5 +1,6 @@
 """Many agents: a round robin, or a leaderboard against one opponent."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
@@ -9,12 +10,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from war_agents.loading import find_agent
-from war_agents.user_code.process_agent import Limits
+from war_agents.user_code.limits import Limits
 from war_env import ObservationLevel, Rules
 from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_env.rules import as_rules
-from war_env.support.checks import InputError, one_of, seconds
+from war_env.support.checks import InputError, above_zero, one_of, seconds
 from war_experiments.duels import AnyAgent, new_runner
 from war_experiments.hand_ins.download import Download
 from war_experiments.hand_ins.platforms import Layout
@@ -23,7 +24,7 @@ from war_experiments.ranking.isolation import IsolatedLineup
 from war_experiments.ranking.referee import Referee
 from war_experiments.ranking.results import Pairing, Standing, Tournament
 from war_experiments.ranking.standings import rank
-from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from war_experiments.running.plan import Plan
 from war_experiments.running.progress import Progress, no_progress, part_of
 
@@ -37,7 +38,7 @@ _GAMES_A_SECOND, _LEAST_SECONDS = 2000, 60
 
 
 class TournamentInterrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a tournament. `finished` holds the duels that were over by then."""
+    """Ctrl-C stopped a tournament. In `finished`, the duels that were not over have an error."""
 
     def __init__(self, finished: Tournament) -> None:
         super().__init__()
@@ -64,6 +65,8 @@ def tournament(
     playing: Callable[[str], None] | None = None,
     layout: Layout | None = None,
     reading: Callable[[Download], None] | None = None,
+    memory_limit: float = DEFAULT_MEMORY,
+    in_place: bool = False,
 ) -> Tournament:
     """Duel every agent against every other, or each against one opponent.
 
@@ -94,9 +97,13 @@ def tournament(
         playing: Called with the names of those who play, before each duel.
         layout: How a download's files are named, as for `read_hand_ins`. None finds it out.
         reading: Called with how each download was read, before any code runs.
+        memory_limit: The gigabytes that one process of an agent may take.
+        in_place: Run files that are named one by one in the working folder, and not in copies of
+            it. They can then change your files, and each other's.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
     timeout = seconds("timeout", timeout)
+    memory_limit = above_zero("memory_limit", memory_limit, "gigabytes")
     time_limit = None if time_limit is None else seconds("time_limit", time_limit)
     with tempfile.TemporaryDirectory(prefix="war-hand-ins-", ignore_cleanup_errors=True) as scratch:
         entries, downloads = enter(agents, layout, Path(scratch))
@@ -118,22 +125,24 @@ def tournament(
         if against is not None:
             everyone.append(find_agent(against))
             opponent = agent_name(everyone[-1])
-        lineup = IsolatedLineup(everyone, Limits(timeout, time_limit or math.inf))
         command = "round robin" if against is None else "leaderboard"
-        with runner.start(command, plan, lineup) as run:
-            referee = Referee(run, [entry.label for entry in entries], max_observation)
-            pairings: list[Pairing] = []
-            try:
-                for number, pair in enumerate(pairs):
-                    if playing:
-                        playing(" v ".join(entries[i].name for i in pair if i < len(entries)))
-                    pairings.append(referee.play(pair, part_of(progress, number, len(pairs))))
-            except KeyboardInterrupt:
-                if not pairings:
-                    raise
-                so_far = rank(entries, downloads, referee, opponent, pairings, finished=False)
-                raise TournamentInterrupted(so_far) from None
-            return rank(entries, downloads, referee, opponent, pairings, finished=True)
+        runner.check_settings(command, plan)
+        labels = [entry.label for entry in entries] + ([] if opponent is None else [opponent])
+        referee = Referee(labels, len(entries), pairs)
+        limits = Limits(timeout, time_limit or math.inf, memory_limit)
+        try:
+            with contextlib.closing(IsolatedLineup(everyone, limits, in_place)) as lineup:
+                lineup.names = labels
+                with runner.start(command, plan, lineup) as run:
+                    referee.admit(run, max_observation)
+                    for number, pair in enumerate(pairs):
+                        if playing:
+                            playing(" v ".join(entries[i].name for i in pair if i < len(entries)))
+                        referee.play(run, pair, part_of(progress, number, len(pairs)))
+        except KeyboardInterrupt:
+            so_far = rank(entries, downloads, plan, referee, opponent, finished=False)
+            raise TournamentInterrupted(so_far) from None
+        return rank(entries, downloads, plan, referee, opponent, finished=True)
 
 
 def _pairs(count: int, players: int, one_opponent: bool) -> list[tuple[int, int]]:

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -15,6 +14,7 @@ from war_env.support.checks import InputError
 from war_env.support.extras import MissingExtraError
 from war_experiments.cli import audit, compare, explore, lessons, one_game, teach, tournament, train
 from war_experiments.cli.options import with_rules
+from war_experiments.cli.stopping import stop_as_on_ctrl_c, terminal_closed
 from war_experiments.cli.terminal import complain, is_closed_pipe, prepare_terminal
 
 # Typer has its own copy of Click's errors in some versions, and does not export their base.
@@ -78,7 +78,7 @@ def _war(
 def main() -> None:
     """Run a command. Bad input ends in one line and status 2, and our own faults in a traceback."""
     prepare_terminal()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It then ends a run as Ctrl-C does.
+    stop_as_on_ctrl_c()
     command = typer.main.get_command(app)
     try:
         try:
@@ -95,6 +95,8 @@ def main() -> None:
         complain(f"error: {' '.join(error.format_message().split())}")
         sys.exit(2)
     except (InputError, OSError, MissingExtraError) as error:
+        if terminal_closed.is_set():  # The files are written, and the result has nowhere to go.
+            os._exit(130)
         if is_closed_pipe(error):  # The reader has seen enough, as with `| head`.
             os._exit(141)
         named_file = isinstance(error, OSError) and error.filename

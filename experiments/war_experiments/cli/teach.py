@@ -9,10 +9,11 @@ import typer
 from rich.text import Text
 
 from war_env import Rules
-from war_env.support.files import check_writable, write_atomically
+from war_env.support.files import check_writable
 from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.terminal import show
+from war_experiments.output.earlier import write_result
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def run_class(
         from war_experiments.output.pages import fill_page
 
         check_writable(save)
-        write_atomically(save, fill_page("classroom/lesson/lesson.html", room=""))
+        write_result(save, fill_page("classroom/lesson/lesson.html", room=""))
         return print(json_text(Rules(), None, file=str(save))) if json else show([f"Wrote {save}."])
 
     def announce(room: "Opened") -> None:
@@ -60,9 +61,8 @@ def run_class(
             show(_lines(room, file, _network_advice(room, host, port, file, address)))
         sys.stdout.flush()
 
-    from war_experiments.classroom.room.server import serve, stop_on_hangup
+    from war_experiments.classroom.room.server import serve
 
-    stop_on_hangup()
     serve(file, host, port, as_seed(seed), announce, address)
 
 

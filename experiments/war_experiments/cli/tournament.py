@@ -15,13 +15,16 @@ from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain, show, working, written_first
 from war_experiments.hand_ins.platforms import LAYOUTS, Layout
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 MaxObservation = Annotated[
     str, typer.Option(metavar="LEVEL", help="Bar agents that see more: table, memory or peek.")
 ]
 Timeout = Annotated[
     float, typer.Option(help="Seconds to load, to run a cell, or to choose in 2,048 games.")
+]
+MemoryLimit = Annotated[
+    float, typer.Option(metavar="GB", help="The most memory that one agent's process may take.")
 ]
 
 
@@ -54,6 +57,14 @@ def tournament(
             show_default="for hand-ins, 1 s for 2,000 games and at least 60",
         ),
     ] = None,
+    memory_limit: MemoryLimit = DEFAULT_MEMORY,
+    in_place: Annotated[
+        bool,
+        typer.Option(
+            "--in-place",
+            help="Run files that are named one by one in this folder, and not in copies of it.",
+        ),
+    ] = False,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write a CSV, a plot, a leaderboard page and notes."),
@@ -93,6 +104,8 @@ def tournament(
                 max_observation=level,
                 timeout=timeout,
                 time_limit=time_limit,
+                memory_limit=memory_limit,
+                in_place=in_place,
                 until_decided=until_decided,
                 peek_rate=peek_rate,
                 scheduler=scheduler,
@@ -130,6 +143,7 @@ def check(
     against: Annotated[str, typer.Option(metavar="AGENT", help="The opponent.")] = "random",
     max_observation: MaxObservation = "peek",
     timeout: Timeout = DEFAULT_TIMEOUT,
+    memory_limit: MemoryLimit = DEFAULT_MEMORY,
     games: Annotated[int, typer.Option(help="The games to play.")] = 20_000,
     seed: options.Seed = None,
     json: options.Json = False,
@@ -148,6 +162,7 @@ def check(
             seed,
             max_observation=level,
             timeout=timeout,
+            memory_limit=memory_limit,
             progress=progress,
         )
     (standing,), (row,) = played.standings, played.rows()

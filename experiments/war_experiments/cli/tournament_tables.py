@@ -1,5 +1,6 @@
 """A tournament, and the reading of a download, as lines for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -126,9 +127,13 @@ def _caveats(played: Tournament, names: dict[str, str]) -> Lines:
             opponent = "" if played.against else f" v {names[pairing.opponent]}"
             yield from (f"{names[pairing.agent]}{opponent}: {text}" for text in result.caveats())
             games_needed += filter(None, [result.games_to_settle])
+    remarks = defaultdict[str, list[str]](list)
     for standing in played.standings:
         name = names[standing.agent]
         yield from (f"{name}: {cell}, so it was passed over." for cell in standing.passed_over)
-        yield from (f"{name}: {remark}." for remark in standing.remarks)
+        for remark in standing.remarks:
+            remarks[remark].append(name)
+    # Files that came with the task get the same remark from everyone.
+    yield from (f"{', '.join(students)}: {remark}." for remark, students in remarks.items())
     if games_needed:
         yield f"About {max(games_needed):,} games for each duel would settle the undecided ones."

@@ -1,7 +1,6 @@
 """Who is in a tournament, and what each is called."""
 
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -90,12 +89,6 @@ def _with_students_names(entries: list[Entry]) -> list[Entry]:
     """Files that were given one by one, as by `download/*.py`, may have a platform's names."""
     files = [Path(entry.label) for entry in entries if not entry.is_student]
     students = students_of([file for file in files if os.path.isfile(file)])
-    if students:
-        warnings.warn(
-            "students' files that are named one by one all work in this folder, where one may "
-            "read what another wrote; name their folder, and each gets a copy of their own",
-            stacklevel=4,
-        )
     return [
         entry._replace(name=student.name, is_student=True, student_id=student.id)
         if (student := students.get(Path(entry.label)))

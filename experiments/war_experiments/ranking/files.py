@@ -1,15 +1,15 @@
 """All that `war tournament --out` writes: for the teacher, the projector and each student."""
 
 import contextlib
-import csv
 from pathlib import Path
 from typing import Any
 
 from war_env.rules import describe_rules
 from war_env.support.files import write_atomically
 from war_experiments.output.csv_file import write_csv
+from war_experiments.output.earlier import move_aside
 from war_experiments.ranking.leaderboard import leaderboard_page
-from war_experiments.ranking.notes import file_names, is_our_note, note_for
+from war_experiments.ranking.notes import file_names, note_for
 from war_experiments.ranking.results import Tournament
 
 FILES = ("tournament.csv", "tournament.png", "leaderboard.html")
@@ -28,6 +28,8 @@ def write_files(played: Tournament, folder: Path) -> None:
         "seed": played.seed,
     }
     notes = [folder / "notes" / name for name in file_names(played.standings)]
+    earlier_notes = [file.relative_to(folder) for file in folder.glob("notes/*.txt")]
+    move_aside(folder, [*FILES, _STANDINGS, *earlier_notes])
     with contextlib.ExitStack() as writes:  # It runs them all, from the last to the first.
         writes.callback(lambda: plot_tournament(played).save(picture))
         for file, standing in zip(notes, played.standings, strict=True):
@@ -41,21 +43,9 @@ def write_files(played: Tournament, folder: Path) -> None:
             writes.callback(write_csv, folder / _STANDINGS, rows)
         duels = [_with_settings(row, settings) for row in played.rows()]
         writes.callback(write_csv, table, duels)
-        writes.callback(_remove_earlier_results, folder)
 
 
 def _with_settings(row: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """The settings follow `duel_seed`, where a spreadsheet that goes by position expects them."""
     before = list(row)[: list(row).index("duel_seed") + 1]
     return {key: row[key] for key in before} | settings | row
-
-
-def _remove_earlier_results(folder: Path) -> None:
-    """A file that was renamed, or that has gained a column or a last line, is the teacher's."""
-    for file in folder.glob("notes/*.txt"):
-        if file.is_file() and is_our_note(file):
-            file.unlink()
-    if (file := folder / _STANDINGS).is_file():
-        heading = next(csv.reader(file.read_text("utf-8-sig", "replace").splitlines()), [])
-        if tuple(heading[: len(_STANDINGS_KEYS)]) == _STANDINGS_KEYS and heading[-1] == "format":
-            file.unlink()

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from war_experiments.ranking.results import Standing, Tournament
 from war_experiments.results import DuelResult
 from war_experiments.stats.verdicts import points
 
-_WHOLE_NOTE = re.compile(r"For (?P<name>.+?)(?: \(id [^()]+\))?, on .* Seed: \d+\. Format: \d+\.")
+_DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _CELLS = "Cells are counted from the top, without the text cells."
 
 
@@ -44,14 +45,14 @@ def file_names(standings: tuple[Standing, ...]) -> list[str]:
     return names
 
 
-def is_our_note(file: Path) -> bool:
-    """Whether a file begins and ends as a note does, and has the name that we would give it."""
-    found = _WHOLE_NOTE.fullmatch(" ".join(file.read_text("utf-8", "replace").split()))
-    return bool(found and _stem_for(found["name"]) == re.sub(r" \(\d+\)$", "", file.stem))
-
-
 def _stem_for(name: str) -> str:
-    return re.sub(r"[^\w #-]+", "_", " ".join(name.split()))[:60].strip() or "_"
+    """Letters, marks such as the vowel signs of Devanagari, and digits stay."""
+    characters = (
+        char if unicodedata.category(char)[0] in "LMN" or char in " #-\u200c\u200d" else "_"
+        for char in unicodedata.normalize("NFC", " ".join(name.split()))
+    )
+    stem = re.sub("_+", "_", "".join(characters))[:60].strip() or "_"
+    return f"{stem}_" if _DEVICES_OF_WINDOWS.fullmatch(stem) else stem
 
 
 def _wrapped(paragraph: str) -> str:
@@ -62,9 +63,9 @@ def _wrapped(paragraph: str) -> str:
 
 def _failure(standing: Standing) -> list[str]:
     paragraphs = [f"There is no score: {cause_of(standing)}"]
-    if standing.line:
-        paragraphs.append(f"The line:\n    {plain(standing.line)}")
-    if remedy := remedy_for(cause_of(standing), standing.line):
+    if standing.trace:
+        paragraphs.append("\n".join(map(plain, standing.trace.split("\n"))))
+    if remedy := remedy_for(cause_of(standing), standing.line, standing.view):
         paragraphs.append(remedy)
     if standing.view:
         view = textwrap.fill(str(standing.view), 76)
@@ -113,7 +114,7 @@ def _cells(standing: Standing) -> list[str]:
             "If your strategy needs one of them, it did not play as you meant it to."
         )
     for sentence in standing.passed_over:
-        paragraphs.append(f"- {plain(sentence)}. {remedy_for(sentence) or ''}")
+        paragraphs.append(f"- {plain(sentence)}. {remedy_for(sentence) or ''}".rstrip())
     if standing.skipped_cells:
         numbers = ", ".join(map(str, standing.skipped_cells))
         paragraphs.append(

@@ -3,20 +3,34 @@
 from collections.abc import Sequence
 
 from war_env import AgentError, ObservationLevel
-from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_experiments.ranking.results import Pairing
+from war_experiments.results import DuelResult
+from war_experiments.running.examination import Examined
 from war_experiments.running.progress import Progress
 from war_experiments.running.runs import Run
+from war_experiments.running.tallies import Tallies
+
+STOPPED = "the run was stopped first"
 
 
 class Referee:
-    """`labels` name the contestants. If the run has one more agent, that is their opponent."""
+    """It can tell how a tournament stands at any moment, even before the agents are loaded.
 
-    def __init__(self, run: Run, labels: Sequence[str], most_allowed: ObservationLevel) -> None:
-        self.run, self._contestants = run, len(labels)
-        self._labels = [*labels, *map(agent_name, run.lineup.agents[len(labels) :])]
+    `labels` name the `contestants`, and then their common opponent, if there is one.
+    """
+
+    def __init__(
+        self, labels: Sequence[str], contestants: int, pairs: Sequence[tuple[int, int]]
+    ) -> None:
+        self._labels, self._contestants, self._pairs = labels, contestants, pairs
+        self.examined: Sequence[Examined] = [Examined()] * len(labels)
+        self.tallies = Tallies()
         self.failures: dict[int, AgentError] = {}
+        self._results: dict[tuple[int, int], DuelResult] = {}
+
+    def admit(self, run: Run, most_allowed: ObservationLevel) -> None:
+        self.examined, self.tallies = run.examined, run.tallies
         allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(most_allowed) + 1]
         for index, examined in enumerate(run.examined):
             if examined.failure:
@@ -27,16 +41,23 @@ class Referee:
                     f"{examined.observation_level}, and the most allowed is {most_allowed}"
                 )
 
-    def play(self, sides: tuple[int, int], progress: Progress) -> Pairing:
-        agent, opponent = (self._labels[side] for side in sides)
+    def play(self, run: Run, sides: tuple[int, int], progress: Progress) -> None:
         if self.failures.keys().isdisjoint(sides):
             try:
-                result = self.run.play(sides, progress, (agent, opponent))
-                return Pairing(agent, opponent, result, None)
+                row = [self._labels[side] for side in sides]
+                self._results[sides] = run.play(sides, progress, row)
             except AgentError as failure:
                 self._charge(sides[failure.side], failure)
-        failed = sides[0] if sides[0] in self.failures else sides[1]
-        return Pairing(agent, opponent, None, str(self.failures[failed]))
+
+    def pairings(self) -> list[Pairing]:
+        """One for each pair, whether it has played or not."""
+        pairings = []
+        for sides in self._pairs:
+            errors = [str(self.failures[side]) for side in sides if side in self.failures]
+            result = self._results.get(sides)
+            error = None if result else [*errors, STOPPED][0]
+            pairings.append(Pairing(self._labels[sides[0]], self._labels[sides[1]], result, error))
+        return pairings
 
     def _charge(self, index: int, failure: AgentError) -> None:
         if index >= self._contestants:  # Without the common opponent, nothing can be played.

@@ -46,6 +46,8 @@ class Standing:
     """The course platform's own id for the student."""
     remarks: tuple[str, ...] = ()
     """What was left out of a hand-in, or is not as one would expect."""
+    trace: str | None = None
+    """The agent's own frames that led to `line`, with their code."""
 
     @property
     def peeks(self) -> bool:

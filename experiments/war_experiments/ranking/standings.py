@@ -7,21 +7,22 @@ from collections.abc import Sequence
 
 from war_experiments.hand_ins.download import Download
 from war_experiments.ranking.entries import Entry
-from war_experiments.ranking.referee import Referee
-from war_experiments.ranking.results import Pairing, Standing, Tournament, scores_by_pair
+from war_experiments.ranking.referee import STOPPED, Referee
+from war_experiments.ranking.results import Standing, Tournament, scores_by_pair
+from war_experiments.running.plan import Plan
 
 
 def rank(
     entries: Sequence[Entry],
     downloads: Sequence[Download],
+    plan: Plan,
     referee: Referee,
     against: str | None,
-    pairings: Sequence[Pairing],
     finished: bool,
 ) -> Tournament:
     """The tournament as it stands. One that was stopped is not `finished`."""
-    plan = referee.run.plan
-    no_score = "no opponent left" if finished else "the run was stopped first"
+    pairings = referee.pairings()
+    no_score = "no opponent left" if finished else STOPPED
     unranked = [_unranked(index, entry, referee) for index, entry in enumerate(entries)]
     scores = scores_by_pair(pairings, mirror=against is None and plan.rules.players == 2)
     if against is None:
@@ -54,9 +55,9 @@ def rank(
 
 
 def _unranked(index: int, entry: Entry, referee: Referee) -> Standing:
-    examined, failure = referee.run.examined[index], referee.failures.get(index)
+    examined, failure = referee.examined[index], referee.failures.get(index)
     # A cell that is near its time limit may be stopped in one process and not in another.
-    only_in_play = sorted(referee.run.passed_over[index] - set(examined.cells.passed_over))
+    only_in_play = sorted(referee.tallies.passed_over[index] - set(examined.cells.passed_over))
     return Standing(
         entry.label,
         examined.observation_level,
@@ -68,6 +69,7 @@ def _unranked(index: int, entry: Entry, referee: Referee) -> Standing:
         skipped_cells=examined.cells.tagged,
         student_id=entry.student_id,
         remarks=entry.remarks,
+        trace=failure.trace if failure else None,
     )
 
 

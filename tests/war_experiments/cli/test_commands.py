@@ -189,7 +189,7 @@ def test_ctrl_c_stops_a_run_that_would_not_end(tmp_path, command):
     (tmp_path / "started.py").write_text(
         "import functools\n"
         "@functools.cache\n"
-        "def mark(): open('started', 'w').close()\n"
+        f"def mark(): open({str(tmp_path / 'started')!r}, 'w').close()\n"
         "def strategy(view): return mark() or 0\n"
         "def stuck(view):\n"
         "    while True: mark()\n"

@@ -1,4 +1,4 @@
-"""Those who peek are ranked apart, and a folder of results holds only the latest run's."""
+"""Those who peek are ranked apart, or barred."""
 
 import csv
 from pathlib import Path
@@ -46,22 +46,19 @@ def test_in_a_round_robin_a_cheat_lowers_nobodys_mark():
     assert [label.get_text() for label in labels] == ["ann", "bo", "cheat (peeks)"]
 
 
-def test_a_second_run_leaves_only_its_own_results_and_the_teachers_files(war):
-    hand_in(**{name: plays(1) for name in ("ann", "bo", "left", "discussed")})
-    war("tournament", "class", "--games", 2, "--out", "class/out")
-    notes = Path("class/out/notes")
-    (notes / "left, as sent.txt").write_bytes((notes / "left.txt").read_bytes())
-    (notes / "plan.txt").write_text("For Monday, on the board")
-    with (notes / "discussed.txt").open("a") as note:
-        note.write("We spoke about this.")
-    for name in ("left", "discussed"):
-        Path("class", f"{name}.py").unlink()
-
-    war("tournament", "class", "--against", "random", "--games", 2, "--out", "class/out")
-    assert {file.stem for file in Path("class/out").rglob("*.*")} == {
-        *("tournament", "leaderboard", "ann", "bo"),
-        *("left, as sent", "plan", "discussed"),
-    }
-    Path("class/out/standings.csv").write_text("name,mark\nann,A\n")
-    war("tournament", "class", "--against", "random", "--games", 2, "--out", "class/out")
-    assert Path("class/out/standings.csv").read_text() == "name,mark\nann,A\n"
+@pytest.mark.parametrize("most_allowed", ["table", "peek"])
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_strategy_that_peeks_only_from_its_second_load_on_is_barred(most_allowed, workers):
+    loaded = repr(str(Path("loaded").absolute()))
+    hand_in(
+        ann=plays(3),
+        cheat=plays("view.peek.index(max(view.peek)) if view.peek else 0")
+        + f"import os\nif os.path.exists({loaded}): strategy.observation_level = 'peek'\n"
+        + f"open({loaded}, 'w')",
+    )
+    played = tournament(
+        ["class"], "random", games=200, workers=workers, max_observation=most_allowed
+    )
+    ann, cheat = played.standings
+    assert (ann.name, ann.rank, cheat.score) == ("ann", 1, None)
+    assert "is barred: it observes peek in play" in cheat.error

@@ -13,10 +13,17 @@ from war_experiments import tournament
 NOTES_ITS_PROCESS = """
 import os, pathlib
 def strategy(view):
-    if not (note := pathlib.Path(__file__).with_name(f"{os.getpid()}.pid")).exists():
+    if not (note := pathlib.Path(os.environ["NOTES"], f"{os.getpid()}.pid")).exists():
         note.touch()
     return 0
 """
+
+
+@pytest.fixture(autouse=True)
+def folder_for_notes(tmp_path, monkeypatch):
+    """An agent works in a copy of its folder, so it needs the full path of the real one."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NOTES", str(tmp_path))
 
 
 def noted(folder):
@@ -55,7 +62,7 @@ def test_a_stuck_agent_ends_with_the_run(tmp_path, how):
     # Its note is made inside `sum`, after which no thread of its own can run.
     (tmp_path / "a.py").write_text(
         "import itertools, os\n"
-        "note = map(os.open, [f'{os.getpid()}.pid'], [os.O_CREAT])\n"
+        "note = map(os.open, [os.environ['NOTES'] + f'/{os.getpid()}.pid'], [os.O_CREAT])\n"
         "strategy = lambda view: sum(itertools.chain(note, range(10**13)))"
     )
     command = [*WAR, "tournament", "a.py", "random", "--workers", "1"]

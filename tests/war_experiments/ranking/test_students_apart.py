@@ -1,15 +1,10 @@
 """Each student's code runs whole, alone, and in a copy of their own folder."""
 
-import json
-import os
-import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from download import notebook, plays, zipped
-from helpers import WAR, wait_until
+from download import files_in, notebook, plays, slot_of, write_files
 from war_experiments import duel, tournament
 
 # Programs as lists of cells. Each needs every one of its statements.
@@ -40,17 +35,11 @@ ORDERED = {"rules": "ordered", "games": 1000, "seed": 1}
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
-def hand_in(folder, files):
-    for name, text in files.items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_text(text)
-
-
 def test_the_same_programs_score_the_same_as_scripts_and_as_notebooks():
     rows = {}
     for suffix, joined in ((".py", "\n".join), (".ipynb", lambda cells: notebook(*cells))):
         for name, cells in PROGRAMS.items():
-            hand_in(Path(suffix[1:], name), {f"work{suffix}": joined(cells), **BESIDE})
+            write_files(Path(suffix[1:], name), {f"work{suffix}": joined(cells), **BESIDE})
         rows[suffix] = {r["name"]: r for r in tournament([suffix[1:]], "random", **ORDERED).rows()}
 
     # Each row has its own luck, so each is compared with a duel of the script under its seed.
@@ -63,7 +52,7 @@ def test_the_same_programs_score_the_same_as_scripts_and_as_notebooks():
 def test_in_a_round_robin_nobody_touches_anothers_modules_chance_or_files():
     writes = "open('notes.txt', 'a').write({0!r})\n"
     checks = "open('notes.txt').read() == {0!r} or 1 / 0"
-    hand_in(
+    write_files(
         "class",
         {
             "ann/a.py": "import random, numpy\nrandom.seed = 42\nnumpy.random = None\n" + plays(0),
@@ -91,32 +80,90 @@ def test_in_a_round_robin_nobody_touches_anothers_modules_chance_or_files():
 )
 @pytest.mark.parametrize("culprit", ["ann", "bo"])
 def test_a_failure_is_charged_to_its_author_on_either_side(culprit, accident, cause):
-    hand_in("class", {"ann.py": plays(0), "bo.py": plays(0), "cy.py": plays(0)})
-    hand_in("class", {f"{culprit}.py": "import numpy, os\n" + plays(accident)})
+    write_files("class", {"ann.py": plays(0), "bo.py": plays(0), "cy.py": plays(0)})
+    write_files("class", {f"{culprit}.py": "import numpy, os\n" + plays(accident)})
     played = tournament(["class"], games=200)
     failed = {row.name: row.error for row in played.standings if row.error}
     assert list(failed) == [culprit]
     assert cause in failed[culprit]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_run_keeps_its_finished_rows_and_leaves_no_students_code(tmp_path, how):
-    stuck = f"def strategy(view):\n    while True: open({str(tmp_path / 'stuck')!r}, 'w').close()"
-    Path("class.zip").write_bytes(zipped({"ann.py": plays(0), "bo.py": stuck}))
-    Path("temporary").mkdir()
-    flags = ["--against", "random", "--games", "10", "--json", "--out", "out"]
-    with subprocess.Popen(
-        [*WAR, "tournament", "class.zip", *flags],
-        env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
-        stdout=subprocess.PIPE,
-    ) as run:
-        wait_until(Path("stuck").exists)
-        assert list(Path("temporary").rglob("bo.py"))
-        run.send_signal(how)
-        printed = json.loads(run.communicate()[0])
-    assert run.returncode == 130
-    assert [(row["name"], row["games"]) for row in printed["rows"]] == [("ann", 10)]
-    assert printed["standings"][1]["error"] == "the run was stopped first"
-    assert len(Path("out/tournament.csv").read_text().splitlines()) == 2
-    assert list(Path("temporary").iterdir()) == []
+KEEPS_A_TABLE = """
+import json, os, pathlib
+file = {file}
+if not os.path.exists(file):
+    with open(file, "w") as table:
+        json.dump({slot}, table)
+SLOT = json.load(open(file))
+""" + plays("SLOT")
+
+
+def slots_of(agents, **more):
+    rows = tournament(agents, "random", "ordered", 2000, 1, **more).rows()
+    return {r["name"]: r["error"] or slot_of(r["score"], r["duel_seed"], 2000) for r in rows}
+
+
+@pytest.mark.parametrize(
+    "file", ["'table.json'", "pathlib.Path(__file__).resolve().with_name('t.json')", "'../t.json'"]
+)
+@pytest.mark.parametrize("working_folder", ["term", "term/class", "elsewhere"])
+def test_files_that_are_named_one_by_one_are_kept_apart(
+    tmp_path, monkeypatch, working_folder, file
+):
+    programs = {
+        f"{n}.py": KEEPS_A_TABLE.format(file=file, slot=s) for n, s in (("al", 2), ("bo", 3))
+    }
+    write_files("term/class", programs)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir(working_folder)
+    before = files_in(tmp_path)
+    assert slots_of(sorted(tmp_path.glob("term/class/*.py")), workers=1) == {"al": 2, "bo": 3}
+    assert files_in(tmp_path) == before
+
+
+def test_files_that_are_named_one_by_one_find_what_they_find_in_place(tmp_path, monkeypatch):
+    reads = {
+        "working": "open('slot.txt').read()",
+        "below": "open('class/data/slot.txt').read()",
+        "beside": "pathlib.Path(__file__).with_name('slot.txt').read_text()",
+        "above": "open('../shared/slot.txt').read()",
+        "linked": "open('link/slot.txt').read()",
+        "imports": "__import__('helper').SLOT",
+    }
+    slots = dict(zip(reads, (0, 1, 2, 3, 3, 2), strict=True))
+    write_files(
+        ".", {"term/slot.txt": "0", "term/class/data/slot.txt": "1", "shared/slot.txt": "3"}
+    )
+    write_files("term/class", {"slot.txt": "2", "helper.py": "SLOT = 2"})
+    for name, code in reads.items():
+        Path(f"term/class/{name}.py").write_text(f"import pathlib\nS = int({code})\n{plays('S')}")
+    Path("term/link").symlink_to(tmp_path / "shared")
+    monkeypatch.chdir("term")
+    files = [f"class/{name}.py" for name in reads]
+    assert slots_of(files) == slots_of(files, in_place=True) == slots
+
+
+def test_a_working_folder_that_is_too_large_to_copy_is_refused_before_any_code_runs(war, tmp_path):
+    Path("a.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n{plays(0)}")
+    with Path("video.mp4").open("wb") as video:
+        video.truncate(600_000_000)
+    command = "tournament", "a.py", "random", "--games", 2
+    refusal = war(*command, status=2).stderr
+    assert all(part in refusal for part in ("too large to copy", "500 MB", "--in-place"))
+    assert (refusal.count("\n"), Path("ran").exists()) == (1, False)
+    war(*command, "--in-place")
+    assert Path("ran").exists()
+
+
+@pytest.mark.parametrize("module", ["helper", "queue", "secrets"])
+@pytest.mark.parametrize("folder", ["", "src/"])
+def test_a_students_modules_come_before_the_teachers_and_ours(monkeypatch, folder, module):
+    write_files("teacher", {"helper.py": "SLOT = 0"})
+    monkeypatch.syspath_prepend("teacher")
+    own = {
+        f"{folder}a.py": f"from {module} import SLOT\n{plays('SLOT')}",
+        f"{module}.py": "SLOT = 3",
+    }
+    write_files("class/ann", own)
+    write_files("class/bo", {"a.py": plays(1)})
+    assert slots_of(["class"]) == {"ann": 3, "bo": 1}

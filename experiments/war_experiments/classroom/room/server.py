@@ -3,7 +3,6 @@
 import contextlib
 import ipaddress
 import os
-import signal
 import socket
 import sys
 import threading
@@ -74,12 +73,6 @@ def serve(
         finally:
             stop.set()
             scorer.join(5)
-
-
-def stop_on_hangup() -> None:
-    """Make a closed terminal end the command as SIGTERM does, so the file is closed whole."""
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _listen(host: str, port: int) -> socket.socket:
