@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from war_agents.user_code.folders import Snapshot, snapshot_of
 from war_agents.user_code.program import Program
 from war_env import AgentError
 from war_env.agent import agent_name
 from war_env.support.checks import InputError, seconds
-from war_env.support.files import write_atomically
 from war_env.support.machine import worker_count
 from war_env.support.seeds import as_seed
 from war_experiments.auditing.choices import Curve
@@ -28,6 +28,7 @@ from war_experiments.auditing.pipelines.processes import as_program, starts_of
 from war_experiments.auditing.pipelines.trials import LADDER, TRIALS
 from war_experiments.auditing.sensitivity import Rung, describe_ladder, rungs_of, smallest_found
 from war_experiments.auditing.trainings import Start, run_trainings
+from war_experiments.output.earlier import write_result
 from war_experiments.running.progress import Progress, no_progress
 
 COMMAND_TIMEOUT = 900.0
@@ -96,12 +97,12 @@ class Audit:
         return text
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the audit to `path`, as one HTML page that needs no other file."""
+        """Write the audit to `path`, as one HTML page. An earlier file there is moved aside."""
         from war_experiments.auditing.page import audit_page
 
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         page = audit_page(**fields, verdict=self.verdict, conclusion=self.conclusion())
-        write_atomically(path, page)
+        write_result(path, page)
 
     def _undecided(self) -> list[Check]:
         return [check for check in self.checks if check.status == "skipped" and check.applies]
@@ -120,6 +121,7 @@ def audit_command(
     seed: int | None = None,
     workers: int | None = None,
     timeout: float | None = COMMAND_TIMEOUT,
+    in_place: bool = False,
     progress: Progress = no_progress,
 ) -> Audit:
     """Run a training script four times, in small envs that tell its faults by its actions.
@@ -133,10 +135,13 @@ def audit_command(
         seed: Makes the audit repeatable, if the script is; None draws a new one.
         workers: Trainings to run side by side; None for one on each core.
         timeout: The seconds after which a training is stopped; None for no limit.
+        in_place: Train in the working folder itself, where the code can replace your files.
+            Otherwise each training works in a copy of it.
         progress: Called now and then with the share of the work that is done.
 
     Raises:
-        ValueError: The command cannot run, never uses the env, or was edited meanwhile.
+        ValueError: The command cannot run or never uses the env, or the working folder is too
+            large to copy.
     """
     seed, script = as_seed(seed), Command(command)
     starts = script.starts(seed, _seconds(timeout))
@@ -148,7 +153,7 @@ def audit_command(
     def check(trainings: Mapping[str, Training]) -> None:
         script.refuse_if_it_cannot_run(trainings, len(starts))
 
-    return _run(starts, script.version, check, judge, workers, progress)
+    return _run(starts, script.version, check, judge, workers, in_place, progress)
 
 
 def audit(
@@ -161,6 +166,7 @@ def audit(
     workers: int | None = None,
     sensitivity: bool = False,
     timeout: float | None = None,
+    in_place: bool = False,
     progress: Progress = no_progress,
 ) -> Audit:
     """Train a pipeline nine times, and check what it learns and reports against the truth.
@@ -180,6 +186,8 @@ def audit(
         workers: Trainings to run side by side; None for one on each core.
         sensitivity: Train four more times, to find the smallest edge that the pipeline learns.
         timeout: The seconds after which a trial is stopped; None for no limit.
+        in_place: Train in the working folder itself, where the code can replace your files.
+            Otherwise each training works in a copy of it.
         progress: Called now and then with the share of the work that is done.
 
     Raises:
@@ -211,29 +219,37 @@ def audit(
             error.line = crashes[0].output or None
             raise error
 
-    return _run(starts, program.helpers_digest, check, judge, workers, progress)
+    def version(snapshot: Snapshot | None) -> str:
+        is_copied = snapshot and snapshot.place_of(Path(program.place).absolute())
+        return "" if is_copied else program.helpers_digest()
+
+    return _run(starts, version, check, judge, workers, in_place, progress)
 
 
 def _run(
     starts: Mapping[str, Start],
-    version: Callable[[], object],
+    version: Callable[[Snapshot | None], object],
     check: Callable[[Mapping[str, Training]], None],
     judge: Callable[[Mapping[str, Training]], Audit],
     workers: int | None,
+    in_place: bool,
     progress: Progress,
 ) -> Audit:
     """Run and judge the trainings. Whatever stops that takes the finished checks along.
 
     Args:
-        version: Changes if the user's code does.
+        version: Changes if any of the user's code does that is not in the snapshot.
         check: Called after each training, with those so far. It raises to stop the audit.
     """
-    first_version = version()
+    workers = worker_count(workers)
     ended: dict[str, Training] = {}
     try:
-        with contextlib.closing(run_trainings(starts, worker_count(workers), progress)) as endings:
-            for name, training in endings:
-                if version() != first_version:
+        with contextlib.ExitStack() as stack:
+            snapshot = None if in_place else stack.enter_context(snapshot_of())
+            first_version = version(snapshot)
+            endings = run_trainings(starts, snapshot, workers, progress)
+            for name, training in stack.enter_context(contextlib.closing(endings)):
+                if version(snapshot) != first_version:
                     raise InputError("the code was edited during its audit, so run that again")
                 ended[name] = training
                 ended = {name: ended[name] for name in starts if name in ended}

@@ -7,13 +7,17 @@ import re
 import shlex
 import shutil
 import subprocess
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
+from war_agents.user_code.folders import Snapshot
 from war_agents.user_code.imports import module_file
+from war_agents.user_code.offspring import Offspring
 from war_agents.user_code.process_group import ProcessGroup
 from war_agents.user_code.program import Program
 from war_env.support.checks import InputError
@@ -24,11 +28,12 @@ from war_experiments.auditing.trainings import Start, far_apart
 from war_experiments.auditing.workspace import PACKAGE, Workspace
 
 _LAST_LINES, _LAST_BYTES = 12, 4_000
+_SECONDS_FOR_LAST_LINES = 2
 _FEWEST_EPISODES = 100
 
 
 class Command:
-    """It runs in the working folder, with no shell."""
+    """It runs with no shell."""
 
     def __init__(self, command: str | Sequence[str | os.PathLike[str]]) -> None:
         words = _split(command) if isinstance(command, str) else command
@@ -52,16 +57,20 @@ class Command:
             for mix, mix_seed in zip(mixes, seeds, strict=True)
         }
 
-    def version(self) -> list[str]:
-        """Changes whenever a script that it names does, or a module of the user's in that."""
-        return [program.digest + program.helpers_digest() for program in self._programs()]
+    def version(self, snapshot: Snapshot | None) -> list[str]:
+        """Changes whenever a script that it runs in place does, or a module that this imports."""
+        return [
+            program.digest + program.helpers_digest()
+            for file, program in self._programs()
+            if not (snapshot and snapshot.place_of(file.absolute()))
+        ]
 
-    def _programs(self) -> Iterator[Program]:
+    def _programs(self) -> Iterator[tuple[Path, Program]]:
         for before, word in zip(["", *self.words], self.words, strict=False):
-            if before == "-m" and module_file(word):
-                yield Program.of_module(word, word, "")
+            if before == "-m" and (file := module_file(word)):
+                yield file, Program.of_module(word, word, "")
             elif word.endswith(".py") and os.path.isfile(word):
-                yield Program.of_file(word, Path(word), Path(word).read_bytes(), "")
+                yield Path(word), Program.of_file(word, Path(word), Path(word).read_bytes(), "")
 
     def _start(
         self,
@@ -81,25 +90,33 @@ class Command:
             word.replace("{env}", env_id).replace("{module}", module).replace("{seed}", str(seed))
             for word in self.words
         )
+        # Windows would not ask PATH first.
+        program = workspace.path_of(os.path.abspath(shutil.which(program) or program))
         # No window may wait to be closed, and what it prints must be there when it is killed.
         variables = {**os.environ, "MPLBACKEND": "Agg", "PYTHONUNBUFFERED": "1"}
-        printed = workspace.folder / "output"
-        with printed.open("wb") as file:
-            process = ProcessGroup(
-                [shutil.which(program) or program, *arguments],  # Windows would not ask PATH first.
-                stdin=subprocess.DEVNULL,
-                stdout=file,
-                stderr=subprocess.STDOUT,
-                env=variables | workspace.variables,
-            )
-        cleanup.callback(process.kill)
+        offspring = Offspring()
+        process = ProcessGroup(
+            [program, *(_in_workspace(word, workspace) for word in arguments)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd=workspace.copy and workspace.copy.working_folder,
+            env=variables | workspace.variables | offspring.variables,
+        )
+        ending = cleanup.enter_context(contextlib.ExitStack())
+        ending.callback(process.kill)
+        ending.callback(offspring.kill)
+        offspring.adopt(process.pid)
+        assert process.stdout
+        printed = _LastLines(process.stdout)
 
         def wait_for_end() -> Training:
             status = process.exit_status(None if math.isinf(timeout) else timeout)
+            ending.close()
             problem = "" if status == 0 else f"the command exited with status {status}"
             if status is None:
                 problem = f"the command had not ended after {timeout:g} s, and was stopped"
-            return Training(workspace.entries(), None, problem, status is None, _tail(printed))
+            return Training(workspace.entries(), None, problem, status is None, printed.text())
 
         return wait_for_end
 
@@ -135,8 +152,29 @@ def _split(command: str) -> list[str]:
     return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
 
 
-def _tail(file: Path) -> str:
-    with file.open("rb") as stream:
-        stream.seek(max(file.stat().st_size - _LAST_BYTES, 0))
-        lines = stream.read().decode(errors="replace").splitlines()
-    return "\n".join([line.rstrip() for line in lines if line.strip()][-_LAST_LINES:])
+def _in_workspace(word: str, workspace: Workspace) -> str:
+    """A word of the command. A full path into the working folder now leads into its copy."""
+    if os.path.isabs(word) and os.path.exists(word):
+        return word if (moved := workspace.path_of(word)) == str(Path(word)) else moved
+    here = os.getcwd()  # As in --out=/full/path, or in a line for a shell.
+    pattern = rf"""(?<![^\s=:,"']){re.escape(here)}(?![^\s/\\:,"'])"""
+    return re.sub(pattern, lambda _: workspace.path_of(here), word)
+
+
+class _LastLines:
+    """Reads a pipe to its end, and keeps only what came last."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._last = b""
+        self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True)
+        self._reader.start()
+
+    def text(self) -> str:
+        self._reader.join(_SECONDS_FOR_LAST_LINES)
+        lines = self._last.decode(errors="replace").splitlines()
+        return "\n".join([line.rstrip() for line in lines if line.strip()][-_LAST_LINES:])
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while more := os.read(pipe.fileno(), 1 << 16):
+                self._last = (self._last + more)[-_LAST_BYTES:]

@@ -25,5 +25,5 @@ def runs(trainings: Mapping[str, Training], planned: int) -> Check:
     if crashed == ["limits"]:
         remedy = "Only this trial truncates episodes, so see what the code does at a time limit."
     else:
-        remedy = "Mend the error. If trainings clash over a file or a port, pass --workers 1."
+        remedy = "Mend the error. If trainings clash over a port, pass --workers 1."
     return Check("runs", "fail", finding, cause, figures, remedy, output=training.output)

@@ -1,4 +1,4 @@
-"""Running trainings side by side, each in a process of its own."""
+"""Running trainings side by side, each in a process and a working copy of its own."""
 
 import contextlib
 import threading
@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from war_agents.user_code.folders import Snapshot
 from war_experiments.auditing.evidence import Training
 from war_experiments.auditing.workspace import Workspace
 from war_experiments.running.progress import Progress
@@ -17,7 +18,7 @@ Start: TypeAlias = Callable[[Workspace, contextlib.ExitStack], Callable[[], Trai
 
 
 def run_trainings(
-    starts: Mapping[str, Start], workers: int, progress: Progress
+    starts: Mapping[str, Start], snapshot: Snapshot | None, workers: int, progress: Progress
 ) -> Generator[tuple[str, Training], None, None]:
     """Yield each training as it ends. No process outlives the generator, however that ends."""
     lock, stopped = threading.Lock(), threading.Event()
@@ -25,13 +26,12 @@ def run_trainings(
     final_sizes: list[int] = []
 
     def run(start: Start) -> Training:
-        cleanup = contextlib.ExitStack()
-        with lock:
+        with lock, contextlib.ExitStack() as starting:
             if stopped.is_set():
                 raise CancelledError
-            workspace = cleanup.enter_context(contextlib.closing(Workspace()))
-            running[workspace] = cleanup
-            wait_for_end = start(workspace, cleanup)
+            workspace = Workspace(snapshot, starting)
+            wait_for_end = start(workspace, starting)
+            running[workspace] = cleanup = starting.pop_all()
         training = wait_for_end()
         with lock, cleanup:
             final_sizes.append(workspace.ledger_size())

@@ -1,5 +1,6 @@
-"""The folder and the environment variables through which one training finds its env."""
+"""Where one training works, and the environment variables through which it finds its env."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -10,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from war_agents.user_code import copy_on_write
+from war_agents.user_code.folders import Snapshot
 from war_experiments.auditing.envs import ledger, startup
 
 PACKAGE = "war_audit_envs"
@@ -32,16 +35,18 @@ raw_env = env
 
 
 class Workspace:
-    """A temporary folder, which `close` removes."""
+    """Temporary folders, which `cleanup` removes. Without a `snapshot`, it works in place."""
 
-    def __init__(self) -> None:
-        self._temporary = tempfile.TemporaryDirectory("", "war-audit-", ignore_cleanup_errors=True)
-        self.folder = Path(self._temporary.name)
-        self._ledger, self._imports = self.folder / "ledger", self.folder / "imports"
+    def __init__(self, snapshot: Snapshot | None, cleanup: contextlib.ExitStack) -> None:
+        temporary = tempfile.TemporaryDirectory("", "war-audit-", ignore_cleanup_errors=True)
+        folder = Path(cleanup.enter_context(temporary))
+        self.copy = cleanup.enter_context(snapshot.working_copy()) if snapshot else None
+        self._ledger, self._imports = folder / "ledger", folder / "imports"
         self._ledger.mkdir()
         source = Path(ledger.__file__).parent
         shutil.copytree(source, self._imports / PACKAGE, ignore=lambda *_: ["__pycache__"])
         shutil.copy(startup.__file__, self._imports / "sitecustomize.py")
+        shutil.copy(copy_on_write.__file__, self._imports / f"{startup.COPY_ON_WRITE}.py")
         path = [str(self._imports), os.environ.get("PYTHONPATH", "")]
         self.variables = {
             "PYTHONPATH": os.pathsep.join(filter(None, path)),
@@ -50,6 +55,19 @@ class Workspace:
             "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"),
         }
         """What the training's process needs in its environment."""
+        if copy := self.copy:
+            folders = copy.root, copy.snapshot.working_folder, copy.working_folder
+            self.variables |= {
+                startup.COPY: json.dumps(list(map(str, folders))),
+                "PWD": str(copy.working_folder),
+                "TMPDIR": str(copy.temporary),
+                # `uv run` would install the copy into the user's environment.
+                "UV_NO_SYNC": "1",
+            }
+
+    def path_of(self, path: str) -> str:
+        """Where the training finds one of the user's paths."""
+        return str(self.copy.path_of(path)) if self.copy else path
 
     def register(self, **keywords: Any) -> None:
         """Have each of the training's processes call `gymnasium.register(**keywords)`."""
@@ -65,6 +83,3 @@ class Workspace:
 
     def entries(self) -> NDArray[np.void]:
         return ledger.Reader(self._ledger).take()
-
-    def close(self) -> None:
-        self._temporary.cleanup()

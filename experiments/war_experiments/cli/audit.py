@@ -48,6 +48,13 @@ def audit(
         float | None,
         typer.Option(help="Seconds that one training may take.", show_default="900 for a command"),
     ] = None,
+    in_place: Annotated[
+        bool,
+        typer.Option(
+            "--in-place",
+            help="Train in this folder, and not in copies. Your files may be replaced.",
+        ),
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Find bugs in your own training code: war audit -- python ppo.py --env-id {env}"""
@@ -60,7 +67,7 @@ def audit(
         check_writable(out)
         if out.exists() and any(out.resolve() == Path(word).resolve() for word in pipeline):
             raise InputError(f"--out {out} would replace the pipeline")
-    keywords: dict[str, Any] = {"seed": seed, "workers": workers}
+    keywords: dict[str, Any] = {"seed": seed, "workers": workers, "in_place": in_place}
     keywords |= {} if timeout is None else {"timeout": timeout}
     try:
         with working("Training in the audit's envs") as progress:

@@ -94,7 +94,7 @@ def test_a_script_needs_nothing_of_ours_and_gets_a_seed_and_an_id_fit_for_a_fold
     command = script(
         "sys.modules.update(dict.fromkeys(['war_env', 'war_agents', 'war_experiments']))\n"
         "play(sys.argv[1], 500)\n"
-        "os.mkdir('_'.join(sys.argv[1:]))"
+        f"os.mkdir(os.path.join({os.getcwd()!r}, '_'.join(sys.argv[1:])))"
     )
     done = audit_command([*command, "seed={seed}"], seed=1)
     assert (done.verdict, by_name(done)["runs"].status) == ("inconclusive", "pass")
@@ -141,11 +141,11 @@ def test_a_script_that_never_ends_is_stopped_and_says_so():
         audit_command(script("time.sleep(600)"), timeout=0.2)
 
 
-def test_a_helper_that_is_edited_during_the_audit_stops_it():
+def test_in_place_a_helper_that_is_edited_during_the_audit_stops_it():
     Path("helper.py").write_text("")
     command = script("import helper; play(sys.argv[1]); open('helper.py', 'a').write('x = 1\\n')")
     with pytest.raises(ValueError, match="edited during its audit"):
-        audit_command(command, workers=1)
+        audit_command(command, workers=1, in_place=True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and looks into /proc")
@@ -153,7 +153,8 @@ def test_a_helper_that_is_edited_during_the_audit_stops_it():
 def test_ctrl_c_keeps_the_finished_checks_and_leaves_nothing_behind(stop, tmp_path):
     command = script(
         "play(sys.argv[1], 9_000)\n"
-        "if 'limits' in sys.argv[1]: os.symlink(str(os.getpid()), 'pid'); time.sleep(600)"
+        "if 'limits' in sys.argv[1]:\n"
+        f"    os.symlink(str(os.getpid()), {str(tmp_path / 'pid')!r}); time.sleep(600)"
     )
     Path("audit.html").write_text("an older page")
     (temporary := tmp_path / "temporary").mkdir()
@@ -170,5 +171,6 @@ def test_ctrl_c_keeps_the_finished_checks_and_leaves_nothing_behind(stop, tmp_pa
     assert checks["training_deals"]["status"] == "pass"
     assert checks["runs"]["cause"] == "The audit was stopped."
     assert ">Inconclusive</h1>" in Path("audit.html").read_text("utf-8")
+    assert [page.read_text() for page in Path().glob("earlier-results/*/*")] == ["an older page"]
     assert not is_running(os.readlink("pid"))
     assert list(temporary.iterdir()) == []

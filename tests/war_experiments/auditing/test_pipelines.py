@@ -36,7 +36,7 @@ import gymnasium
 import config
 def train(env_id, seed):
     config.trainings += 1
-    open("counts", "a").write(str(config.trainings))
+    open(config.COUNTS, "a").write(str(config.trainings))
     gymnasium.make_vec(env_id, 2, "sync", wrappers=[gymnasium.wrappers.RecordEpisodeStatistics])
     in_a_new_process = f"import gymnasium; gymnasium.spec({env_id!r})"
     subprocess.run([sys.executable, "-c", in_a_new_process], check=True)
@@ -148,7 +148,7 @@ def test_a_crash_in_the_last_training_keeps_the_checks_of_the_others():
 
 @pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
 def test_each_training_starts_afresh_and_its_subprocesses_know_the_id(tmp_path):
-    (tmp_path / "config.py").write_text("trainings = 0")
+    (tmp_path / "config.py").write_text(f"trainings = 0\nCOUNTS = {str(tmp_path / 'counts')!r}")
     (tmp_path / "pipeline.py").write_text(AFRESH)
     assert audit("pipeline.py", workers=1).trainings == 2
     assert (tmp_path / "counts").read_text() == "11"
@@ -156,9 +156,9 @@ def test_each_training_starts_afresh_and_its_subprocesses_know_the_id(tmp_path):
 
 @pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
 def test_a_file_that_is_saved_during_its_audit_is_audited_as_it_was(tmp_path):
-    (tmp_path / "pipeline.py").write_text(
+    (file := tmp_path / "pipeline.py").write_text(
         "def train(env_id, seed):\n"
-        "    open('pipeline.py', 'w').write('def train(env_id, seed): 1 / 0')\n"
+        f"    open({str(file)!r}, 'w').write('def train(env_id, seed): 1 / 0')\n"
         "    return lambda observations: observations[:, -4:].argmax(1)"
     )
     assert audit("pipeline.py", workers=1).checks[0].figures == {"planned": 2, "finished": 2}

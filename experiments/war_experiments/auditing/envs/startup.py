@@ -1,4 +1,4 @@
-"""Registers the trial's id as soon as Gymnasium is imported, in every Python of a training.
+"""Sets up every Python of a training: it finds the trial's id, and stays in its working copy.
 
 A copy of this file is on their path as `sitecustomize`, which Python imports as it starts. The
 usual way, an id like `module:Env-v0`, will not do: scripts put the id into folder names, where
@@ -16,6 +16,9 @@ from typing import Any
 
 REGISTRATION = "WAR_AUDIT_REGISTRATION"
 """The environment variable that holds the keywords for `gymnasium.register`, as JSON."""
+COPY = "WAR_AUDIT_COPY"
+"""The one that holds the root of the working copy, the user's working folder, and its copy."""
+COPY_ON_WRITE = "war_audit_copy_on_write"
 
 
 class _RegisterOnImport:
@@ -39,6 +42,16 @@ class _RegisterOnImport:
         return spec
 
 
+def _stay_in_the_copy(root: str, original: str, copied: str) -> None:
+    """`PYTHONPATH`, or an editable install, may name the user's own folder."""
+    importlib.import_module(COPY_ON_WRITE).guard(root)
+    for place, entry in enumerate(sys.path):
+        if os.path.join(entry, "").startswith(os.path.join(original, "")):
+            moved = copied + entry[len(original) :]
+            if os.path.realpath(moved).startswith(root):
+                sys.path[place] = moved
+
+
 def _run_the_usual_sitecustomize() -> None:
     """This file hides it."""
     path = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
@@ -49,4 +62,6 @@ def _run_the_usual_sitecustomize() -> None:
 
 if __name__ == "sitecustomize":
     sys.meta_path.insert(0, _RegisterOnImport())
+    if COPY in os.environ:
+        _stay_in_the_copy(*json.loads(os.environ[COPY]))
     _run_the_usual_sitecustomize()

@@ -1,6 +1,7 @@
 """A pipeline's trials, each in a new process."""
 
 import contextlib
+import dataclasses
 import pickle
 import sys
 from collections.abc import Callable, Sequence
@@ -48,7 +49,9 @@ def _start(
     cleanup: contextlib.ExitStack,
 ) -> Callable[[], Training]:
     workspace.register(**trial.registration)
-    child = Child(variables=workspace.variables, may_fork=False)
+    if program.place:
+        program = dataclasses.replace(program, place=workspace.path_of(program.place))
+    child = Child(workspace.copy, workspace.variables, may_fork=False)
     cleanup.callback(child.close)
 
     def wait_for_end() -> Training:
