@@ -82,7 +82,7 @@ def test_pickled_results_open_whole(release):
     assert [row["verdict"] for row in results["Tournament"].rows()].count("error") == 2
 
 
-@pytest.mark.filterwarnings("ignore:.*has format 1, which cannot tell")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("name", released.RUNS)
 @each_release
 def test_a_half_finished_checkpoint_resumes_to_the_released_figures(

@@ -38,6 +38,7 @@ def take_a_class(room):
         answer = call(room, token, method, path, content)
         is_json = "json" in answer.headers["content-type"]
         keys = sorted(released.json_keys(answer.json())) if is_json else []
+        keys = [key for key in keys if room.address not in key]  # Its port differs each time.
         routes[f"{method} {path}"] = {"status": answer.status_code, "keys": keys}
 
     def is_scored():
