@@ -67,7 +67,7 @@ def test_impossible_rules_are_refused_by_name(fields, message):
     [
         ({"playrs": 3}, "unexpected keyword argument 'playrs' .did you mean 'players'"),
         ({"rules": "chose"}, "rules must be one of choose, declare, ordered, pagat"),
-        ({"rules": {"players": 2}}, "rules must be a Rules"),
+        ({"rules": 2}, "rules must be a Rules"),
         ({"observation_level": "all"}, "observation_level must be one of table, memory, peek"),
         ({"step_unit": "battle"}, "step_unit must be one of war, flip"),
         ({"reward_type": 1}, "reward_type must be one of win, cards"),

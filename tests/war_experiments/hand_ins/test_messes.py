@@ -147,10 +147,18 @@ MESSES = {
     ),
     "a notebook that runs another": (
         {
-            "a.ipynb": notebook("%run kit.ipynb", "def mine(view):\n    return three()"),
+            "a.ipynb": notebook("%run kit.ipynb", plays("three()")),
             "kit.ipynb": notebook("def three():\n    return 3"),
         },
         3,
+        "",
+    ),
+    "a notebook that runs another, and so has two functions": (
+        {
+            "a.ipynb": notebook("%run kit.ipynb", "def mine(view):\n    return three()"),
+            "kit.ipynb": notebook("def three():\n    return 3"),
+        },
+        "a.ipynb: it defines no 'strategy'",
         "",
     ),
     "a package": (

@@ -46,7 +46,7 @@ def test_results_and_a_checkpoint_among_the_hand_ins_do_not_become_students(war,
 @pytest.mark.parametrize(
     ("command", "file"),
     [
-        ("study luck --games 10 --out out", "out/luck.csv"),
+        ("study luck --games 10 --out out", "out/luck-aces.csv"),
         ("watch --ranks 3 --save out/game.html", "out/game.html"),
         ("class --save out/war.html", "out/war.html"),
     ],

@@ -48,7 +48,7 @@ def _stay_in_the_copy(root: str, original: str, copied: str) -> None:
     for place, entry in enumerate(sys.path):
         if os.path.join(entry, "").startswith(os.path.join(original, "")):
             moved = copied + entry[len(original) :]
-            if os.path.realpath(moved).startswith(root):
+            if os.path.exists(moved) and os.path.realpath(moved).startswith(root):
                 sys.path[place] = moved
 
 
