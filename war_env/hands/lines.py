@@ -54,7 +54,7 @@ def _narrow(line: str) -> str:
 
 
 def _decode_bytes(data: bytes) -> str:
-    # Hands are too short for charset-normalizer: it reads none of `A♠ 10♡ 2♦️` in UTF-16.
+    # Hands are too short for a library's detection, which fails on `A♠ 10♡ 2♦️` in UTF-16.
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise HandsError(1, "this is a workbook or a document; save it as CSV or as plain text")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
