@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -17,7 +18,7 @@ from typing import Any
 from war_agents.user_code.program import Program
 from war_agents.user_code.source import code_cells, python_sources, text_of
 from war_env import Agent, AgentError, as_agent
-from war_env.failures import error_from, reporting
+from war_env.failures import error_from, is_users, reporting
 from war_env.support.checks import suggestion
 
 # The calls that reach this process name these, so a hand-in's copy of one cannot take its place.
@@ -171,6 +172,12 @@ def _put_own_modules_first(program: Program, hand_in: Path) -> None:
     script = Path(program.place)
     folders = [str(folder) for folder in script.parents if folder.is_relative_to(hand_in)]
     sys.path[:0] = folders
+    for package in {file.parent for folder in folders for file in Path(folder).glob("*/*.py")}:
+        # Without an __init__.py, a folder would lose to the teacher's module of its name.
+        found = package.name.isidentifier() and PathFinder.find_spec(package.name)
+        origin = Path(found.origin) if found and found.origin else hand_in
+        if is_users(str(origin)) and not origin.is_relative_to(hand_in):
+            (package / "__init__.py").touch()
     for module in pkgutil.iter_modules(folders):
         spec = getattr(sys.modules.get(module.name), "__spec__", None)
         # Python itself prefers its built-in and frozen modules to any file.

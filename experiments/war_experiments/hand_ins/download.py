@@ -190,9 +190,14 @@ def _read(student: Student, download: Path, scratch: Path) -> tuple[HandIn, Prog
 
 
 def _refuse_doubled(unpacked: Unpacked, used: set[Path]) -> None:
-    for name in {file.name for file in unpacked.doubled} & {file.name for file in used}:
-        copies = sorted(unpacked.name_of(file) for file in unpacked.origins if file.name == name)
-        raise AgentError(f"it is not clear which {name} is the latest: {', '.join(copies)}")
+    """A file that is used must have no namesake that may be newer."""
+    attempts = {file: sent.attempt for file, sent in unpacked.origins.items()}
+    for file in sorted(used):
+        namesakes = [other for other in attempts if other.name == file.name]
+        is_doubled = any(other.name == file.name for other in unpacked.doubled)
+        if is_doubled or any(attempts[other] > attempts[file] for other in namesakes):
+            copies = ", ".join(sorted(map(unpacked.name_of, namesakes)))
+            raise AgentError(f"it is not clear which {file.name} is the latest: {copies}")
 
 
 def _unused_code(unpacked: Unpacked, accounted_for: set[Path]) -> Iterator[str]:

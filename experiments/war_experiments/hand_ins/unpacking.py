@@ -8,7 +8,7 @@ from pathlib import Path
 
 from war_agents.user_code.folders import MOST_BYTES, MOST_FILES
 from war_agents.user_code.source import is_code
-from war_experiments.hand_ins.listing import File, is_model, listed
+from war_experiments.hand_ins.listing import File, is_model, listed, shared_start
 from war_experiments.hand_ins.student import Sent, Student
 
 _MOST_NESTED, _UNPACKED = 3, ".unpacked"
@@ -53,6 +53,8 @@ def unpack(student: Student, folder: Path) -> Unpacked:
             _add(unpacked, sent.file, folder / sent.name, sent, depth=0)
         elif is_code(sent.name.name) or sent.name.suffix.lower() == ".zip":
             unpacked.unseen_code.append(f"an earlier {sent.name}")
+    if student.attempts > 1:
+        _merge_attempts(unpacked)
 
     # What is shared is not theirs: it is never scored, and never their problem.
     for sent in sorted(student.shared, key=lambda sent: _importance(sent.file)):
@@ -68,6 +70,31 @@ def listed_briefly(names: list[str]) -> str:
     return ", ".join(shown) + (
         f" and {len(names) - len(shown):,} more" if names[len(shown) :] else ""
     )
+
+
+def _merge_attempts(unpacked: Unpacked) -> None:
+    """An attempt whose code came in one zip counts as the files in it, as if they came loose."""
+    origins, newest = unpacked.origins, dict[Path, Path]()
+    for attempt in sorted({sent.attempt for sent in origins.values()}):
+        places = {file: file for file in origins if origins[file].attempt == attempt}
+        with_code = {origins[file] for file in places if is_code(file.name)}
+        if len(with_code) == 1:
+            together = [file for file in places if origins[file] in with_code]
+            root = Path(*shared_start(file.parent.parts for file in together))
+            moved = {file: unpacked.folder / file.relative_to(root) for file in together}
+            if _UNPACKED in str(root) and places.keys().isdisjoint(moved.values()):
+                places |= moved
+        for file, place in places.items():
+            if place in newest and is_code(place.name):
+                unpacked.unseen_code.append(f"an earlier {unpacked.name_of(place)}")
+            newest[place] = file
+    unpacked.origins = {}
+    for place, file in newest.items():
+        try:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            unpacked.origins[file.replace(place)] = origins[file]
+        except OSError:  # Another attempt has a folder of this name.
+            unpacked.origins[file] = origins[file]
 
 
 def _importance(file: File) -> tuple[bool, int]:

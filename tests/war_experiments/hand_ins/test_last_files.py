@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from download import plays, slots_played, zipped
+from download import plays, slots_played, write_files, zipped
 from war_experiments import read_hand_ins
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -49,6 +49,40 @@ def test_the_row_says_what_is_used_from_an_earlier_attempt():
     files = {ATTEMPT(1, "_helper.py"): helper, ATTEMPT(1, "_slot.txt"): "2"}
     assert slots_played(download(files | {ATTEMPT(2, "_a.py"): USES_HELPER})) == {"al": 2}
     assert remarks() == {"al": "a.py uses helper.py, slot.txt from an earlier attempt"}
+
+
+def in_a_zip(files):
+    return {"hw.zip": zipped({f"hw/{name}": content for name, content in files.items()})}
+
+
+@pytest.mark.parametrize("second_as", [dict, in_a_zip])
+@pytest.mark.parametrize("first_as", [dict, lambda files: {"v1.zip": zipped(files)}])
+@pytest.mark.parametrize(
+    ("second", "slot"),
+    [({"helper.py": "SLOT = 3"}, 3), ({"a.py": USES_HELPER.replace("return", "return 1 +")}, 2)],
+)
+def test_attempts_combine_whether_or_not_they_came_in_zips(first_as, second_as, second, slot):
+    attempts = first_as({"a.py": USES_HELPER, "helper.py": "SLOT = 1"}), second_as(second)
+    files = {
+        ATTEMPT(n, f"_{name}"): sent[name] for n, sent in enumerate(attempts, 1) for name in sent
+    }
+    assert slots_played(download(files)) == {"al": slot}
+    assert f"neither scored nor imported: an earlier {next(iter(second))}" in remarks()["al"]
+
+
+def test_an_old_helper_is_not_used_if_a_newer_one_lies_elsewhere():
+    first = zipped({"src/a.py": USES_HELPER, "src/helper.py": "SLOT = 1", "notes.txt": ""})
+    files = {ATTEMPT(1, "_hw.zip"): first, ATTEMPT(2, "_helper.py"): "SLOT = 3"}
+    error = slots_played(download(files))["al"]
+    assert error.endswith("not clear which helper.py is the latest: helper.py, src/helper.py")
+
+
+def test_a_students_folder_of_modules_comes_before_the_teachers_module(monkeypatch):
+    write_files("teacher", {"utils.py": ""})
+    monkeypatch.syspath_prepend(Path("teacher").absolute())
+    files = {"al/a.py": "from utils.t import N\n" + plays("N"), "al/utils/t.py": "N = 3"}
+    files |= {"bo/a.py": "import json\n" + plays("json.loads('2')"), "bo/json/x.py": ""}
+    assert slots_played(download(files)) == {"al": 3, "bo": 2}
 
 
 @pytest.mark.parametrize("number", ["7", "0b9d3c1e-5f7a-4c2b-9e8d-123456789abc"])

@@ -118,8 +118,10 @@ def test_each_mark_is_the_one_that_the_student_gets_alone(tmp_path, monkeypatch,
 
     alone = {}
     for name, (_, at_home) in students.items():
-        Path("class.zip").write_bytes(zipped(downloads[name] | {"grades.csv": ""}))
-        ((agent, (score, duel_seed)),) = marks(layout=layout, workers=1).items()
+        # A zip with a single plain folder is taken for a class's folder, so `zed` comes along.
+        Path("class.zip").write_bytes(zipped(downloads[name] | {"zed/a.py": plays(0)}))
+        found = marks(layout=layout, workers=1).items()
+        ((agent, (score, duel_seed)),) = (item for item in found if "zed" not in item[0])
         alone[agent] = score, duel_seed
         write_files(home := tmp_path / "homes" / name, at_home)
         with monkeypatch.context() as patch:
