@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from war_agents.user_code.folders import Snapshot, snapshot_of
+from war_agents.user_code.folders import snapshot_of
 from war_agents.user_code.program import Program
 from war_env import AgentError
 from war_env.agent import agent_name
@@ -153,7 +153,7 @@ def audit_command(
     def check(trainings: Mapping[str, Training]) -> None:
         script.refuse_if_it_cannot_run(trainings, len(starts))
 
-    return _run(starts, script.version, check, judge, workers, in_place, progress)
+    return _run(starts, script.scripts(), script.version, check, judge, workers, in_place, progress)
 
 
 def audit(
@@ -219,16 +219,14 @@ def audit(
             error.line = crashes[0].output or None
             raise error
 
-    def version(snapshot: Snapshot | None) -> str:
-        is_copied = snapshot and snapshot.place_of(Path(program.place).absolute())
-        return "" if is_copied else program.helpers_digest()
-
-    return _run(starts, version, check, judge, workers, in_place, progress)
+    scripts = [Path(program.place)] if program.place else []
+    return _run(starts, scripts, program.helpers_digest, check, judge, workers, in_place, progress)
 
 
 def _run(
     starts: Mapping[str, Start],
-    version: Callable[[Snapshot | None], object],
+    scripts: Sequence[Path],
+    version: Callable[[], object],
     check: Callable[[Mapping[str, Training]], None],
     judge: Callable[[Mapping[str, Training]], Audit],
     workers: int | None,
@@ -238,18 +236,19 @@ def _run(
     """Run and judge the trainings. Whatever stops that takes the finished checks along.
 
     Args:
-        version: Changes if any of the user's code does that is not in the snapshot.
+        scripts: Their folders are copied, with the working folder.
+        version: Changes if the user's code does, which matters only `in_place`.
         check: Called after each training, with those so far. It raises to stop the audit.
     """
     workers = worker_count(workers)
     ended: dict[str, Training] = {}
     try:
         with contextlib.ExitStack() as stack:
-            snapshot = None if in_place else stack.enter_context(snapshot_of())
-            first_version = version(snapshot)
+            snapshot = None if in_place else stack.enter_context(snapshot_of(scripts))
+            first_version = version()
             endings = run_trainings(starts, snapshot, workers, progress)
             for name, training in stack.enter_context(contextlib.closing(endings)):
-                if version(snapshot) != first_version:
+                if in_place and version() != first_version:
                     raise InputError("the code was edited during its audit, so run that again")
                 ended[name] = training
                 ended = {name: ended[name] for name in starts if name in ended}

@@ -1,7 +1,7 @@
 """Keeping writes inside a working copy, although its links lead out of it.
 
 `folders` links to what lies around a copied folder, so that `../data/table.csv` is found. Before
-Python changes anything through such a link, the link is replaced by a copy.
+Python changes anything through such a link, or goes into one, the link is replaced by a copy.
 
 An audited script's Python imports this file too, so it uses nothing but the standard library.
 """
@@ -19,15 +19,27 @@ from typing import Any
 # The audit events that change files, with the places of their arguments that name those files.
 _CHANGES = {
     **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate"), (0,)),
-    **dict.fromkeys(("os.chmod", "shutil.rmtree", "sqlite3.connect"), (0,)),
+    **dict.fromkeys(("os.chdir", "os.chmod", "shutil.rmtree", "sqlite3.connect"), (0,)),
     **{"os.rename": (0, 1), "os.link": (0, 1), "os.symlink": (1,)},
 }
+
+real_path = os.path.realpath
+"""As it is before `guard` replaces it."""
 
 
 def guard(copy: str) -> None:
     """From now on, in this process. `copy` is the real path of the folder that holds the links."""
     # A process may import this file under two names, and two guards would undo each other's work.
-    this_thread = vars(sys).setdefault("_war_copy_on_write", threading.local())
+    if hasattr(sys, "_war_copy_on_write"):
+        return
+    this_thread = vars(sys)["_war_copy_on_write"] = threading.local()
+
+    def realpath(path: Any, **keywords: Any) -> Any:
+        """`Path.resolve` would follow a link out. The copy has a way to the same place."""
+        real = real_path(path, **keywords)
+        if isinstance(real, str) and _leads_out(os.path.abspath(path), real, copy):
+            return os.path.join(copy, mirror(Path(real)))
+        return real
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _CHANGES or getattr(this_thread, "is_copying", False):
@@ -43,14 +55,25 @@ def guard(copy: str) -> None:
             this_thread.is_copying = False
 
     sys.addaudithook(hear)
+    vars(os.path)["realpath"] = realpath
+
+
+def mirror(path: Path) -> Path:
+    """An absolute path as a relative one. On Windows, its drive becomes a folder."""
+    return Path(path.drive.strip("\\:"), *path.parts[1:])
+
+
+def _leads_out(path: str, real: str, copy: str) -> bool:
+    inside = os.path.join(copy, "")
+    return path.startswith(inside) and not os.path.join(real, "").startswith(inside)
 
 
 def _copy_links_along(path: Path, copy: str) -> None:
-    inside, here = os.path.join(copy, ""), path.anchor
+    here = path.anchor
     for part in path.parts[1:]:
         link = os.path.join(here, part)
-        here = os.path.realpath(link)
-        leads_out = link.startswith(inside) and os.path.islink(link) and not here.startswith(inside)
+        here = real_path(link)
+        leads_out = os.path.islink(link) and _leads_out(link, here, copy)
         if leads_out and (os.path.isdir(here) or os.path.isfile(here) or not os.path.exists(here)):
             _replace_link(link, here)
             here = link

@@ -7,11 +7,16 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from war_agents.user_code.copy_on_write import mirror
+from war_env.failures import is_users
 from war_env.support.checks import InputError
 
 MOST_FILES, MOST_BYTES = 20_000, 500_000_000
 
-_LEFT_OUT = {".git", ".hg", ".svn", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_LEFT_OUT = {".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+# Scripts ask git for their commit, so its folder must still be found.
+_LINKED = {".git", ".hg", ".svn", "node_modules"}
+_SIGNS_OF_A_PROJECT = (".git", "pyproject.toml", "setup.py")
 _SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _BYTES_OF_AN_EMPTY_FILE = 4096
 
@@ -53,8 +58,8 @@ class Snapshot:
         )
         if not any(path.is_relative_to(folder) for folder in self.mirrored):
             return None
-        is_linked = not (self.root / _mirror(path)).parent.resolve().is_relative_to(self.root)
-        return None if is_linked else _mirror(path)
+        is_linked = not (self.root / mirror(path)).parent.resolve().is_relative_to(self.root)
+        return None if is_linked else mirror(path)
 
     def close(self) -> None:
         while self._spare:
@@ -116,23 +121,29 @@ class WorkingCopy:
 
 
 @contextlib.contextmanager
-def snapshot_of(other_folders: Iterable[Path] = ()) -> Iterator[Snapshot]:
-    """The working folder and any others, as they are now.
+def snapshot_of(files: Iterable[Path] = ()) -> Iterator[Snapshot]:
+    """The working folder and the folders of these files, as they are now.
 
     Each keeps its whole path, and what lies around it is linked to, so that relative paths lead
-    where they did. Virtual environments are linked to as well.
+    where they did. Compiled code writes through a link unseen, as `torch.save` does. So the whole
+    project around each folder is copied, if that fits within the limits.
     """
-    folders = {folder.resolve() for folder in (Path.cwd(), *other_folders) if folder.is_dir()}
-    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
-    to_copy, to_link = _contents_of(outermost)
+    own_files = (file.absolute() for file in files if file.exists() and is_users(str(file)))
+    folders = {Path.cwd(), *(file.parent.resolve() for file in own_files)}
+    try:
+        outermost = _outermost(set(map(_project_around, folders)))
+        to_copy, to_link = _contents_of(outermost)
+    except InputError:
+        outermost = _outermost(folders)
+        to_copy, to_link = _contents_of(outermost)
     with tempfile.TemporaryDirectory(prefix="war-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve()
         for path in to_copy:
             try:
                 if path.is_dir():
-                    (root / _mirror(path)).mkdir(parents=True, exist_ok=True)
+                    (root / mirror(path)).mkdir(parents=True, exist_ok=True)
                 else:
-                    shutil.copy2(path, root / _mirror(path))
+                    shutil.copy2(path, root / mirror(path))
             except (FileNotFoundError, PermissionError):  # The code then meets the same error.
                 to_link.append(path)
         for path in to_link:
@@ -140,6 +151,17 @@ def snapshot_of(other_folders: Iterable[Path] = ()) -> Iterator[Snapshot]:
         snapshot = Snapshot(root, Path.cwd(), outermost)
         with contextlib.closing(snapshot):
             yield snapshot
+
+
+def _project_around(folder: Path) -> Path:
+    for around in (folder, *folder.parents):
+        if any(os.path.exists(around / sign) for sign in _SIGNS_OF_A_PROJECT):
+            return around
+    return folder
+
+
+def _outermost(folders: set[Path]) -> list[Path]:
+    return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
 def _contents_of(folders: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -175,7 +197,7 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _is_copied(path: Path) -> bool:
-    if os.path.islink(path) or path.name == "node_modules":
+    if os.path.islink(path) or path.name in _LINKED:
         return False
     if os.path.isdir(path):
         return not any(os.path.exists(path / sign) for sign in _SIGNS_OF_AN_ENVIRONMENT)
@@ -184,13 +206,8 @@ def _is_copied(path: Path) -> bool:
 
 def _link(root: Path, path: Path, copied: Sequence[Path]) -> None:
     """One of the user's own links leads to the copy of its target, if there is one."""
-    link, target = root / _mirror(path), Path(os.path.realpath(path))
+    link, target = root / mirror(path), Path(os.path.realpath(path))
     if target != path and any(target.is_relative_to(folder) for folder in copied):
-        target = Path(os.path.relpath(root / _mirror(target), link.parent))
+        target = Path(os.path.relpath(root / mirror(target), link.parent))
     with contextlib.suppress(OSError):  # Windows allows links only in its developer mode.
         link.symlink_to(target, os.path.isdir(path))
-
-
-def _mirror(path: Path) -> Path:
-    """An absolute path as a relative one. On Windows, its drive becomes a folder."""
-    return Path(path.drive.strip("\\:"), *path.parts[1:])

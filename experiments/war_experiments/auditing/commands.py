@@ -15,7 +15,6 @@ from typing import IO
 
 import numpy as np
 
-from war_agents.user_code.folders import Snapshot
 from war_agents.user_code.imports import module_file
 from war_agents.user_code.offspring import Offspring
 from war_agents.user_code.process_group import ProcessGroup
@@ -57,13 +56,12 @@ class Command:
             for mix, mix_seed in zip(mixes, seeds, strict=True)
         }
 
-    def version(self, snapshot: Snapshot | None) -> list[str]:
-        """Changes whenever a script that it runs in place does, or a module that this imports."""
-        return [
-            program.digest + program.helpers_digest()
-            for file, program in self._programs()
-            if not (snapshot and snapshot.place_of(file.absolute()))
-        ]
+    def scripts(self) -> list[Path]:
+        return [file for file, _ in self._programs()]
+
+    def version(self) -> list[str]:
+        """Changes whenever a script that it runs does, or a module that the script imports."""
+        return [program.digest + program.helpers_digest() for _, program in self._programs()]
 
     def _programs(self) -> Iterator[tuple[Path, Program]]:
         for before, word in zip(["", *self.words], self.words, strict=False):
@@ -153,12 +151,13 @@ def _split(command: str) -> list[str]:
 
 
 def _in_workspace(word: str, workspace: Workspace) -> str:
-    """A word of the command. A full path into the working folder now leads into its copy."""
+    """A word of the command. A full path into a folder that was copied now leads into the copy."""
+    # As in --out=/full/path, or in a line for a shell. The folders' names may hold spaces.
+    folders = map(re.escape, (os.getcwd(), os.environ.get("PWD") or os.getcwd()))
+    full_path = rf"""(?<![^\s=:,"'])({"|".join(folders)}|(?=/))[^\s:,"']*(?<![/\\])"""
     if os.path.isabs(word) and os.path.exists(word):
-        return word if (moved := workspace.path_of(word)) == str(Path(word)) else moved
-    here = os.getcwd()  # As in --out=/full/path, or in a line for a shell.
-    pattern = rf"""(?<![^\s=:,"']){re.escape(here)}(?![^\s/\\:,"'])"""
-    return re.sub(pattern, lambda _: workspace.path_of(here), word)
+        full_path = r".*[^/\\]"
+    return re.sub(full_path, lambda found: workspace.path_of(found[0]), word)
 
 
 class _LastLines:

@@ -56,9 +56,8 @@ class Workspace:
         }
         """What the training's process needs in its environment."""
         if copy := self.copy:
-            folders = copy.root, copy.snapshot.working_folder, copy.working_folder
             self.variables |= {
-                startup.COPY: json.dumps(list(map(str, folders))),
+                startup.COPY: str(copy.root),
                 "PWD": str(copy.working_folder),
                 "TMPDIR": str(copy.temporary),
                 # `uv run` would install the copy into the user's environment.
@@ -67,7 +66,8 @@ class Workspace:
 
     def path_of(self, path: str) -> str:
         """Where the training finds one of the user's paths."""
-        return str(self.copy.path_of(path)) if self.copy else path
+        moved = self.copy.path_of(path) if self.copy and path else Path(path)
+        return path if moved == Path(path) else str(moved)
 
     def register(self, **keywords: Any) -> None:
         """Have each of the training's processes call `gymnasium.register(**keywords)`."""

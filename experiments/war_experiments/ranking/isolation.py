@@ -23,8 +23,8 @@ from war_experiments.running.lineup import Lineup, load_seed, loaded
 class IsolatedLineup(Lineup):
     """Each thread that plays a duel gets processes of its own, and keeps them for its chunks.
 
-    A hand-in works in a copy of its folder. A file that was named by itself works in a copy of the
-    working folder, unless the run is `in_place`.
+    A hand-in works in a copy of its folder. A file or a module that was named by itself works in a
+    copy of the working folder, unless the run is `in_place`.
     """
 
     def __init__(self, agents: Sequence[Agent], limits: Limits, in_place: bool) -> None:
@@ -37,7 +37,7 @@ class IsolatedLineup(Lineup):
         self._closed = False
         self._cleanup, self._snapshot = contextlib.ExitStack(), None
         if not in_place and (files := [Path(p.place) for p in self.programs if _is_named_file(p)]):
-            self._snapshot = self._cleanup.enter_context(snapshot_of(file.parent for file in files))
+            self._snapshot = self._cleanup.enter_context(snapshot_of(files))
 
     def usable_workers(self, workers: int) -> int:
         """No more than can each have a core, and the memory that they are allowed.
@@ -111,7 +111,7 @@ class IsolatedLineup(Lineup):
 def _is_named_file(program: Program | None) -> TypeGuard[Program]:
     if program is None or program.fault or program.folder:
         return False
-    return program.kind in ("script", "notebook")
+    return program.kind in ("script", "notebook", "module")
 
 
 def _program_for(agent: Agent) -> Program | None:

@@ -36,7 +36,7 @@ def train(env_id, seed=None):
     os.mkdir("runs")
     os.remove("link/table.csv")
     shutil.rmtree("../shared/old")
-    assert not os.path.exists(".git")
+    assert os.path.islink(".git")  # It is not copied, and git still finds it.
     return lambda observations: observations[:, -4:].argmax(1)
 
 if __name__ == "__main__":
@@ -126,6 +126,65 @@ def test_a_full_path_in_an_argument_leads_into_the_copy(project):
     Path("a.py").write_text(PLAYS + "open(sys.argv[2].removeprefix('--out='), 'w')")
     audit_command([sys.executable, "a.py", "{env}", f"--out={project / 'model.zip'}"])
     assert Path("model.zip").read_text() == "trained"
+
+
+@pytest.mark.parametrize("argument", ["{0}/model", "--out={0}/model", "--out={0}/"])
+def test_so_does_one_that_goes_through_a_link(tmp_path, project, monkeypatch, argument):
+    (link := tmp_path / "a link").symlink_to(project)
+    monkeypatch.setenv("PWD", str(link))
+    saves = "open(sys.argv[2].removeprefix('--out=').removesuffix('model') + 'model.zip', 'w')"
+    Path("a.py").write_text(PLAYS + saves)
+    done = audit_command([sys.executable, "a.py", "{env}", argument.format(link)])
+    assert (runs(done).status, Path("model.zip").read_text()) == ("pass", "trained")
+
+
+@pytest.mark.parametrize(
+    ("script", "saves"),
+    [
+        ("a.py", "Path('../shared').resolve().joinpath('m.zip').write_text('')"),
+        ("a.py", "Path('link/m.zip').resolve().write_text('')"),
+        ("a.py", "os.chdir('../shared'); open('m.zip', 'w')"),
+        ("../shared/a.py", "os.chdir(os.path.dirname(__file__)); open('m.zip', 'w')"),
+        ("../shared/a.py", "subprocess.run(['rm', Path(__file__).resolve().with_name('m.zip')])"),
+    ],
+)
+def test_a_path_that_is_worked_out_stays_in_the_copy(tmp_path, script, saves):
+    Path(script).write_text(f"{PLAYS}from pathlib import Path\n{saves}")
+    before = files_in(tmp_path)
+    assert runs(audit_command([sys.executable, script, "{env}"])).status == "pass"
+    assert files_in(tmp_path) == before
+
+
+def test_the_whole_project_is_copied_if_it_fits(tmp_path, monkeypatch):
+    """As `torch.save` does, `rm` changes a file where Python does not see it."""
+    write_files(".", {"src/a.py": PLAYS + "subprocess.run(['rm', '-f', '../data/table.csv'])"})
+    monkeypatch.chdir("src")
+    before = files_in(tmp_path)
+    assert runs(audit_command([sys.executable, "a.py", "{env}"])).status == "pass"
+    assert files_in(tmp_path) == before
+
+    with Path("../replay.npz").open("wb") as buffer:
+        buffer.truncate(600_000_000)
+    Path("a.py").write_text(PLAYS + "open('../model.zip', 'w')")
+    assert runs(audit_command([sys.executable, "a.py", "{env}"])).status == "pass"
+    assert Path("../model.zip").read_text() == "trained"
+
+
+def test_a_package_that_is_installed_by_a_finder_is_imported_from_the_copy(tmp_path, project):
+    """This is how setuptools makes an editable install of a flat project."""
+    finder = (
+        "import importlib.util, sys\nclass Finder:\n"
+        "    def find_spec(name, path=None, target=None):\n"
+        f"        file = {str(project / 'lib/kit/__init__.py')!r}\n"
+        "        if name == 'kit': return importlib.util.spec_from_file_location(name, file)\n"
+        "sys.meta_path.append(Finder)\n"
+    )
+    saves = "import pathlib\npathlib.Path(__file__).parents[2].joinpath('model.zip').write_text('')"
+    write_files(".", {"lib/kit/__init__.py": "from . import part", "lib/kit/part.py": saves})
+    Path("a.py").write_text(f"{PLAYS}{finder}import kit")
+    before = files_in(tmp_path)
+    assert runs(audit_command([sys.executable, "a.py", "{env}"])).status == "pass"
+    assert files_in(tmp_path) == before
 
 
 def test_an_edit_during_the_audit_does_no_harm(project):

@@ -1,5 +1,6 @@
 """Each student's code runs whole, alone, and in a copy of their own folder."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -167,3 +168,15 @@ def test_a_students_modules_come_before_the_teachers_and_ours(monkeypatch, folde
     write_files("class/ann", own)
     write_files("class/bo", {"a.py": plays(1)})
     assert slots_of(["class"]) == {"ann": 3, "bo": 1}
+
+
+def test_modules_that_are_named_one_by_one_are_kept_apart_too(war, tmp_path):
+    keeps = "import os\nif not os.path.exists('slot'): open('slot', 'w').write('{}')\n"
+    for name, slot in (("ann", 0), ("bo", 3)):
+        code = keeps.format(slot) + "N = int(open('slot').read())\nstrategy = lambda view: N"
+        (tmp_path / f"{name}.py").write_text(code)
+    settings = "--against", "random", "--rules", "ordered", "--games", 400, "--seed", 1, "--json"
+    both = json.loads(war("tournament", "ann:strategy", "bo:strategy", *settings).stdout)["rows"]
+    assert not (tmp_path / "slot").exists()
+    (bo,) = (row for row in both if row["agent"] == "bo:strategy")
+    assert bo["score"] == duel("slot3", rules="ordered", games=400, seed=bo["duel_seed"]).score

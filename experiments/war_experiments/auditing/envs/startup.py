@@ -12,12 +12,14 @@ import importlib.util
 import json
 import os
 import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 REGISTRATION = "WAR_AUDIT_REGISTRATION"
 """The environment variable that holds the keywords for `gymnasium.register`, as JSON."""
 COPY = "WAR_AUDIT_COPY"
-"""The one that holds the root of the working copy, the user's working folder, and its copy."""
+"""The one that holds the root of the working copy."""
 COPY_ON_WRITE = "war_audit_copy_on_write"
 
 
@@ -42,14 +44,32 @@ class _RegisterOnImport:
         return spec
 
 
-def _stay_in_the_copy(root: str, original: str, copied: str) -> None:
+class _FromTheCopy:
+    """An editable install may bring a finder of its own, which names the user's own folder."""
+
+    def __init__(self, in_copy: Callable[[str], str]) -> None:
+        self._in_copy = in_copy
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        later = [] if path else sys.meta_path[sys.meta_path.index(self) + 1 :]
+        spec: Any = next(filter(None, (finder.find_spec(name, path) for finder in later)), None)
+        if spec and spec.has_location and (moved := self._in_copy(spec.origin)) != spec.origin:
+            return importlib.util.spec_from_file_location(name, moved)
+        return spec
+
+
+def _stay_in_the_copy(root: str) -> None:
     """`PYTHONPATH`, or an editable install, may name the user's own folder."""
-    importlib.import_module(COPY_ON_WRITE).guard(root)
-    for place, entry in enumerate(sys.path):
-        if os.path.join(entry, "").startswith(os.path.join(original, "")):
-            moved = copied + entry[len(original) :]
-            if os.path.exists(moved) and os.path.realpath(moved).startswith(root):
-                sys.path[place] = moved
+    copy_on_write = importlib.import_module(COPY_ON_WRITE)
+    copy_on_write.guard(root)
+
+    def in_copy(path: str) -> str:
+        moved = os.path.join(root, copy_on_write.mirror(Path(copy_on_write.real_path(path))))
+        is_copied = os.path.exists(moved) and copy_on_write.real_path(moved) == moved
+        return moved if is_copied else path
+
+    sys.path[:] = map(in_copy, sys.path)
+    sys.meta_path.insert(1, _FromTheCopy(in_copy))
 
 
 def _run_the_usual_sitecustomize() -> None:
@@ -63,5 +83,5 @@ def _run_the_usual_sitecustomize() -> None:
 if __name__ == "sitecustomize":
     sys.meta_path.insert(0, _RegisterOnImport())
     if COPY in os.environ:
-        _stay_in_the_copy(*json.loads(os.environ[COPY]))
+        _stay_in_the_copy(os.environ[COPY])
     _run_the_usual_sitecustomize()
