@@ -23,8 +23,8 @@ from war_experiments.stats.verdicts import (
 DUEL_KEYS = ("score", "low", "high", "games", "unfinished", "verdict")
 _DEPENDENT = (
     "The score differed between starts of the agents more than chance allows, as when a slot is "
-    "drawn once in start(). So the interval counts starts and not deals, and is wide. Draw for "
-    "each game instead."
+    "drawn once in start(), or a program learns from game to game. So the interval counts starts "
+    "and not deals, and is wide. Draw for each game, and finish any learning before the duel."
 )
 
 

@@ -93,11 +93,31 @@ def test_each_chunk_draws_other_numbers():
 )
 def test_a_program_is_loaded_again_only_if_playing_has_changed_it(name, loads):
     start, strategy = program(name)
-    Path("a.py").write_text(
-        f"{start}log = open('loads', 'a')\nprint(file=log, flush=True)\n{strategy}"
-    )
+    Path("a.py").write_text(f"{start}open('loads', 'a').write('.')\n{strategy}")
     duel("a.py", **SETTINGS)
     assert len(Path("loads").read_text()) == loads
+
+
+@pytest.mark.parametrize(
+    ("start", "in_play"),
+    [
+        ("log = open('log', 'w')", "log.write('.')"),
+        ("open('log', 'w')", "open('log', 'a').write('.')"),
+        ("import atexit\natexit.register(lambda: open('log', 'w').write('.' * len(wars)))", "1"),
+    ],
+)
+def test_a_duel_leaves_a_programs_own_records_whole(start, in_play):
+    wars = []
+    duel(lambda view: wars.append(view) or 0, **SETTINGS)
+    Path("a.py").write_text(f"wars = []\n{start}\n" + plays(f"wars.append(0) or {in_play} - 1"))
+    duel("a.py", **SETTINGS)
+    assert len(Path("log").read_text()) == len(wars)
+
+
+def test_a_program_may_seed_numbas_generator():
+    seeds = "import numba, random\nnumba.njit(lambda: random.seed(1))()\n"
+    Path("a.py").write_text(seeds + plays(0))
+    assert duel("a.py", **SETTINGS).score == duel("slot0", **SETTINGS).score
 
 
 def test_notes_in_a_hand_ins_folder_do_not_outlast_a_chunk():

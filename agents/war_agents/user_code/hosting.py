@@ -1,5 +1,6 @@
 """What a `ProcessAgent` calls in its process. The state here is that process's one agent."""
 
+import atexit
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from war_agents.user_code.entropy import seed_everything
 from war_agents.user_code.loader import CellsNotRun, load_agent
 from war_agents.user_code.opened_files import OpenedFiles
-from war_agents.user_code.program import Program
+from war_agents.user_code.program import Program, users_modules
 from war_agents.user_code.state import State, state_of
 from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
 from war_env.agent import Player
@@ -57,6 +58,7 @@ class NamedAgent:
 _hosted: NamedAgent
 _opened: OpenedFiles
 _as_loaded: State | None = None
+_written_when_loaded: object = None
 _players: dict[int, Player] = {}
 
 
@@ -85,7 +87,8 @@ def load(
 
 
 def remember_state() -> None:
-    global _as_loaded
+    global _as_loaded, _written_when_loaded
+    _written_when_loaded = _opened.written()
     seed_everything(0)  # The global generators may be among its values, and are seeded anyway.
     _as_loaded = state_of(_hosted.agent)
 
@@ -93,6 +96,12 @@ def remember_state() -> None:
 def is_as_loaded() -> bool:
     seed_everything(0)
     return _as_loaded is not None and state_of(_hosted.agent, _as_loaded.size) == _as_loaded
+
+
+def keeps_records() -> bool:
+    """Whether it writes files as it plays, or may do so as it ends."""
+    at_exit = any(value is atexit for module in users_modules() for value in vars(module).values())
+    return at_exit or _opened.is_writing() or _opened.written() != _written_when_loaded
 
 
 def opened_files() -> dict[str, str]:

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from war_env.failures import is_users
 
 MISSING = "missing"
@@ -59,11 +61,22 @@ class OpenedFiles:
 
     def digests(self) -> dict[str, str]:
         """Of all that was read. A file that was missing, and is there now, is the agent's own."""
-        return {
-            self._name_of(path): digest
-            for path, digest in list(self._digests.items())
-            if digest != MISSING or not os.path.exists(self._source_of(path))
-        }
+        digests = {}
+        for path, digest in list(self._digests.items()):
+            if digest != MISSING or not os.path.exists(self._source_of(path)):
+                is_written = path in self._made or path in self._added_to
+                has_changed = is_written and _digest_of(self._source_of(path)) != digest
+                digests[self._name_of(path)] = REWRITTEN if has_changed else digest
+        return digests
+
+    def written(self) -> dict[str, str]:
+        """The present digest of each file that was opened to be written."""
+        return {path: _digest_of(path) for path in self._made | self._added_to}
+
+    def is_writing(self) -> bool:
+        """Whether one of those is still open."""
+        written = set(map(os.path.realpath, self._made | self._added_to))
+        return bool(written) and any(file.path in written for file in psutil.Process().open_files())
 
     def digests_now(self, names: Iterable[str]) -> dict[str, str]:
         """Of these files, whether or not they were read."""
@@ -84,8 +97,6 @@ class OpenedFiles:
         if flags & (os.O_TRUNC | os.O_EXCL | os.O_APPEND):
             is_new = flags & (os.O_TRUNC | os.O_EXCL) or not os.path.exists(path)
             (self._made if is_new else self._added_to).add(path)
-            if is_original and self._digests.get(path, MISSING) != MISSING:
-                self._digests[path] = REWRITTEN
         if flags & os.O_WRONLY or path in self._made:
             return
         digest = _digest_of(self._source_of(path))

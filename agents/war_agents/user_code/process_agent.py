@@ -103,7 +103,7 @@ class ProcessAgent:
     def begin_chunk(self, seed: int, seconds_allowed: float) -> None:
         """Get ready for some deals, which then go the same way in any process."""
         process = self._running()
-        if self._reloads and process.was_used and not self._is_as_loaded(process):
+        if self._reloads and process.was_used and not self._may_play_on(process):
             self._end_process()
             process = self._running()
         process.was_used = True
@@ -147,7 +147,10 @@ class ProcessAgent:
                     self._process = self._run_program()
             return self._process
 
-    def _is_as_loaded(self, process: _Process) -> bool:
+    def _may_play_on(self, process: _Process) -> bool:
+        """Among the user's own files, a second load would start the program's records anew."""
+        if process.copy is None and self._ask(process, hosting.keeps_records):
+            return True
         listing = process.copy and process.copy.listing()
         return listing == process.listing and self._ask(process, hosting.is_as_loaded)
 
@@ -276,7 +279,7 @@ def _telling_limits(child: Child, watch: Watch) -> Iterator[None]:
 
 
 def _in_copy(program: Program, copy: WorkingCopy | None) -> Program:
-    if copy is None:
+    if copy is None or program.kind == "module":
         return program
     folder = None if program.folder is None else str(copy.root)
     return dataclasses.replace(program, place=str(copy.path_of(program.place)), folder=folder)

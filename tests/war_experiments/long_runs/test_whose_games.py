@@ -86,6 +86,15 @@ def test_what_an_agent_writes_for_itself_does_not_count_as_a_change(chunks, run)
     assert len(chunks) == 1
 
 
+def test_a_file_that_an_agent_saves_again_counts_by_its_bytes(chunks):
+    saves = f"SLOT = {READS}\nopen('slot.txt', 'w').write(str(SLOT))\n"
+    write_files(".", {"a.py": saves + plays("SLOT if view.depth > 5 else 0"), "slot.txt": "2"})
+    assert (duel("a.py", **RESUMES), len(chunks)) == (duel("a.py", **RESUMES), 1)
+    Path("slot.txt").write_text("3")
+    with pytest.raises(ValueError, match=r"slot\.txt has changed"):
+        duel("a.py", **RESUMES)
+
+
 def test_an_agent_in_the_callers_process_is_known_by_the_files_that_it_reads_too():
     class Explorer:
         observation_level, step_unit = "table", "war"
