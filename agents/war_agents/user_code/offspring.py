@@ -53,6 +53,8 @@ class Offspring:
 
 def _memory_of(process: psutil.Process, measure: str) -> int:
     with contextlib.suppress(psutil.Error):
-        info = process.memory_full_info() if measure == "uss" else process.memory_info()
-        return int(getattr(info, measure))
+        if measure == "uss":
+            return int(process.memory_full_info().uss)
+        info = process.memory_info()  # Libraries that it has mapped, such as CUDA's, do not count.
+        return int(info.rss - getattr(info, "shared", 0))
     return 0
