@@ -78,10 +78,10 @@ def test_other_seeds_and_other_seats_draw_other_numbers():
 
 def test_each_chunk_draws_other_numbers():
     Path("a.py").write_text(
-        "import random, numpy as np\nclass strategy:\n"
+        "import os, random, numpy as np\nclass strategy:\n"
         "    observation_level, step_unit = 'table', 'war'\n"
         "    def start(self, rules, num_games, rng):\n"
-        "        if num_games == 128: open(f'{random.random()}.drawn', 'w')\n"
+        "        if num_games == 128: os.makedirs(f'{random.random()}.drawn', exist_ok=True)\n"
         "        return lambda seen, ids, first: np.zeros(len(ids), int)"
     )
     duel("a.py", **SETTINGS)
