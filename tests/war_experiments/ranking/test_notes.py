@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -100,7 +101,7 @@ def test_a_note_shows_all_of_the_students_own_frames():
 
 def test_a_misspelt_field_gets_pythons_hint_and_every_field():
     note = " ".join(note_on(plays("view.took_last_pots")).split())
-    assert "Did you mean: 'took_last_pot'?" in note
+    assert re.search(r"Did you mean:? '\.?took_last_pot'", note)  # Python 3.15 words it anew.
     fields = note.partition("The view's fields are ")[2].partition(".")[0]
     assert fields.split(", ") == [field.name for field in dataclasses.fields(View)]
 
