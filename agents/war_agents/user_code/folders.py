@@ -168,12 +168,13 @@ def _contents_of(folders: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """What to copy, each folder before its files, and what to link to. It stops at a limit."""
     around = {parent for folder in folders for parent in folder.parents}
     to_link = [path for parent in around for path in _entries(parent) if path not in around]
+    always_copied = {*folders, Path.cwd(), *Path.cwd().parents}
     to_copy, size = [], 0
     for folder in folders:
         waiting = [folder]
         while waiting:
             path = waiting.pop()
-            if path != folder and not _is_copied(path):
+            if path not in always_copied and not _is_copied(path):
                 to_link.append(path)
                 continue
             to_copy.append(path)

@@ -170,6 +170,15 @@ def test_the_whole_project_is_copied_if_it_fits(tmp_path, monkeypatch):
     assert Path("../model.zip").read_text() == "trained"
 
 
+def test_a_working_folder_that_is_itself_an_environment_is_copied(monkeypatch):
+    """As after `python -m venv .` in one folder of a project."""
+    saves = PLAYS + "open('model.zip', 'w')"
+    write_files("part", {"pyvenv.cfg": "", "a.py": saves, "model.zip": "trained"})
+    monkeypatch.chdir("part")
+    assert runs(audit_command([sys.executable, "a.py", "{env}"])).status == "pass"
+    assert Path("model.zip").read_text() == "trained"
+
+
 def test_a_package_that_is_installed_by_a_finder_is_imported_from_the_copy(tmp_path, project):
     """This is how setuptools makes an editable install of a flat project."""
     finder = (
