@@ -245,7 +245,7 @@ def _run(
     try:
         with contextlib.ExitStack() as stack:
             snapshot = None if in_place else stack.enter_context(snapshot_of(scripts))
-            first_version = version()
+            first_version = version() if in_place else None
             endings = run_trainings(starts, snapshot, workers, progress)
             for name, training in stack.enter_context(contextlib.closing(endings)):
                 if in_place and version() != first_version:

@@ -28,10 +28,10 @@ class Offspring:
     def has_more_memory_than(self, limit: float) -> bool:
         """In bytes. Pages that forks share are not counted again, which is slower to find out."""
         processes = self._running()
-        if sum(_memory_of(process, "rss") for process in processes) <= limit:
+        if sum(map(_memory_of, processes)) <= limit:
             return False
-        own = sum(_memory_of(process, "uss") for process in processes[1:])
-        return _memory_of(processes[0], "rss") + own > limit
+        own = sum(map(_unshared_memory_of, processes[1:]))
+        return _memory_of(processes[0]) + own > limit
 
     def kill(self) -> None:
         for process in self._running():
@@ -51,10 +51,15 @@ class Offspring:
             return list(self._found.values())
 
 
-def _memory_of(process: psutil.Process, measure: str) -> int:
+def _memory_of(process: psutil.Process) -> int:
+    """Libraries that it has mapped, such as CUDA's, do not count."""
     with contextlib.suppress(psutil.Error):
-        if measure == "uss":
-            return int(process.memory_full_info().uss)
-        info = process.memory_info()  # Libraries that it has mapped, such as CUDA's, do not count.
+        info = process.memory_info()
         return int(info.rss - getattr(info, "shared", 0))
+    return 0
+
+
+def _unshared_memory_of(process: psutil.Process) -> int:
+    with contextlib.suppress(psutil.Error):
+        return int(process.memory_full_info().uss)
     return 0

@@ -112,14 +112,12 @@ class Runner:
         compile_now()
         with contextlib.closing(lineup):
             threads = Threads(lineup, lineup.usable_workers(self.workers))
-            examined = list(threads.map(examine, examinations(lineup, plan)))
+            sides = range(len(lineup.agents))
+            jobs = [Examination((side,), plan.rules, plan.seed) for side in sides]
+            examined = list(threads.map(examine, jobs))
             for agent, found in zip(lineup.agents, examined, strict=True):
                 _warn_of_another_peek_rate(agent_name(agent), found.trained_on, plan.peek_rate)
             yield Run(plan, lineup, threads, examined)
-
-
-def examinations(lineup: Lineup, plan: Plan) -> list[Examination]:
-    return [Examination((index,), plan.rules, plan.seed) for index in range(len(lineup.agents))]
 
 
 def against_random(
