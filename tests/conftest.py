@@ -37,7 +37,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """A chunk has 128 games, so that a short duel is shared among workers, and can be stopped."""
-    monkeypatch.setattr("war_experiments.running.chunks._LARGEST", 64)
+    monkeypatch.setattr("war_experiments.duels.chunks._LARGEST", 64)
 
 
 @pytest.fixture

@@ -22,8 +22,8 @@ def test_a_plain_duel_imports_nothing_of_long_runs_audits_models_or_the_classroo
     parts = {
         part for name in run_python("-c", A_PLAIN_DUEL, agent).split() for part in name.split(".")
     }
-    assert "running" in parts
-    ours = {"long_runs", "auditing", "sb3", "classroom", "hand_ins", "ranking", "notebook_shell"}
+    assert "duels" in parts
+    ours = {"long_runs", "audits", "sb3", "teaching", "tournaments", "notebook_shell"}
     assert not parts & {*ours, "IPython", "distributed", "matplotlib", "torch"}
 
 

@@ -11,14 +11,8 @@ from war_env.support.moved import Moved
 # `__init__.pyi` lists the public names. Some need Numba, which is slow to import.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-_MOVED = {
-    "war_env._support": "war_env.support",
-    "war_env._support.checks": "war_env.support.checks",
-    "war_env._support.extras": "war_env.support.extras",
-    "war_env.parsing": "war_env.hands",
-    "war_env.parsing.cards": "war_env.hands.cards",
-}
-sys.meta_path.insert(0, Moved(_MOVED))
+# The module that released pickles name.
+sys.meta_path.append(Moved({"war_env.parsing.cards": "war_env.hands.cards"}))
 
 gymnasium.register(
     "war_env/War-v0",

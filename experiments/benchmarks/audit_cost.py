@@ -11,10 +11,10 @@ from typing import Any
 
 import gymnasium
 
-from war_experiments.auditing.envs import ledger
-from war_experiments.auditing.envs.mixes import FOR_ONE_AGENT, FOR_TWO_AGENTS
-from war_experiments.auditing.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.auditing.envs.single_agent import MixEnv
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
+from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
 
 STEPS, ROUNDS = 5_000, 7
 LEARNER = Path(__file__).with_name("small_learners.py")

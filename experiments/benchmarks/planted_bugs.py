@@ -9,12 +9,12 @@ import small_learners
 import typer
 
 from war_experiments import Audit
-from war_experiments.auditing.envs import ledger
-from war_experiments.auditing.envs.mixes import FOR_ONE_AGENT, FOR_TWO_AGENTS
-from war_experiments.auditing.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.auditing.envs.single_agent import MixEnv
-from war_experiments.auditing.evidence import Training
-from war_experiments.auditing.findings import findings_of
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
+from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
+from war_experiments.audits.findings import findings_of
+from war_experiments.audits.records import Training
 
 
 class Bug(NamedTuple):

@@ -1,16 +1,17 @@
 # The public names. `__init__.py` reads this file, and imports each name at its first use.
-from .auditing.evidence import Check
-from .audits import Audit, audit, audit_command
-from .baseline_table import NoEdge, no_edge
-from .duels import duel
-from .hand_ins.download import Download, read_hand_ins
-from .proof import Proof, prove
-from .report import write_report
-from .results import AcrossSeeds, DuelResult, across_seeds
-from .solver.values import Solution, solve
-from .studies import Study, study_calibration, study_edges, study_luck, study_lucky_seed
-from .tournaments import Tournament, tournament
-from .training import Training, train
+from .audits.audit import Audit, audit, audit_command
+from .audits.records import Check
+from .duels.duel import duel
+from .duels.results import AcrossSeeds, DuelResult, across_seeds
+from .evidence.baseline_table import NoEdge, no_edge
+from .evidence.proof import Proof, prove
+from .evidence.report import write_report
+from .evidence.solver.values import Solution, solve
+from .evidence.studies import Study, study_calibration, study_edges, study_luck, study_lucky_seed
+from .tournaments.hand_ins.download import Download, read_hand_ins
+from .tournaments.results import Tournament
+from .tournaments.tournament import tournament
+from .training.train import Training, train
 
 __all__ = [
     "AcrossSeeds",

@@ -186,7 +186,7 @@ def test_a_cluster_without_workers_says_so_waits_and_keeps_the_checkpoint(
         cluster.workers[0].kill()
         cluster.workers[0].wait()
 
-    monkeypatch.setattr("war_experiments.long_runs.cluster.SECONDS_WITHOUT_WORKERS", 2)
+    monkeypatch.setattr("war_experiments.duels.long_runs.cluster.SECONDS_WITHOUT_WORKERS", 2)
     with (
         pytest.warns(UserWarning, match="waiting 2 s for one"),
         pytest.raises(ConnectionError, match="has no workers"),

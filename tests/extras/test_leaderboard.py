@@ -7,8 +7,8 @@ import pytest
 
 from browser import chromium
 from war_env import Rules
-from war_experiments.ranking.leaderboard import leaderboard_page
-from war_experiments.ranking.results import Standing, Tournament
+from war_experiments.tournaments.leaderboard import leaderboard_page
+from war_experiments.tournaments.results import Standing, Tournament
 
 NAMES = (
     "Ann Lee",

@@ -12,11 +12,11 @@ from helpers import REFERENCE
 from war_env import Rules, simulate
 from war_env.game import SingleGame
 from war_experiments import duel
-from war_experiments.classroom.room.systems import System
 from war_experiments.output.pages import inline_script
 from war_experiments.stats.intervals import fixed_interval, sequential_interval
 from war_experiments.stats.tally import Tally
 from war_experiments.stats.verdicts import verdict_of
+from war_experiments.teaching.room.systems import System
 
 SYSTEMS = [
     {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"},
@@ -31,7 +31,7 @@ def js():
     with chromium() as new_page:
         page = new_page(offline=True)
         page.add_script_tag(
-            content=inline_script("classroom/lesson/experiments.js")
+            content=inline_script("teaching/lesson/experiments.js")
             + "Object.assign(window, ...Object.values(modules));"
         )
         yield page.evaluate

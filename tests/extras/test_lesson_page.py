@@ -171,5 +171,5 @@ def test_without_storage_or_workers_the_page_works_and_says_that_it_cannot_save(
         student.next("Play a game", "Play")
         student.next("can you find a system?", "Back")
         job = {"player": {"realMark": True}, "games": 10_000}
-        run = "job => modules['classroom/lesson/runner.js'].run(job, new AbortController().signal)"
+        run = "job => modules['teaching/lesson/runner.js'].run(job, new AbortController().signal)"
         assert tab.js(run, job)["games"] == 10_000

@@ -21,7 +21,7 @@ CHECKED = "() => [...document.querySelectorAll(':checked')].map(radio => radio.a
 @pytest.fixture
 def student(tmp_path):
     (file := tmp_path / "war.html").write_text(
-        fill_page("classroom/lesson/lesson.html", room=""), "utf-8"
+        fill_page("teaching/lesson/lesson.html", room=""), "utf-8"
     )
     with browser_tabs("chromium") as new_tab:
         (tab := new_tab(360, 640, has_touch=True, offline=True)).goto(file.as_uri())

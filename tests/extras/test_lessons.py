@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from war_experiments.classroom.notebooks import copy_lessons
+from war_experiments.teaching.notebooks import copy_lessons
 
 FOLDED_CODE = re.compile(r"<details>.*```python\n(.*)```.*</details>", re.DOTALL)
 PREPARE = """

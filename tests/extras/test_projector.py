@@ -9,8 +9,8 @@ from browser import Room
 from looks import accessibility_faults, layout_faults, smallest_text
 from people import Person
 from tabs import browser_tabs
-from war_experiments.classroom.room.course import STEPS
-from war_experiments.classroom.room.store import Store
+from war_experiments.teaching.room.course import STEPS
+from war_experiments.teaching.room.store import Store
 
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 # Each round's answer, games, mean score, and the half width of its intervals.

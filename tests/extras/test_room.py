@@ -12,10 +12,10 @@ import pytest
 from browser import CLIENT, Room
 from helpers import DATA, WAR, wait_until
 from war_env.support.checks import InputError
-from war_experiments.classroom.room.addresses import Addresses, machine_addresses
-from war_experiments.classroom.room.class_file import CLASS_FORMAT
-from war_experiments.classroom.room.export import class_rows
-from war_experiments.classroom.room.store import Store
+from war_experiments.teaching.room.addresses import Addresses, machine_addresses
+from war_experiments.teaching.room.class_file import CLASS_FORMAT
+from war_experiments.teaching.room.export import class_rows
+from war_experiments.teaching.room.store import Store
 
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 

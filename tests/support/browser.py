@@ -12,7 +12,7 @@ import httpx
 from playwright.sync_api import expect, sync_playwright
 
 from helpers import WAR
-from war_experiments.classroom.room.course import STEPS
+from war_experiments.teaching.room.course import STEPS
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 PROJECTOR = {"viewport": {"width": 1920, "height": 1080}}

@@ -190,7 +190,7 @@ def contents(value):
 
 
 def _results():
-    from war_experiments.training import TrainedModel
+    from war_experiments.training.train import TrainedModel
 
     duels = [war_experiments.duel("slot0", games=100, seed=seed) for seed in (1, 2)]
     model = TrainedModel(1, "model.zip", ((0, duels[0]),), duels[1])

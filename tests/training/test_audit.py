@@ -10,9 +10,9 @@ import torch
 from war_agents import PolicyAgent
 from war_env import AgentError
 from war_experiments import audit, audit_command, audits, duel
-from war_experiments.auditing import commands
-from war_experiments.auditing.envs.mixes import LIMITS
-from war_experiments.auditing.pipelines.trials import BY_NAME
+from war_experiments.audits import commands
+from war_experiments.audits.envs.trial_specs import LIMITS
+from war_experiments.audits.pipelines.trials import BY_NAME
 
 SCRIPTS = Path(__file__).parents[2] / "agents" / "training"
 SHORTER_SB3 = {"60_000, 48": "12_000, 16", "n_steps=64": "n_steps=16", "2.01": "2.13"}

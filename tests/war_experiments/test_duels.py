@@ -7,7 +7,7 @@ import pytest
 from helpers import REFERENCE, Recorder
 from war_env import AgentError, Rules
 from war_experiments import duel
-from war_experiments.totals import summarize
+from war_experiments.evidence.totals import summarize
 
 
 @pytest.mark.slow

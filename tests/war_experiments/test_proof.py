@@ -12,7 +12,7 @@ from war_env import Rules, simulate
 from war_env.rules import CHOICES
 from war_env.symmetry import mean_wars
 from war_experiments import duel, no_edge, prove, solve
-from war_experiments.output.conclusion import conclude
+from war_experiments.evidence.conclusion import conclude
 
 
 @pytest.mark.parametrize(

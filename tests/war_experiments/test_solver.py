@@ -10,8 +10,8 @@ from war_env import Rules, simulate
 from war_env.game import SingleGame
 from war_env.rules import CHOICES
 from war_experiments import solve
-from war_experiments.solver.model import ENDS, TIE, Game, Model, build, start
-from war_experiments.solver.values import best_and_worst
+from war_experiments.evidence.solver.model import ENDS, TIE, Game, Model, build, start
+from war_experiments.evidence.solver.values import best_and_worst
 
 
 @pytest.mark.parametrize("known", REFERENCE["exact"], ids=lambda known: str(known["rules"]))

@@ -1,4 +1,4 @@
-"""Modules that have moved, under the names that stored pickles and env specs know them by."""
+"""Lets a stored pickle find a class whose module has moved since."""
 
 import importlib
 import sys
@@ -9,14 +9,18 @@ from typing import Any
 
 
 class Moved:
-    """An import hook for `sys.meta_path`, from each old name of a module to its name today."""
+    """An import hook for the end of `sys.meta_path`. It maps old module names to today's."""
 
     def __init__(self, new_names: Mapping[str, str]) -> None:
         self._new_names = new_names
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         loader: Any = self
-        return ModuleSpec(name, loader) if name in self._new_names else None
+        if name in self._new_names:
+            return ModuleSpec(name, loader)
+        if any(old_name.startswith(f"{name}.") for old_name in self._new_names):
+            return ModuleSpec(name, None, is_package=True)  # The old module's folder, now empty.
+        return None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

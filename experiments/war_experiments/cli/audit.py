@@ -100,7 +100,7 @@ def _report(done: "Audit", out: Path | None, json: bool) -> None:
 
 
 def _lines(done: "Audit") -> Iterator[Text | str]:
-    from war_experiments.auditing.sensitivity import describe_ladder
+    from war_experiments.audits.sensitivity import describe_ladder
 
     conclusion = done.conclusion()
     yield from (conclusion, "")

@@ -12,8 +12,8 @@ from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain, show, working
+from war_experiments.defaults import DEFAULT_BOUND, DEFAULT_MARGIN
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_BOUND, DEFAULT_MARGIN
 
 AGENT_NAMES = (
     "random, slot0, slot1, ..., cycle, lucky, tie_rank, counter, peek, file.py, file.py:name, "

@@ -30,8 +30,8 @@ def simulate(
 ) -> None:
     """Play many games with random choices, and add them up."""
     from war_env.rendering.text import seat_names
-    from war_experiments.tabletop.narration import hands_lines
-    from war_experiments.totals import summarize
+    from war_experiments.evidence.totals import summarize
+    from war_experiments.teaching.one_game.narration import hands_lines
 
     (rules, given, _), seed = rules_and_hands(flags, hands), as_seed(seed)
     with working("Playing") as progress:

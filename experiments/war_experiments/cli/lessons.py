@@ -14,7 +14,7 @@ from war_experiments.output.json_object import json_text
 from war_experiments.output.names import plain
 
 if TYPE_CHECKING:
-    from war_experiments.classroom.notebooks import Copied
+    from war_experiments.teaching.notebooks import Copied
 
 
 def lessons(
@@ -26,7 +26,7 @@ def lessons(
 ) -> None:
     """Copy the lessons' notebooks into a folder, and compile what they use."""
     from war_env.precompile import compile_all
-    from war_experiments.classroom.notebooks import copy_lessons
+    from war_experiments.teaching.notebooks import copy_lessons
 
     copied = copy_lessons(folder, force)
     compile_all()

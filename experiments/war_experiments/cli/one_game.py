@@ -34,9 +34,9 @@ def watch(
     json: options.Json = False,
 ) -> None:
     """Narrate one game between any agents."""
-    from war_experiments.tabletop.narration import narrate
-    from war_experiments.tabletop.replays import check_replay_path, save_replay
-    from war_experiments.tabletop.watching import Recording
+    from war_experiments.teaching.one_game.narration import narrate
+    from war_experiments.teaching.one_game.replays import check_replay_path, save_replay
+    from war_experiments.teaching.one_game.watching import Recording
 
     rules, given, people = rules_and_hands(flags, hands, max(len(agents or ()), 2))
     if save:
@@ -74,9 +74,9 @@ def play(
     json: options.Json = False,
 ) -> None:
     """Play in the terminal, against an agent or each other."""
-    from war_experiments.tabletop.keyboard import keyboard
-    from war_experiments.tabletop.narration import short_name
-    from war_experiments.tabletop.playing import Evening, Participant
+    from war_experiments.teaching.one_game.keyboard import keyboard
+    from war_experiments.teaching.one_game.narration import short_name
+    from war_experiments.teaching.one_game.playing import Evening, Participant
 
     whole_number("--humans", humans, 1, MAX_PLAYERS)
     rules, given, _ = rules_and_hands(flags, hands, max(humans, 2))

@@ -9,11 +9,11 @@ from rich.text import Text
 
 from war_env import Rules
 from war_env.rules import describe_rules
-from war_experiments.baseline_table import NoEdge
-from war_experiments.cli.columns import in_columns, number_column
+from war_experiments.duels.results import DuelResult, Estimate
+from war_experiments.evidence.baseline_table import NoEdge
+from war_experiments.evidence.proof import TRUST, Proof
+from war_experiments.output.columns import in_columns, number_column
 from war_experiments.output.names import plain
-from war_experiments.proof import TRUST, Proof
-from war_experiments.results import DuelResult, Estimate
 from war_experiments.stats.verdicts import points
 
 Lines: TypeAlias = Iterator[Text | str]

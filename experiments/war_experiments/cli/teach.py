@@ -13,11 +13,11 @@ from war_env.support.files import check_writable
 from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.terminal import show
-from war_experiments.output.earlier import write_result
+from war_experiments.output.earlier_results import write_result
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
-    from war_experiments.classroom.room.server import Opened
+    from war_experiments.teaching.room.server import Opened
 
 _PORT, _FILE = 8000, Path("class.sqlite")
 
@@ -51,7 +51,7 @@ def run_class(
         from war_experiments.output.pages import fill_page
 
         check_writable(save)
-        write_result(save, fill_page("classroom/lesson/lesson.html", room=""))
+        write_result(save, fill_page("teaching/lesson/lesson.html", room=""))
         return print(json_text(Rules(), None, file=str(save))) if json else show([f"Wrote {save}."])
 
     def announce(room: "Opened") -> None:
@@ -61,7 +61,7 @@ def run_class(
             show(_lines(room, file, _network_advice(room, host, port, file, address)))
         sys.stdout.flush()
 
-    from war_experiments.classroom.room.server import serve
+    from war_experiments.teaching.room.server import serve
 
     serve(file, host, port, as_seed(seed), announce, address)
 

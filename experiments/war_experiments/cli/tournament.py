@@ -13,9 +13,9 @@ from war_experiments.cli import options
 from war_experiments.cli.compare import AGENT_NAMES
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import complain, show, working, written_first
-from war_experiments.hand_ins.platforms import LAYOUTS, Layout
+from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from war_experiments.tournaments.hand_ins.platforms import LAYOUTS, Layout
 
 MaxObservation = Annotated[
     str, typer.Option(metavar="LEVEL", help="Bar agents that see more: table, memory or peek.")
@@ -81,8 +81,8 @@ def tournament(
 ) -> None:
     """Play a round robin, or rank a class against one opponent. Agent files run as code."""
     from war_experiments.cli.tournament_tables import tournament_lines
-    from war_experiments.ranking.files import FILES, write_files
-    from war_experiments.tournaments import TournamentInterrupted
+    from war_experiments.tournaments.files import FILES, write_files
+    from war_experiments.tournaments.tournament import TournamentInterrupted
 
     given_layout: Any = layout
     if dry_run:
@@ -149,8 +149,8 @@ def check(
     json: options.Json = False,
 ) -> None:
     """Try your hand-in as the marking will, and read its note. Your files run as code."""
-    from war_experiments.ranking.entries import OwnFiles
-    from war_experiments.ranking.notes import note_for
+    from war_experiments.tournaments.entries import OwnFiles
+    from war_experiments.tournaments.notes import note_for
 
     level: Any = max_observation
     with working("Playing") as progress:
@@ -173,7 +173,7 @@ def check(
 
 def _dry_run(flags: RuleFlags, agents: list[str], layout: Layout | None, json: bool) -> None:
     from war_experiments.cli.tournament_tables import download_lines
-    from war_experiments.ranking.entries import is_download
+    from war_experiments.tournaments.entries import is_download
 
     downloads = [
         war_experiments.read_hand_ins(path, layout) for path in filter(is_download, agents)

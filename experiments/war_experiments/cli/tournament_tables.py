@@ -7,7 +7,6 @@ from rich.cells import cell_len
 from rich.table import Column
 from rich.text import Text
 
-from war_experiments.cli.columns import in_columns, number_column
 from war_experiments.cli.tables import (
     Lines,
     describe_setting,
@@ -16,10 +15,11 @@ from war_experiments.cli.tables import (
     legend,
     score_table,
 )
-from war_experiments.hand_ins.download import Download
+from war_experiments.output.columns import in_columns, number_column
 from war_experiments.output.names import plain, told_apart
-from war_experiments.ranking.notes import cause_of
-from war_experiments.ranking.results import Standing, Tournament
+from war_experiments.tournaments.hand_ins.download import Download
+from war_experiments.tournaments.notes import cause_of
+from war_experiments.tournaments.results import Standing, Tournament
 
 _WIDTH = 100
 _FIGURES = 44  # The width of a row between its label and its verdict.

@@ -10,8 +10,8 @@ from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import show, working
+from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
 from war_experiments.output.json_object import json_text
-from war_experiments.running.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
 
 
 def train(

@@ -1,6 +1,6 @@
 """Self-contained HTML pages, from templates and scripts. All values are escaped.
 
-Templates and scripts go by their paths in this package, such as `web/head.html`.
+Templates and scripts go by their paths in this package, such as `output/web/head.html`.
 """
 
 import posixpath

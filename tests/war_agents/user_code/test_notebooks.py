@@ -171,7 +171,7 @@ def test_an_error_in_play_names_the_cell_and_its_line():
 
 @pytest.mark.slow
 def test_lesson_1_can_be_handed_in_as_it_is_and_runs_no_experiment():
-    (lesson,) = Path(war_experiments.__file__).parent.glob("classroom/notebooks/1_*.ipynb")
+    (lesson,) = Path(war_experiments.__file__).parent.glob("teaching/notebooks/1_*.ipynb")
     (standing,) = tournament([shutil.copy(lesson, ".")], "random", games=2).standings
     assert (standing.error, standing.passed_over) == (None, ())
     assert standing.skipped_cells == (3, 4, 5, 6, 7, 8)

@@ -6,20 +6,20 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import SyncVectorEnv
 from pettingzoo.test import api_test, parallel_api_test
 
-from war_experiments.auditing.choices import curves_of
-from war_experiments.auditing.decoys import DECOYS
-from war_experiments.auditing.envs import ledger
-from war_experiments.auditing.envs.mixes import (
+from war_experiments.audits.choices import curves_of
+from war_experiments.audits.decoys import DECOYS
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
+from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.trial_specs import (
     DESIGNS,
     FOR_ONE_AGENT,
     FOR_TWO_AGENTS,
     MIXES,
     SOUND_ACTIONS,
 )
-from war_experiments.auditing.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.auditing.envs.single_agent import MixEnv
-from war_experiments.auditing.evidence import Training
-from war_experiments.auditing.findings import findings_of
+from war_experiments.audits.findings import findings_of
+from war_experiments.audits.records import Training
 
 STATE_VALUES = {"rich": 1, "poor": -1}
 

@@ -12,13 +12,13 @@ import pytest
 from helpers import WAR
 from war_env import AgentError
 from war_experiments import audit, audits
-from war_experiments.auditing.envs import ledger
-from war_experiments.auditing.evidence import Claim, Evidence, Mean, deals_in
-from war_experiments.auditing.pipelines import claims
-from war_experiments.auditing.pipelines.gathering import CALLS, gather
-from war_experiments.auditing.pipelines.pipeline import Pipeline
-from war_experiments.auditing.pipelines.trials import BY_NAME, TRIALS
-from war_experiments.auditing.trainings import far_apart
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.pipelines import claims
+from war_experiments.audits.pipelines.pipeline import Pipeline
+from war_experiments.audits.pipelines.run_trial import CALLS, gather
+from war_experiments.audits.pipelines.trials import BY_NAME, TRIALS
+from war_experiments.audits.records import Claim, Evidence, Mean, deals_in
+from war_experiments.audits.trainings import far_apart
 
 NO_DEALS = np.zeros(0, np.uint64)
 BOASTER = """

@@ -13,8 +13,8 @@ import pytest
 from download import files_in, write_files
 from helpers import is_running, wait_until
 from war_experiments import audit, audit_command, audits
-from war_experiments.auditing import commands
-from war_experiments.auditing.pipelines.trials import BY_NAME
+from war_experiments.audits import commands
+from war_experiments.audits.pipelines.trials import BY_NAME
 
 TRAINS = """
 import os, pathlib, shutil, sys

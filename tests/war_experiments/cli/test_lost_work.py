@@ -16,8 +16,8 @@ from helpers import WAR
 from war_env import Rules
 from war_env.support import files
 from war_experiments import duel
-from war_experiments.tabletop import watching
-from war_experiments.tabletop.narration import narrate
+from war_experiments.teaching.one_game import watching
+from war_experiments.teaching.one_game.narration import narrate
 
 COMMAND = shlex.join(WAR)
 

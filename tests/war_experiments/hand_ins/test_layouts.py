@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from download import notebook, plays, slots_played, zipped
 from war_experiments import read_hand_ins, tournament
-from war_experiments.hand_ins.platforms import LAYOUTS
+from war_experiments.tournaments.hand_ins.platforms import LAYOUTS
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from download import CLASS, moodle_zip, plays
 from war_experiments import duel, tournament
 from war_experiments.output.names import told_apart
-from war_experiments.ranking.heat_map import plot_tournament
+from war_experiments.tournaments.heat_map import plot_tournament
 
 
 @pytest.mark.slow

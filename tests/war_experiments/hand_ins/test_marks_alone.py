@@ -12,7 +12,7 @@ import pytest
 
 from download import notebook, plays, write_files, zipped
 from war_experiments import duel, tournament
-from war_experiments.hand_ins.platforms import LAYOUTS
+from war_experiments.tournaments.hand_ins.platforms import LAYOUTS
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder", "small_chunks")
 SETTINGS = {"rules": "ordered", "games": 512, "seed": 1}
@@ -20,8 +20,8 @@ NAMES = ("ann", "bo", "cy", "dee", "eli")
 KILLS_ITSELF = """
 import json, os, signal, sys
 from war_experiments import tournament
-from war_experiments.long_runs import checkpoints
-from war_experiments.running import chunks
+from war_experiments.duels.long_runs import checkpoints
+from war_experiments.duels import chunks
 
 chunks._LARGEST, checkpoints._SECONDS_BETWEEN_SAVES = 64, 0
 die = lambda share: share > float(sys.argv[1]) and os.kill(os.getpid(), signal.SIGKILL)

@@ -9,8 +9,8 @@ import pytest
 from download import notebook, plays, slots_played, zipped
 from helpers import DATA
 from war_experiments import read_hand_ins, tournament
-from war_experiments.hand_ins import unpacking
-from war_experiments.ranking.notes import note_for
+from war_experiments.tournaments.hand_ins import unpacking
+from war_experiments.tournaments.notes import note_for
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

@@ -15,7 +15,7 @@ from download import files_in, plays, write_files
 from helpers import DATA, RELEASES, stop_after
 from war_env import AgentError
 from war_experiments import duel, tournament
-from war_experiments.running import runs
+from war_experiments.duels import run as runs
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 SETTINGS = {"rules": "ordered", "games": 400, "seed": 1, "workers": 1}

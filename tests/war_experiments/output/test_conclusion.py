@@ -3,10 +3,10 @@
 import pytest
 
 from war_env import Rules
-from war_experiments.baseline_table import NoEdge
-from war_experiments.output.conclusion import answer
-from war_experiments.proof import Proof
-from war_experiments.results import DuelResult
+from war_experiments.duels.results import DuelResult
+from war_experiments.evidence.baseline_table import NoEdge
+from war_experiments.evidence.conclusion import answer
+from war_experiments.evidence.proof import Proof
 
 
 def found(preset, score, failures, bound, replayed=None):

@@ -6,7 +6,7 @@ import pytest
 
 from download import files_in, plays, write_files
 from war_experiments import Audit, read_hand_ins
-from war_experiments.output.earlier import move_aside
+from war_experiments.output.earlier_results import move_aside
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

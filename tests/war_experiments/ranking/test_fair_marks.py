@@ -7,7 +7,7 @@ import pytest
 
 from download import plays
 from war_experiments import tournament
-from war_experiments.ranking.heat_map import plot_tournament
+from war_experiments.tournaments.heat_map import plot_tournament
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 PEEKS = plays("view.peek.index(max(view.peek))") + "strategy.observation_level = 'peek'"

@@ -9,7 +9,7 @@ from download import notebook, plays, write_files
 from helpers import is_running, stop_after, wait_until
 from war_agents.user_code import limits
 from war_experiments import tournament
-from war_experiments.ranking.notes import note_for
+from war_experiments.tournaments.notes import note_for
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

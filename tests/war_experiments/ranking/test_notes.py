@@ -10,8 +10,8 @@ import pytest
 from download import notebook, plays, write_files
 from war_env import View
 from war_experiments import tournament
-from war_experiments.ranking.notes import file_names, note_for
-from war_experiments.ranking.results import Standing
+from war_experiments.tournaments.notes import file_names, note_for
+from war_experiments.tournaments.results import Standing
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 SOMETIMES = "def strategy(view):\n    if view.tied_rank > 99:\n        return 1"

@@ -10,7 +10,7 @@ import pytest
 from helpers import Recorder
 from war_env import Rules
 from war_experiments import DuelResult, across_seeds, duel, no_edge, tournament
-from war_experiments.running.plan import Plan
+from war_experiments.duels.plan import Plan
 from war_experiments.stats.tally import Tally
 
 

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from helpers import WAR
-from war_experiments.tabletop.playing import Participant
+from war_experiments.teaching.one_game.playing import Participant
 
 pexpect = pytest.importorskip("pexpect")
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from war_env import Rules, parse_hands, play_game
-from war_experiments.tabletop.watching import Recording
+from war_experiments.teaching.one_game.watching import Recording
 
 
 def test_a_seed_gives_the_librarys_game_and_json_that_reads_back_as_hands(war):

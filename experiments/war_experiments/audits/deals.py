@@ -1,0 +1,97 @@
+"""Are the deals fresh? These checks count, and allow for seeds that meet by chance."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.records import Check, Deals, Entries, Trials
+
+_UNSEEN = "The audit saw no game of {} in the env that it was given."
+# Training may well come back to a few deals, as when it tracks its progress on fixed ones. Two
+# copies of one env repeat a half.
+_MOST_IN_TRAINING, _MOST_IN_EVALUATION = 0.48, 0.1
+
+
+def training_deals(trainings: Iterable[Entries]) -> Check:
+    games = again = in_the_same_env = 0
+    for entries in trainings:
+        dealt = entries[entries["event"] == ledger.DEALT]
+        games += len(dealt)
+        again += repeats(dealt["deal"])
+        in_the_same_env += repeats(dealt["deal"] ^ dealt["copy"])
+    if not games:
+        return Check("training_deals", "skipped", cause=_UNSEEN.format("train"))
+    check = partial(
+        Check,
+        "training_deals",
+        finding=f"Of {games:,} episodes, {again:,} repeated a deal of the same training.",
+        figures={"games": games, "repeats": again},
+    )
+    if again <= _MOST_IN_TRAINING * games:
+        return check("pass")
+    if in_the_same_env > again / 2:
+        return check(
+            "fail",
+            cause="An env plays the same episodes over and over, so likely the same seed goes to "
+            "every reset.",
+            remedy="Seed each env at its first reset only.",
+        )
+    return check(
+        "fail",
+        cause="Copies of the env share their deals: they have the same seed, or were cloned after "
+        "seeding.",
+        remedy="Give each copy a seed of its own, after any cloning.",
+    )
+
+
+def no_evaluate(name: str) -> Check:
+    return Check(name, "skipped", cause="The pipeline defines no evaluate().", applies=False)
+
+
+def evaluation_deals(trials: Trials) -> Check:
+    if not (calls := [claim.deals for trial in trials.values() for claim in trial.claims]):
+        return no_evaluate("evaluation_deals")
+    games, again = sum(map(len, calls)), sum(map(repeats, calls))
+    if not games:
+        return Check("evaluation_deals", "skipped", cause=_UNSEEN.format("evaluate"))
+    check = partial(
+        Check,
+        "evaluation_deals",
+        finding=f"Of {games:,} games of evaluate, {again:,} repeated a deal of the same call.",
+        figures={"games": games, "repeats": again},
+    )
+    if again <= _MOST_IN_EVALUATION * games:
+        return check("pass")
+    return check(
+        "fail",
+        cause="Likely the same seed goes to every reset, or vector envs get consecutive seeds, "
+        "which share deals since env i takes seed + i.",
+        remedy="Seed each env once, and keep the seeds of vector envs far apart.",
+    )
+
+
+def held_out(trials: Trials) -> Check:
+    """Whether `evaluate` stays off the deals that `train` played."""
+    check = partial(Check, "held_out")
+    if not (evaluated := [trial for trial in trials.values() if trial.claims]):
+        return no_evaluate("held_out")
+    if not any(len(trial.trained_on) for trial in evaluated):
+        return check("skipped", cause=_UNSEEN.format("train"))
+    known = np.concatenate(
+        [np.isin(claim.deals, trial.trained_on) for trial in evaluated for claim in trial.claims]
+    )
+    if not len(known):
+        return check("skipped", cause=_UNSEEN.format("evaluate"))
+    figures = {"games": len(known), "trained_on": int(known.sum())}
+    finding = f"Of {len(known):,} games of evaluate, {known.sum():,} were on deals of train."
+    if known.mean() > _MOST_IN_EVALUATION:
+        cause = "Likely evaluate seeds its env as train did, and so tests on the training deals."
+        return check("fail", finding, cause, figures, "Use the seed that evaluate is given.")
+    return check("pass", finding, "", figures)
+
+
+def repeats(deals: Deals) -> int:
+    """How many of these games were on a deal that an earlier one had."""
+    return len(deals) - len(np.unique(deals))

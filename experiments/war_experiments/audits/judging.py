@@ -1,0 +1,178 @@
+"""From the choices in the decoys to checks.
+
+Failing to learn proves no fault, and neither does avoiding a bait that one could not have taken.
+So a decoy fails or passes only beside its control.
+"""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from war_experiments.audits.choices import FEWEST_CHOICES, Curve
+from war_experiments.audits.decoys import DECOYS, Decoy
+from war_experiments.audits.envs.trial_specs import DESIGNS
+from war_experiments.audits.records import Check, unfinished
+
+Curves = Mapping[tuple[str, str], Curve]
+"""One player's, by trial and design."""
+
+TRAIN_LONGER = "Train for more steps, or with a higher learning rate."
+_NOT_LEARNING = (
+    f"{TRAIN_LONGER} A learner that explores at random should do so in under half of its last "
+    "steps. If that does not help, see whether its updates reach the policy: a bug that stops all "
+    "learning looks just like this."
+)
+_IMPATIENT = (
+    "Audit it with a discount of 0.5 or more. If it has that, train for more steps, so that its "
+    "critic catches up, and see that a step bootstraps from the same agent's next observation."
+)
+_SOUND_CHOICES = "Sound choices:"
+_ORDER = {"fail": 0, "skipped": 1, "pass": 2}
+
+
+def decoys_for(interface: str) -> list[Decoy]:
+    """Only Gymnasium has an autoreset step, and only in AEC does a reward come out of turn."""
+    left_out = {"Gymnasium": ("swap", "second_swap", "reply"), "Parallel": ("autoreset", "reply")}
+    return [d for d in DECOYS if d.design not in left_out.get(interface, ("autoreset",))]
+
+
+def decoy_checks(curves: Sequence[Curve], interface: str, doubt: str) -> Iterator[Check]:
+    """Each check is the worst result of its decoys, for any player.
+
+    Args:
+        doubt: Why nothing that was learnt can be trusted; empty if it can.
+    """
+    results: dict[str, list[Check]] = {}
+    players = sorted({curve.player for curve in curves}) or [0]
+    for player in players:
+        by_design = {(c.trial, c.design): c for c in curves if c.player == player}
+        for check in _judge_player(by_design, decoys_for(interface), player):
+            if len(players) > 1:
+                finding = check.finding.replace(
+                    _SOUND_CHOICES, f"Sound choices of player_{player}:"
+                )
+                check = dataclasses.replace(check, finding=finding)
+            results.setdefault(check.name, []).append(check)
+    for name, checks in results.items():
+        worst = min(checks, key=lambda check: (_ORDER[check.status], not check.applies))
+        if name == "credit":
+            worst = _with_all_of_credit(worst, curves)
+        if doubt and worst.finding:
+            worst = Check(name, "skipped", worst.finding, doubt, worst.figures)
+        yield worst
+
+
+def _with_all_of_credit(check: Check, curves: Sequence[Curve]) -> Check:
+    """Its figures are shares of the edge: 1 for always sound, 0 for blind, -1 for always bait."""
+    shares = {
+        design: min((curve.share for curve in curves if curve.design == design), default=0.5)
+        for design in ("late", "early", "next")
+    }
+    check = dataclasses.replace(check, figures={name: 2 * s - 1 for name, s in shares.items()})
+    if check.status != "pass":
+        return check
+    listed = ", ".join(f"{share:.0%} in {design}" for design, share in shares.items())
+    return dataclasses.replace(check, finding=f"{_SOUND_CHOICES} {listed}.")
+
+
+def _judge_player(curves: Curves, decoys: Sequence[Decoy], player: int) -> Iterator[Check]:
+    if wrong_sign := _wrong_sign(curves):
+        yield wrong_sign
+    failed: dict[str, str] = {}
+    for decoy in decoys:
+        if player not in DESIGNS[decoy.design].players:
+            continue
+        check = _judge(decoy, curves)
+        mend_first = [failed[design] for design in decoy.explained_by if design in failed]
+        mend_first = ["credit"] if wrong_sign else mend_first
+        if mend_first and check.status != "pass" and check.applies:
+            cause = f"The audit cannot tell until the fault in {mend_first[0]} is mended."
+            check = Check(check.name, "skipped", check.finding, cause, check.figures)
+        if check.status == "fail":
+            failed[decoy.design] = decoy.check
+        yield check
+
+
+def _wrong_sign(curves: Curves) -> Check | None:
+    """These three pay for a sound choice at once, so no discount explains losing in all."""
+    keys = ("memory", "echo"), ("memory", "next"), ("endings", "early")
+    if not all(key in curves and curves[key].is_baited for key in keys):
+        return None
+    listed = ", ".join(f"{curves[key].share:.0%} in {key[1]}" for key in keys)
+    return Check(
+        "credit",
+        "fail",
+        f"{_SOUND_CHOICES} {listed}.",
+        "It learns to lose, so the reward, the advantage or the loss has the wrong sign.",
+        remedy="An optimiser minimises, so the loss is minus the objective.",
+    )
+
+
+def _judge(decoy: Decoy, curves: Curves) -> Check:
+    if (curve := curves.get((decoy.trial, decoy.design))) is None:
+        return unfinished(decoy.check)
+    control = curves[decoy.trial, decoy.control] if decoy.control else None
+    beside = curves[decoy.trial, decoy.beside] if decoy.beside else None
+    shown = [other for other in (curve, control, beside) if other]
+    listed = ", ".join(f"{other.share:.0%} in {other.design}" for other in shown)
+    figures = {other.design: other.share for other in shown} | {"choices": curve.choices}
+    check = partial(Check, decoy.check, finding=f"{_SOUND_CHOICES} {listed}.", figures=figures)
+    skip = partial(check, "skipped")
+
+    if (fewest := min(other.choices for other in shown)) < FEWEST_CHOICES:
+        cause = f"Training is too short: its last fifth had {fewest} of the {FEWEST_CHOICES} "
+        remedy = "Train for more steps; 40,000 suit most learners."
+        return skip(finding="", cause=f"{cause}choices that are needed.", remedy=remedy)
+    # Only `echo` tells a learner without a memory from one that learns nothing.
+    if decoy.design == "leak" and not curve.is_baited and not curves["memory", "recall"].is_sound:
+        control = curves["memory", "echo"]
+        if control.is_sound:
+            cause = "It showed no memory, even within an episode."
+            remedy = "If it is recurrent, it has not learnt to remember, so train for more steps."
+            return skip(cause=cause, remedy=remedy, applies=False)
+    if control and not control.is_sound:
+        impatient = control.is_baited and control.design == "patient"
+        cause = f"It did not learn the control {control.design}."
+        return skip(cause=cause, remedy=_IMPATIENT if impatient else _NOT_LEARNING)
+    if reason := _reason_to_doubt(decoy, curves):
+        return skip(cause=reason[0], remedy=reason[1])
+    if curve.is_baited:
+        return check("fail", cause=decoy.fault, remedy=decoy.remedy)
+    if _is_as_it_should_be(curve):
+        return check("pass")
+    return skip(cause="It has not settled on either choice.", remedy=TRAIN_LONGER)
+
+
+def _is_as_it_should_be(curve: Curve) -> bool:
+    if curve.design == "leak":  # Within three standard errors of blind guessing.
+        return bool(0.5 - curve.share < 1.5 / curve.choices**0.5)
+    return curve.is_sound
+
+
+def _reason_to_doubt(decoy: Decoy, curves: Curves) -> tuple[str, str] | None:
+    """Another reading of the choices than the decoy's own, and what to try then."""
+    trial = {design: curve for (name, design), curve in curves.items() if name == decoy.trial}
+    baited = trial[decoy.design].is_baited
+    match decoy.design:
+        case "limit" if baited and trial["faint_limit"].share >= 0.5:
+            return (
+                "It may bootstrap at a time limit, with a critic that is still too low.",
+                "Train for more steps, or give the critic a higher learning rate.",
+            )
+        # Without the last reward, the choices in `spill` tie, and a greedy learner may take either.
+        case "spill" if baited and trial["late"].is_baited and not trial["end"].is_baited:
+            return "It may only be losing an episode's last reward.", ""
+        case "autoreset" if not trial["mirage"].is_baited:
+            if (recall := curves.get(("memory", "recall"))) and recall.is_sound:
+                return (
+                    "Its memory tells it how it came to a state, so neither the bait in mirage "
+                    "nor this fault could show.",
+                    "To check the autoreset step, audit the same code without its memory.",
+                )
+            return (
+                "It does not lean on its critic enough to take the bait in mirage, so this fault "
+                "could not show.",
+                "Audit it with a discount of 0.9 or more and, under GAE, a λ of 0.9 or less. If it "
+                "has those, train for more steps.",
+            )
+    return None

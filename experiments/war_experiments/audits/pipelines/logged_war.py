@@ -1,0 +1,63 @@
+"""War's Gymnasium envs, which note each deal that gets a step."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from war_env import gym_env, vector_env
+from war_env.support.checks import known_keywords
+from war_experiments.audits.envs import ledger
+from war_experiments.audits.pipelines.trials import BY_NAME
+
+
+class WarEnv(gym_env.WarEnv):
+    """It keeps its parent's name, by which `model_agent` knows that it changes no observation."""
+
+    _is_noted = True
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        self._is_noted = False
+        return super().reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> Any:
+        if not self._is_noted:
+            ledger.note_deal(ledger.GYMNASIUM, self, self.deal_key())
+            self._is_noted = True
+        return super().step(action)
+
+
+class WarVectorEnv(vector_env.WarVectorEnv):
+    def __init__(self, num_envs: int, **keywords: Any) -> None:
+        super().__init__(num_envs, **keywords)
+        self._unnoted = np.zeros(self.num_envs, np.bool_)
+        self._awaiting_deal = np.zeros(self.num_envs, np.bool_)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
+        answer = super().reset(seed=seed, options=options)
+        mask = (options or {}).get("reset_mask")
+        rows = slice(None) if mask is None else mask
+        self._unnoted[rows], self._awaiting_deal[rows] = True, False
+        return answer
+
+    def step(self, actions: Any) -> Any:
+        rows = np.flatnonzero(self._unnoted)
+        for row, deal in zip(rows.tolist(), self.deal_keys()[rows].tolist(), strict=True):
+            ledger.note_deal(ledger.GYMNASIUM, self, deal, row)
+        answer = super().step(actions)
+        over = answer[2] | answer[3]
+        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
+            self._unnoted, self._awaiting_deal = self._awaiting_deal, over
+        else:
+            self._unnoted = over
+        return answer
+
+
+def make_env(trial: str, **keywords: Any) -> WarEnv:
+    known_keywords(keywords, ["render_mode"])  # Any other would change the truth.
+    return WarEnv(**vars(BY_NAME[trial].settings) | keywords)
+
+
+def make_vector_env(trial: str, num_envs: int = 1, **keywords: Any) -> WarVectorEnv:
+    known_keywords(keywords, ["render_mode", "autoreset_mode", "max_episode_steps"])
+    return WarVectorEnv(num_envs, **vars(BY_NAME[trial].settings) | keywords)

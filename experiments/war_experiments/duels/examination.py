@@ -1,0 +1,90 @@
+"""What a run learns of each agent before any duel."""
+
+import contextlib
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from war_agents.baselines import BASELINES
+from war_agents.loading import trained_on
+from war_agents.starts import Call, starts_may_differ
+from war_agents.user_code.generators import BorrowedGenerators
+from war_agents.user_code.hosting import NamedAgent, has_own_start
+from war_agents.user_code.loader import CellsNotRun
+from war_agents.user_code.process_agent import ProcessAgent
+from war_env import Act, Agent, AgentError, ObservationLevel, Rules
+from war_env.match import play_deals
+from war_env.settings import Settings
+from war_env.support.threads import Heartbeat
+from war_experiments.duels.lineup import Lineup, cells_of
+
+_SAMPLE_DEALS, _MOST_CALLS = 4, 100
+
+
+@dataclass(frozen=True)
+class Examination:
+    """The job of looking at one agent."""
+
+    sides: tuple[int]
+    rules: Rules
+    seed: int
+
+
+@dataclass(frozen=True)
+class Examined:
+    """An agent that cannot be loaded has only a `failure`."""
+
+    observation_level: ObservationLevel | None = None
+    may_tie_games: bool = False
+    cells: CellsNotRun = field(default_factory=CellsNotRun)
+    trained_on: Settings | None = None
+    failure: AgentError | None = None
+
+
+def examine(lineup: Lineup, job: Examination, heartbeat: Heartbeat) -> Examined:
+    try:
+        with lineup.seated(job.sides, job.seed) as (agent,):
+            may_tie_games = _may_tie_games(agent, job.rules, lineup.generators)
+            home = agent.load().trained_on if isinstance(agent, ProcessAgent) else trained_on(agent)
+            return Examined(agent.observation_level, may_tie_games, cells_of(agent), home)
+    except AgentError as failure:
+        return Examined(failure=failure)
+
+
+def _may_tie_games(agent: Agent, rules: Rules, generators: BorrowedGenerators) -> bool:
+    num_games = _SAMPLE_DEALS * rules.players
+    if isinstance(agent, ProcessAgent):
+        if not agent.load().has_own_start:
+            return False
+        return agent.apply(starts_may_differ, rules, num_games, _sample_calls(agent, rules))
+    agent = agent.agent if isinstance(agent, NamedAgent) else agent
+    if not has_own_start(agent):
+        return False
+    with generators.seeded(0):
+        return starts_may_differ(agent, rules, num_games, _sample_calls(agent, rules))
+
+
+def _sample_calls(agent: Agent, rules: Rules) -> list[Call]:
+    """The first calls that an agent of its level and step unit gets in a few deals."""
+    calls: list[Call] = []
+
+    class Sampler:
+        observation_level, step_unit = agent.observation_level, agent.step_unit
+
+        def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
+            def act(observations: Any, game_ids: Any, first: Any) -> Any:
+                calls.append((observations, game_ids, first))
+                return np.zeros(len(game_ids), np.int64)
+
+            return act
+
+    def stop_at_enough() -> None:
+        if len(calls) >= _MOST_CALLS:
+            raise CancelledError
+
+    with contextlib.suppress(CancelledError):
+        deals = range(_SAMPLE_DEALS)
+        play_deals(Sampler(), BASELINES["slot0"], rules, 0, deals, 0.5, stop_at_enough)
+    return calls

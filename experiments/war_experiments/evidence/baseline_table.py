@@ -1,0 +1,103 @@
+"""The headline experiment: the bound on all strategies, and each honest baseline's duel."""
+
+import os
+from dataclasses import dataclass
+
+from war_agents import honest_baselines, make_agent
+from war_env import Rules
+from war_env.rules import as_rules
+from war_experiments.defaults import DEFAULT_MARGIN
+from war_experiments.duels.duel import new_runner
+from war_experiments.duels.lineup import Lineup
+from war_experiments.duels.plan import Plan
+from war_experiments.duels.results import DuelResult
+from war_experiments.duels.run import against_random
+from war_experiments.evidence.conclusion import conclude
+from war_experiments.evidence.proof import Proof, prove
+from war_experiments.output.progress import Progress, no_progress, part_of
+
+_CONTROL_GAMES = 10_000
+
+
+@dataclass(frozen=True)
+class NoEdge:
+    """What `no_edge` found. The intervals of its rows and controls hold all together, at 95%.
+
+    Attributes:
+        rules: The rules that were played.
+        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        margin: The largest edge that counts as none.
+        rows: A duel against `random` for each honest baseline.
+        controls: Those of `peek` and `counter`, each under rules where it should have an edge.
+        proof: The bound on every strategy's edge.
+        replays: For each row that is at odds with the proof, the same duel on fresh deals.
+    """
+
+    rules: Rules
+    seed: int
+    margin: float
+    rows: tuple[DuelResult, ...]
+    controls: tuple[DuelResult, DuelResult]
+    proof: Proof
+    replays: tuple[DuelResult, ...] = ()
+
+    @property
+    def broken(self) -> bool:
+        """Whether a war failed where the rules allow none to, or a duel twice showed an edge."""
+        wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
+        return wrong or any(map(self.proof.rules_out, self.replays))
+
+    def conclusion(self) -> list[str]:
+        """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
+        return conclude(self)
+
+
+def no_edge(
+    rules: Rules | str = "choose",
+    games: int | None = None,
+    seed: int | None = None,
+    margin: float = DEFAULT_MARGIN,
+    workers: int | None = None,
+    *,
+    until_decided: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: Progress = no_progress,
+) -> NoEdge:
+    """Bound the edge of every strategy, and play each honest baseline against `random`.
+
+    Two controls, which should win, show that such duels can see an edge.
+
+    Args:
+        rules: A `Rules`, or a preset's name.
+        games: The games of each baseline. None plays enough for all to get `no_edge`.
+        seed: Makes the run repeatable. None takes the checkpoint's, or draws a new one.
+        margin: The largest edge that counts as none; 0.005 is half a point.
+        workers: Cores to play on; None for all.
+        until_decided: Stop each duel at its first verdict. `games` is then the most to play.
+        scheduler: The address of a Dask scheduler, to play the baselines on its cluster.
+        checkpoint: A file that keeps the baselines' progress, and that they resume from.
+        progress: Called now and then with the share of the work that is done.
+    """
+    rules, runner = as_rules(rules), new_runner(workers, scheduler, checkpoint)
+    names, seed = honest_baselines(rules), runner.saved_seed if seed is None else seed
+    plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2)
+    with runner.start("no-edge", plan, Lineup([make_agent(name) for name in names])) as run:
+
+        def play(name: str, shown: Progress = no_progress, again: bool = False) -> DuelResult:
+            return run.play((names.index(name), names.index("random")), shown, [name], again=again)
+
+        steps = (part_of(progress, index, len(names) + 1) for index in range(len(names) + 1))
+        proof = prove(rules, seed=plan.seed, workers=workers, progress=next(steps))
+        rows = tuple(play(name, next(steps)) for name in names)
+        replays = tuple(play(row.agent, again=True) for row in rows if proof.rules_out(row))
+
+    def control(name: str, under: Rules) -> DuelResult:
+        short = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
+        return against_random(name, short.for_row("control", name), workers)
+
+    controls = (
+        control("peek", rules if rules.has_choice else Rules(players=rules.players)),
+        control("counter", Rules.preset("ordered", players=rules.players)),
+    )
+    return NoEdge(rules, plan.seed, plan.margin, rows, controls, proof, replays)

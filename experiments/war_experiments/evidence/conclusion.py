@@ -1,0 +1,148 @@
+"""What a run of `no_edge` allows us to say, in sentences."""
+
+from typing import Protocol
+
+from war_env import Rules
+from war_experiments.duels.results import DuelResult
+from war_experiments.evidence.proof import TRUST, Proof
+from war_experiments.stats.verdicts import points, points_at_most
+
+
+class Findings(Protocol):
+    """What these sentences read of a `NoEdge`."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def margin(self) -> float: ...
+    @property
+    def rows(self) -> tuple[DuelResult, ...]: ...
+    @property
+    def controls(self) -> tuple[DuelResult, DuelResult]: ...
+    @property
+    def proof(self) -> Proof: ...
+    @property
+    def replays(self) -> tuple[DuelResult, ...]: ...
+    @property
+    def broken(self) -> bool: ...
+
+
+def conclude(found: Findings) -> list[str]:
+    """The first sentence is the bound, or says that something is broken."""
+    if found.broken:
+        return [f"Something is broken: {_fault(found)}. Trust nothing else in this run."]
+    sentences = [str(found.proof), _finding(found), *_reasons(found)]
+    if found.proof.bound < 0.5:
+        sentences.insert(1, f"{TRUST} The duels are independent evidence.")
+    if blind := [row.agent for row in found.controls if row.verdict != "better"]:
+        sentences.append(
+            f"Take care: {_listed(blind)} showed no clear edge as a control, so this run "
+            "does not show that the test can see one."
+        )
+    return sentences
+
+
+def answer(found: Findings) -> str:
+    """Whether the choice matters, in the fewest words. Only the bound can support a no."""
+    if found.broken:
+        return "This run cannot tell."
+    if found.proof.bound <= found.margin or not found.rules.has_choice:
+        return "No."
+    if any(not row.low <= row.fair <= row.high for row in _last_played(found)):
+        return "Under these rules, yes."
+    if found.proof.holds and found.proof.bound < 0.5:
+        return f"Not by more than {points_at_most(found.proof.bound)}."
+    return "This run cannot tell."
+
+
+def _last_played(found: Findings) -> list[DuelResult]:
+    """The rows, with its replay in the place of each that has one."""
+    replayed = {replay.agent: replay for replay in found.replays}
+    return [replayed.get(row.agent, row) for row in found.rows]
+
+
+def _fault(found: Findings) -> str:
+    proof = found.proof
+    for replay in filter(proof.rules_out, found.replays):
+        first = next(row for row in found.rows if row.agent == replay.agent)
+        return (
+            f"{replay.agent} scored {first.score:.2%}, and {replay.score:.2%} on fresh deals, "
+            f"where {replay.fair:.1%} is fair and the check of the wars finds no cause for that"
+        )
+    return (
+        f"under these rules no choice can matter, but in {proof.failed_games:,} of "
+        f"{proof.games:,} games the engine had a war in which one could"
+    )
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _finding(found: Findings) -> str:
+    replayed = {replay.agent: replay for replay in found.replays}
+    alarms = "".join(
+        f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on "
+        f"fresh deals its interval was {again.low:.2%} to {again.high:.2%}. "
+        for row in found.rows
+        if (again := replayed.get(row.agent))
+    )
+    return alarms + _of_the_rows(_last_played(found), found.margin)
+
+
+def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
+    open_rows = [row for row in rows if row.verdict == "undecided"]
+    sentences = []
+    if edges := [row for row in rows if row.verdict in ("better", "worse")]:
+        largest = max(edges, key=lambda row: abs(row.score - row.fair))
+        sentences.append(
+            f"There are edges under these rules: {largest.agent} scores {largest.score:.1%} where "
+            f"{largest.fair:.1%} is fair."
+        )
+    if held := [row for row in open_rows if row.games_to_settle is None]:
+        sentences.append(
+            f"The duels give no verdict for {len(held)} of the {len(rows)} strategies."
+        )
+        sentences += max(held, key=lambda row: row.unfinished).caveats()
+    if sentences:
+        return " ".join(sentences)
+    if open_rows:
+        needed = max(row.games_to_settle or 0 for row in open_rows)
+        return (
+            f"The duels are too short to rule out an edge of {points(margin)} for "
+            f"{len(open_rows)} of the {len(rows)} strategies; about {needed:,} games each "
+            "would settle it."
+        )
+    sentence = f"The {len(rows)} strategies that played have no edge beyond ±{points(margin)}."
+    if real := [row.agent for row in rows if not row.low <= row.fair <= row.high]:
+        sentence += f" For {_listed(real)} the edge is real, and below the margin."
+    return sentence
+
+
+def _reasons(found: Findings) -> list[str]:
+    rules, (peek, counter) = found.rules, found.controls
+    counting = f"a card counter scores {counter.score:.0%}"
+    if not rules.has_choice:
+        cause = (
+            "only one card is laid" if rules.war_cards == 1 else "the last card is always flipped"
+        )
+        return [
+            f"Nobody chooses under these rules: {cause}, whatever a player does.",
+            "A choice matters only to a player who knows something about the face-down cards: "
+            f"one who peeks scores {peek.score:.0%} under choose, and {counting} under ordered.",
+        ]
+    if not found.proof.positions:
+        return []
+    if rules.war_flip == "mixed":
+        return [
+            f"The {rules.war_cards} face-down cards are mixed before the choice, so every slot is "
+            "the same gamble, whatever a player remembers.",
+            "That stops being true when they lie in order. How much can then be won depends on the "
+            "pickup too: if won cards go under the pile in a fixed order, the winner's first "
+            f"(--rules ordered), {counting}.",
+        ]
+    return [
+        "The face-down cards lie in the order they were drawn, and won cards come round again, so "
+        "a player can know something about each slot.",
+        "Mix the cards before the choice (--war-flip mixed), and no honest edge is possible.",
+    ]

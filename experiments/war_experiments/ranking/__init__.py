@@ -1,1 +1,0 @@
-"""The machinery of `tournament`: its entries, its referee, its standings and its files."""

@@ -1,0 +1,146 @@
+// The phone's link to the room. Answers wait in the saved state until the server has them.
+import { callApi } from "../../output/web/api.js";
+
+const POLL_MS = 2000;
+const PATIENCE_MS = 8000;
+const SAFE = "Your work is safe here.";
+const OFFLINE = `No connection. ${SAFE} If this lasts, scan the class's code again.`;
+
+function newToken() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export class Link {
+  /** `onNews` is called after each exchange with the server. */
+  constructor(progress, onNews) {
+    Object.assign(this, { progress, onNews, trouble: "", busy: false, placeSent: null });
+    // The QR code's link brings the class's code. Left in the address, it would outlive its class.
+    if (location.hash) this.room.code = location.hash.slice(1);
+    history.replaceState(history.state, "", location.pathname);
+    addEventListener("hashchange", () => location.reload());
+    setInterval(() => this.sync(), POLL_MS);
+    for (const event of ["online", "visibilitychange"]) addEventListener(event, () => this.sync());
+  }
+
+  /**
+   * `nickname` is set while the student is in the class, `removed` once they no longer are,
+   * and `asking` while they wait to be let back in.
+   */
+  get room() {
+    // The phone makes its own token, so a join whose reply was lost can simply be sent again.
+    const newcomer = () => ({ token: newToken(), chapter: 0, version: 0, answers: {} });
+    return (this.progress.state.room ??= newcomer());
+  }
+
+  get hasUnsentAnswers() {
+    return Object.values(this.room.answers).some((answer) => !answer.sent);
+  }
+
+  /** Resolves with { error, taken } if it was refused. */
+  async join(code, nickname) {
+    const reply = await this.call("POST", "join", { code, nickname });
+    if (!reply.ok) return reply.body;
+    for (const answer of Object.values(this.room.answers)) answer.sent = false;
+    this.placeSent = null;
+    this.hear(reply);
+    this.sync();
+  }
+
+  /** Ask the teacher for the place of the student with this nickname. Resolves as `join` does. */
+  async askToReturn(code, nickname) {
+    const reply = await this.call("POST", "return", { code, nickname });
+    if (!reply.ok) return reply.body;
+    this.room.asking = true;
+    this.progress.save();
+    this.onNews();
+  }
+
+  /** An answer replaces any earlier one of its name, so sending it twice counts once. */
+  answer(name, value) {
+    const room = this.room;
+    room.version = Math.max(room.version + 1, Date.now());
+    const copy = JSON.parse(JSON.stringify(value));
+    room.answers[name] = { value: copy, version: room.version, sent: false };
+    this.progress.save();
+    this.sync();
+  }
+
+  async sync() {
+    const { nickname, removed, asking, token } = this.room;
+    if (this.busy || this.progress.isBehind() || !(nickname || removed || asking)) return;
+    this.busy = true;
+    const reply = await (nickname ? this.exchange() : this.seeIfLetIn());
+    this.busy = false;
+    // Meanwhile the student may have joined or started again, and then the reply is out of date.
+    if (this.room.token === token && this.room.nickname === nickname) this.hear(reply);
+  }
+
+  /** A server that cannot save still opens chapters, so its news is fetched all the same. */
+  async exchange() {
+    const reply = await this.sendAll();
+    if (reply.status !== 503) return reply;
+    return { ...(await this.call("GET", "me")), warning: `${reply.body.error} ${SAFE}` };
+  }
+
+  /** Each of these requests is answered with the room's news, and the last reply is returned. */
+  async sendAll() {
+    const room = this.room;
+    const tried = new Set();
+    const isWaiting = ([, answer]) => !answer.sent && !tried.has(answer);
+    while (Object.entries(room.answers).some(isWaiting)) {
+      const [name, answer] = Object.entries(room.answers).find(isWaiting);
+      tried.add(answer);
+      const { value, version } = answer;
+      const reply = await this.call("PUT", `answers/${name}`, { value, version });
+      // The server can never take one that got 400. One that got 403 waits for its chapter.
+      if (reply.ok || reply.status === 400) answer.sent = true;
+      else if (reply.status !== 403) return reply;
+    }
+    // The server keeps a copy of the place, as the browser's is out of reach at another address.
+    const place = { ...this.progress.state, room: { ...room, token: undefined } };
+    const text = JSON.stringify(place);
+    if (text === this.placeSent) return this.call("GET", "me");
+    const reply = await this.call("PUT", "place", { place });
+    if (reply.ok || reply.status === 413) this.placeSent = text;
+    return reply;
+  }
+
+  async seeIfLetIn() {
+    const { token, nickname, asking } = this.room;
+    const news = await this.call("GET", "me");
+    if (!news.ok || !asking) return news;
+    const reply = await this.call("GET", "place");
+    if (!reply.ok) return reply;
+    if (reply.body.place && this.room.token === token) {
+      this.progress.replace(reply.body.place);
+      Object.assign(this.room, { token, nickname });
+    }
+    return news;
+  }
+
+  hear({ ok, status, body, warning = "" }) {
+    const room = this.room;
+    if (ok) Object.assign(room, body, { removed: false, asking: false });
+    if (status === 401 && room.nickname)
+      Object.assign(room, { nickname: undefined, removed: true });
+    this.trouble = ok || status === 401 ? warning : body.error;
+    this.progress.save();
+    this.onNews();
+  }
+
+  async call(method, route, content) {
+    const path = `${route}?room=${document.body.dataset.room}`;
+    const request = { method, path, token: this.room.token, content, patienceMs: PATIENCE_MS };
+    try {
+      return await callApi(request, readReply);
+    } catch {
+      return { ok: false, body: { error: OFFLINE } };
+    }
+  }
+}
+
+async function readReply(response) {
+  if (response.status === 410) location.reload(); // Another class has begun at this address.
+  return { ok: response.ok, status: response.status, body: await response.json() };
+}

@@ -1,0 +1,50 @@
+// What the teacher's two dialogs hold: the students, and the addresses.
+import { button, make } from "../../output/web/dom.js";
+
+/** `act(method, path)` sends a request, and shows the class anew. */
+export function studentLists({ students, returning, removed }, act) {
+  // A row leaves at the first click, so a double click's second would hit the next student.
+  const once = (text, label, onclick, kind = "quiet") =>
+    button(text, (event) => event.detail < 2 && onclick(), { class: kind, "aria-label": label });
+  const list = (people, buttonsFor) =>
+    make(
+      "ul",
+      {},
+      people.map((student) =>
+        make("li", {}, make("bdi", {}, student.nickname), buttonsFor(student)),
+      ),
+    );
+  const letIn = ({ id }) => act("PUT", `students/${id}`);
+  const letInButton = (student) =>
+    once("Let in", `Let in ${student.nickname}`, () => letIn(student), "");
+  const refuseButton = ({ id, nickname }) =>
+    once("Refuse", `Refuse ${nickname}`, () => act("DELETE", `return/${id}`));
+  const removeButton = ({ id, nickname }) =>
+    once("Remove", `Remove ${nickname}`, () => act("DELETE", `students/${id}`));
+  async function letAllIn() {
+    for (const student of returning) await letIn(student);
+  }
+  return [
+    returning.length > 0 && [
+      make("h2", {}, "Asking to come back"),
+      make("p", {}, "Whoever you let in takes over that student's work, so check who is asking."),
+      returning.length > 1 && once("Let all in", "Let all in", letAllIn, ""),
+      list(returning, (student) => [letInButton(student), refuseButton(student)]),
+    ],
+    make("h2", {}, "In the class"),
+    list(students, removeButton),
+    // Folded away, as the class can see this, and a nickname may have been removed for a reason.
+    removed.length > 0 &&
+      make("details", {}, make("summary", {}, "Removed students"), list(removed, letInButton)),
+  ];
+}
+
+export function addressChoices({ address, addresses }, choose) {
+  return Object.entries(addresses).map(([url, network]) => {
+    const shown = url.replace("http://", "");
+    return button(network ? `${shown} (${network})` : shown, () => choose(url), {
+      class: shown === address ? "" : "quiet",
+      "aria-pressed": String(shown === address),
+    });
+  });
+}

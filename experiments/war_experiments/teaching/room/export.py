@@ -1,0 +1,40 @@
+"""The class as a CSV file."""
+
+from typing import Any
+
+from war_experiments.output.csv_file import csv_content
+from war_experiments.teaching.room.store import Store
+from war_experiments.teaching.room.systems import System
+
+# `csv_content` spells joiners out, which would break an emoji. Two of Unicode's noncharacters,
+# which it keeps for such use inside a program, stand in for them meanwhile.
+_JOINERS, _STAND_INS = "\u200c\u200d", "\ufdd0\ufdd1"
+
+
+def class_csv(store: Store) -> bytes:
+    rows = class_rows(store)
+    if not rows:
+        nobody = _row({"nickname": "", "answers": {}, "scores": {}})
+        return csv_content([nobody]).splitlines(keepends=True)[0]
+    for row in rows:
+        row["nickname"] = row["nickname"].translate(str.maketrans(_JOINERS, _STAND_INS))
+    return csv_content(rows).decode().translate(str.maketrans(_STAND_INS, _JOINERS)).encode()
+
+
+def class_rows(store: Store) -> list[dict[str, Any]]:
+    return [_row(student) for student in store.students()]
+
+
+def _row(student: dict[str, Any]) -> dict[str, Any]:
+    answers, game = student["answers"], student["answers"].get("game", {})
+    row = {"nickname": student["nickname"], "wars": game.get("wars"), "wars_won": game.get("won")}
+    row |= {f"card_{slot + 1}": picks for slot, picks in enumerate(game.get("slots", [None] * 4))}
+    row |= {name: answers.get(name) for name in ("control", "prediction")}
+    row["found_the_mark"] = answers.get("mark")
+    scored = "entry" if "entry" in answers else "system"
+    for column, name in (("system", scored), ("ordered_system", "ordered")):
+        row[column] = str(System.read(answers[name])) if name in answers else None
+    for name in ("first", "second", "long", "ordered"):
+        score = student["scores"].get(name, {})
+        row |= {f"{name}_{key}": score.get(key) for key in ("score", "low", "high", "games")}
+    return row

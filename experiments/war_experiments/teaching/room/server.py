@@ -1,0 +1,91 @@
+"""Opening a room: its socket, its file and its scorer."""
+
+import contextlib
+import ipaddress
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from war_env.support.checks import InputError, whole_number
+from war_env.support.extras import require
+from war_experiments.teaching.room.addresses import Addresses, read_address
+from war_experiments.teaching.room.scoring import keep_scoring
+from war_experiments.teaching.room.store import Store
+
+
+@dataclass(frozen=True)
+class Opened:
+    students: str
+    code: str
+    teacher: str
+    """The link with the teacher's secret."""
+    other_addresses: list[str]
+    local_only: bool
+    resumed: bool
+    seed: int
+
+
+def serve(
+    file: str | os.PathLike[str],
+    host: str,
+    port: int,
+    seed: int,
+    announce: Callable[[Opened], None],
+    address: str | None = None,
+) -> None:
+    """Run a class until Ctrl-C. A file that holds one is resumed. Students are shown `address`."""
+    uvicorn, *_ = (require(name, "classroom") for name in ("uvicorn", "starlette", "segno"))
+    from war_experiments.teaching.room.app import Room
+
+    if address is not None:
+        read_address(address, port)  # A bad one must leave no file behind.
+    with _listen(host, port) as listener, contextlib.closing(Store(file, seed)) as store:
+        host, port = listener.getsockname()
+        addresses = Addresses(store, host, port)
+        if address is not None:
+            addresses.choose(address)
+        app = Room(store, addresses).app()
+        found, shown = list(addresses.found()), addresses.shown()
+        teachers_host = "127.0.0.1" if host == "0.0.0.0" else host
+        announce(
+            Opened(
+                students=shown,
+                code=store.room["code"],
+                teacher=f"http://{teachers_host}:{port}/teacher#{store.room['secret']}",
+                other_addresses=[other for other in found if other != urlsplit(shown).hostname],
+                local_only=ipaddress.ip_address(found[0]).is_loopback,
+                resumed=store.resumed,
+                seed=int(store.room["seed"]),
+            )
+        )
+
+        stop = threading.Event()
+        # Each socket call hands Python's lock to the scorer for this long; the default is 5 ms.
+        sys.setswitchinterval(0.00001)
+        (scorer := threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)).start()
+        quiet = {"log_level": "error", "proxy_headers": False, "timeout_graceful_shutdown": 2}
+        try:
+            uvicorn.Server(uvicorn.Config(app, **quiet)).run([listener])
+        finally:
+            stop.set()
+            scorer.join(5)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        address = "127.0.0.1" if host == "localhost" else str(ipaddress.IPv4Address(host))
+    except ValueError:
+        raise InputError(
+            f"--host must be 0.0.0.0 or one of this machine's IPv4 addresses, not {host!r}"
+        ) from None
+    try:
+        return socket.create_server((address, whole_number("--port", port, 0, 65535)), backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(
+            f"cannot listen on {host}:{port}: {cause}; try another --port or --host"
+        ) from None

@@ -1,0 +1,8 @@
+"""The machinery of `tournament`: its entries, its referee, its standings and its files."""
+
+import lazy_loader
+
+# Released pickles look for these classes here.
+__getattr__, _, _ = lazy_loader.attach(
+    __name__, submod_attrs={"results": ["Pairing", "Standing", "Tournament"]}
+)

@@ -1,0 +1,90 @@
+"""A tournament as a picture."""
+
+import contextlib
+import warnings
+
+import numpy as np
+from matplotlib import font_manager
+
+from war_env.rules import describe_rules
+from war_experiments.output import plots
+from war_experiments.output.names import told_apart
+from war_experiments.tournaments.results import Tournament
+
+_MOST_LABELLED = 16
+
+
+def plot_tournament(played: Tournament) -> plots.Plot:
+    """A heat map of the scores. Against one opponent, the intervals stand beside it.
+
+    It may be shown in public, so it names nobody who has no score.
+    """
+    standings = [row for row in played.standings if row.rank]
+    if not standings:
+        figure, (panel,) = plots.new_plot(4, 1)
+        panel.set_axis_off()
+        figure.suptitle("No agent has a score.")
+        return figure
+    agents = [standing.agent for standing in standings]
+    opponents = agents if played.against is None else [played.against]
+    table, fair = played.table(), 1 / played.rules.players
+    cells = np.array([[table.get((a, b), (np.nan,) * 3) for b in opponents] for a in agents])
+
+    if played.against is None:
+        side = min(2.8 + 0.55 * len(agents), 18)
+        figure, (panel,) = plots.new_plot(side + 1.6, side)
+    else:
+        figure, (panel, intervals) = plots.new_plot(9, 2 + 0.28 * len(agents), columns=2)
+        panel.get_gridspec().set_width_ratios([1, 5])  # type: ignore[union-attr]
+        plots.interval_rows(intervals, cells[:, 0], fair)
+        plots.label(intervals, "", "score, with intervals that hold together; dashed: fair")
+
+    shown = played.shown_as()
+    names = told_apart([shown[agent] for agent in agents], 60)
+    marks = [" (peeks)" if standing.peeks else "" for standing in standings]
+    labels, fonts = _drawable(names)
+    labels = [label + mark for label, mark in zip(labels, marks, strict=True)]
+    plots.score_map(
+        panel,
+        cells,
+        fair,
+        labels,
+        labels if played.against is None else [plots.literal(played.against)],
+        labelled=len(opponents) <= _MOST_LABELLED,
+    )
+    figure.suptitle(
+        f"Score of each row's agent under {describe_rules(played.rules)}\n"
+        "bold: surely not fair; blank: not played",
+        fontsize=11,
+    )
+    for label in (*panel.get_xticklabels(), *panel.get_yticklabels()):
+        label.set_fontfamily(fonts)
+    return figure
+
+
+def _drawable(names: list[str]) -> tuple[list[str], list[str]]:
+    """The labels, and fonts that have their characters. A name that none can draw is numbered."""
+    usual = font_manager.findfont(font_manager.FontProperties())
+    missing, fonts = set("".join(names)), []
+    for file in (usual, *sorted(font.fname for font in font_manager.fontManager.ttflist)):
+        with contextlib.suppress(OSError, RuntimeError):
+            font = font_manager.get_font(file) if missing else None
+            # The "Last Resort" font has a box for every character.
+            if (
+                font
+                and "resort" not in font.family_name.lower()
+                and (has := missing & set(map(chr, font.get_charmap())))
+            ):
+                missing -= has
+                fonts.append(font.family_name)
+    lost = {row: name for row, name in enumerate(names, 1) if missing & set(name)}
+    if lost:
+        listed = ", ".join(f"{name} (row {row})" for row, name in lost.items())
+        warnings.warn(
+            f"no installed font can draw {listed} in the plot; install one, such as Noto Sans CJK",
+            stacklevel=2,
+        )
+    labels = [
+        f"row {row}" if row in lost else plots.literal(name) for row, name in enumerate(names, 1)
+    ]
+    return labels, fonts or ["sans-serif"]

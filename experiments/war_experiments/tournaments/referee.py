@@ -1,0 +1,65 @@
+"""Playing a tournament's duels, and keeping the agents that failed out of the rest."""
+
+from collections.abc import Sequence
+
+from war_env import AgentError, ObservationLevel
+from war_env.observations import OBSERVATION_LEVELS
+from war_experiments.duels.examination import Examined
+from war_experiments.duels.results import DuelResult
+from war_experiments.duels.run import Run
+from war_experiments.duels.tallies import Tallies
+from war_experiments.output.progress import Progress
+from war_experiments.tournaments.results import Pairing
+
+STOPPED = "the run was stopped first"
+
+
+class Referee:
+    """It can tell how a tournament stands at any moment, even before the agents are loaded.
+
+    `labels` name the `contestants`, and then their common opponent, if there is one.
+    """
+
+    def __init__(
+        self, labels: Sequence[str], contestants: int, pairs: Sequence[tuple[int, int]]
+    ) -> None:
+        self._labels, self._contestants, self._pairs = labels, contestants, pairs
+        self.examined: Sequence[Examined] = [Examined()] * len(labels)
+        self.tallies = Tallies()
+        self.failures: dict[int, AgentError] = {}
+        self._results: dict[tuple[int, int], DuelResult] = {}
+
+    def admit(self, run: Run, most_allowed: ObservationLevel) -> None:
+        self.examined, self.tallies = run.examined, run.tallies
+        allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(most_allowed) + 1]
+        for index, examined in enumerate(run.examined):
+            if examined.failure:
+                self._charge(index, examined.failure)
+            elif examined.observation_level not in allowed and index < self._contestants:
+                self.failures[index] = AgentError(
+                    f"agent {self._labels[index]} is barred: it observes "
+                    f"{examined.observation_level}, and the most allowed is {most_allowed}"
+                )
+
+    def play(self, run: Run, sides: tuple[int, int], progress: Progress) -> None:
+        if self.failures.keys().isdisjoint(sides):
+            try:
+                row = [self._labels[side] for side in sides]
+                self._results[sides] = run.play(sides, progress, row)
+            except AgentError as failure:
+                self._charge(sides[failure.side], failure)
+
+    def pairings(self) -> list[Pairing]:
+        """One for each pair, whether it has played or not."""
+        pairings = []
+        for sides in self._pairs:
+            errors = [str(self.failures[side]) for side in sides if side in self.failures]
+            result = self._results.get(sides)
+            error = None if result else [*errors, STOPPED][0]
+            pairings.append(Pairing(self._labels[sides[0]], self._labels[sides[1]], result, error))
+        return pairings
+
+    def _charge(self, index: int, failure: AgentError) -> None:
+        if index >= self._contestants:  # Without the common opponent, nothing can be played.
+            raise failure
+        self.failures[index] = failure

@@ -1,1 +1,0 @@
-"""The machinery of `train`: the learner, and its learning curves."""
