@@ -20,15 +20,15 @@ test: .venv/has-test
 test-all: $(ALL)
 
 test-sample: .venv/has-test .venv-extras/ready .venv-training/ready browsers
-	.venv/bin/pytest -n auto -m sample tests/war_experiments tests/auditing
-	.venv-extras/bin/pytest -n auto -m sample tests/extras
-	.venv-training/bin/pytest -n auto -m sample tests/training
+	.venv/bin/pytest -n auto -m "sample and (slow or audit)"
+	.venv-extras/bin/pytest -n auto -m "sample and extras"
+	.venv-training/bin/pytest -n auto -m "sample and training"
 
 test-slow: .venv/has-test
 	.venv/bin/pytest -n auto -m slow
 
 test-audit: .venv/has-test
-	.venv/bin/pytest -n auto tests/auditing
+	.venv/bin/pytest -n auto -m audit
 
 lint: .venv/has-lint node_modules/ready
 	.venv/bin/ruff check . .ci
@@ -45,10 +45,10 @@ test-wheel: .venv/has-lint
 	PYTHON=$(PYTHON) .ci/wheel
 
 test-extras: .venv-extras/ready browsers
-	.venv-extras/bin/pytest -n auto tests/extras
+	.venv-extras/bin/pytest -n auto -m extras
 
 test-training: .venv-training/ready
-	.venv-training/bin/pytest -n auto tests/training
+	.venv-training/bin/pytest -n auto -m training
 
 test-oldest: .venv-oldest/ready
 	.venv-oldest/bin/pytest -n auto -m "not slow"
@@ -90,7 +90,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	@touch $@
 
 .venv/has-test .venv/has-lint: .venv/has-%: .venv/has-project
-	$(INSTALL) --group $*
+	$(INSTALL) --editable ".[classroom]" --group $*
 	@touch $@
 
 .venv-extras/ready: .venv-extras/pyvenv.cfg pyproject.toml war_env/_version.py
@@ -99,18 +99,18 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 
 .venv-training/ready: .venv-training/pyvenv.cfg pyproject.toml agents/training/requirements.txt
 	$(INSTALL) "$(TORCH)"
-	$(INSTALL) --editable ".[train]" --group test -r agents/training/requirements.txt "$(TORCH)"
+	$(INSTALL) --editable ".[classroom,train]" --group test -r agents/training/requirements.txt "$(TORCH)"
 	@touch $@
 
 .venv-oldest/ready: .venv-oldest/pyvenv.cfg pyproject.toml
 	$(PYTHON) .ci/oldest.py > $(@D)/oldest.txt
-	$(INSTALL) --editable . --group test -r $(@D)/oldest.txt
+	$(INSTALL) --editable ".[classroom]" --group test -r $(@D)/oldest.txt
 	@touch $@
 
 .venv-newest/pyvenv.cfg: override PYTHON = .venv-python/bin/python
 .venv-newest/pyvenv.cfg: .venv-python/bin/python
 .venv-newest/ready: .venv-newest/pyvenv.cfg pyproject.toml
-	$(INSTALL) --editable . --group test
+	$(INSTALL) --editable ".[classroom]" --group test
 	@touch $@
 
 .venv-bench/ready: .venv-bench/pyvenv.cfg pyproject.toml experiments/benchmarks/requirements.txt

@@ -9,19 +9,29 @@ import forked
 from helpers import WAR
 from war_env.precompile import compile_all
 
-# These need libraries that only their own target installs, or take minutes.
-OTHER_SUITES = {"training": "test-training", "extras": "test-extras", "auditing": "test-audit"}
-collect_ignore = list(OTHER_SUITES)
+# The marks of whole files that take minutes, or import libraries that only their target installs.
+SUITES = ("audit", "extras", "training")
 
 # A shell's background jobs ignore Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def suites_left_out(config):
+    return [suite for suite in SUITES if suite not in config.option.markexpr]
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Import a suite's files only if `-m` names the suite. A file that is named is always run."""
+    if collection_path.match("test_*.py"):
+        source = collection_path.read_text("utf-8")
+        return any(f"pytest.mark.{suite}" in source for suite in suites_left_out(config)) or None
+    return None
+
+
 def pytest_terminal_summary(terminalreporter, config):
-    """Say which suites a run of all of tests/ has left out."""
-    if Path(__file__).parent in [Path(argument).resolve() for argument in config.args]:
-        left_out = (f"tests/{folder} (make {target})" for folder, target in OTHER_SUITES.items())
-        terminalreporter.write_line(f"Not run here: {', '.join(left_out)}")
+    if all(Path(argument).is_dir() for argument in config.args):
+        targets = ", ".join(f"make test-{suite}" for suite in suites_left_out(config))
+        terminalreporter.write_line(f"Not run here: {targets}")
 
 
 def pytest_sessionstart():

@@ -21,7 +21,7 @@ NAMES = released.public_names()
 
 
 @pytest.mark.slow
-# The training page needs torch, so tests/training runs it.
+# The training page needs torch, so test_training_page.py runs it.
 @pytest.mark.parametrize(
     "page", [p for p in WITH_EXAMPLES if p.stem != "training"], ids=lambda p: p.name
 )

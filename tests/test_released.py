@@ -34,7 +34,7 @@ def test_every_released_flag_keeps_its_default(release):
     [
         pytest.param(name, marks=[pytest.mark.slow] * (name in ("audit", "lessons")))
         for name in released.COMMANDS
-        if name != "report"  # That takes a minute, so tests/extras/test_pages.py checks its keys.
+        if name != "report"  # That takes a minute, so test_report.py checks its keys.
     ],
 )
 def test_every_released_json_key_is_printed(war, tmp_path, command):

@@ -1,4 +1,8 @@
+import pytest
+
 from helpers import DOCS, run_examples
+
+pytestmark = pytest.mark.training
 
 
 def test_the_training_pages_examples_run(tmp_path):

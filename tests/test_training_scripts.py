@@ -1,17 +1,19 @@
 """Each library, through the script that users are given. Ray is never started."""
 
 import runpy
-from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 import torch
 
+from helpers import ROOT
 from war_env import Rules, war_v0
 from war_experiments import duel
 
-SCRIPTS = Path(__file__).parents[2] / "agents" / "training"
+pytestmark = pytest.mark.training
+
+SCRIPTS = ROOT / "agents" / "training"
 STEPS = {
     "sb3_self_play": 40_000,
     "torchrl_ppo": 10_000,

@@ -31,7 +31,7 @@ jobs:
         shell: bash # It stops at the first command that fails.
         run: |
           python -m pip install "pip>=25.1"
-          python -m pip install --editable . --group test
+          python -m pip install --editable ".[classroom]" --group test
           war no-edge
           pytest -n auto -m "not slow"
 

@@ -15,8 +15,8 @@ import numpy as np
 from war_env import Rules
 from war_env.rules import CHOICES
 
-DATA = Path(__file__).parent.parent / "data"
-DOCS = DATA.parent.parent / "docs"
+ROOT = Path(__file__).parents[2]
+DATA, DOCS = ROOT / "tests" / "data", ROOT / "docs"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
 # The folders of what 6a01b3e, 1e9825a and 8dbc7fe stored.
 RELEASES = ("release-0.1.0", "release-0.2.0", "release-0.3.0")

@@ -9,7 +9,7 @@ from war_agents import PolicyAgent
 from war_env import AgentError
 from war_experiments import duel, tournament
 
-pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+pytestmark = [pytest.mark.training, pytest.mark.usefixtures("in_an_empty_folder")]
 torch.set_num_threads(1)
 
 SAMPLES = """

@@ -11,6 +11,8 @@ from helpers import Recorder, same
 from war_env import Rules, war_v0
 from war_env.sb3 import WarVecEnv
 
+pytestmark = pytest.mark.training
+
 ID = "war_env/War-v0"
 SMALL = {"ranks": 4, "suits": 2, "war_cards": 2, "max_battles": 12}
 

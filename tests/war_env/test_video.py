@@ -1,7 +1,10 @@
 import gymnasium
 import imageio_ffmpeg
+import pytest
 
 import war_env  # noqa: F401
+
+pytestmark = pytest.mark.extras
 
 
 def test_record_video_writes_a_frame_for_each_step(tmp_path):

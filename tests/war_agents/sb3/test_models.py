@@ -43,7 +43,7 @@ from war_env.settings import Settings
 from war_env.support.checks import InputError
 from war_experiments import duel, train
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+pytestmark = [pytest.mark.training, pytest.mark.filterwarnings("error::UserWarning")]
 torch.set_num_threads(1)
 
 ID = "war_env:war_env/War-v0"

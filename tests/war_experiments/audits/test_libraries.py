@@ -2,11 +2,11 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 import torch
 
+from helpers import ROOT
 from war_agents import PolicyAgent
 from war_env import AgentError
 from war_experiments import audit, audit_command, audits, duel
@@ -14,7 +14,9 @@ from war_experiments.audits import commands
 from war_experiments.audits.envs.trial_specs import LIMITS
 from war_experiments.audits.pipelines.trials import BY_NAME
 
-SCRIPTS = Path(__file__).parents[2] / "agents" / "training"
+pytestmark = pytest.mark.training
+
+SCRIPTS = ROOT / "agents" / "training"
 SHORTER_SB3 = {"60_000, 48": "12_000, 16", "n_steps=64": "n_steps=16", "2.01": "2.13"}
 DQN = """
 import torch

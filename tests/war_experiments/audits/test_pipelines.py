@@ -1,4 +1,4 @@
-"""The audit of functions: its envs, statistics and command. tests/auditing plants bugs in one."""
+"""The audit of functions: its envs, statistics and command."""
 
 import json
 import os

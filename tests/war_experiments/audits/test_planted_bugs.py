@@ -1,12 +1,13 @@
 """Bugs that are planted in a sound pipeline, by changing its lines, and what the audit says."""
 
-from pathlib import Path
-
 import pytest
 
+from helpers import ROOT
 from war_experiments import audit, audits
 
-SOUND = Path(__file__).parents[2] / "experiments" / "benchmarks" / "numpy_pipeline.py"
+pytestmark = pytest.mark.audit
+
+SOUND = ROOT / "experiments" / "benchmarks" / "numpy_pipeline.py"
 UNPACK = "    values = value(policy, seen)\n"
 PLAY = "    returns, _ = episodes(policy, env_id, seed, 50)\n"
 STEP = "        rollout = []\n"

@@ -3,6 +3,8 @@
 import pytest
 from planted_bugs import BUGS, audit_here, is_found
 
+pytestmark = pytest.mark.audit
+
 
 @pytest.mark.parametrize("learner", ["PG", "Q"])
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: f"{bug.interface}, {bug.name}")

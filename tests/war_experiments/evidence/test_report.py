@@ -9,6 +9,8 @@ import released
 from browser import chromium
 from helpers import stored_json
 
+pytestmark = pytest.mark.extras
+
 
 @pytest.fixture
 def page():

@@ -6,6 +6,8 @@ from nbclient import NotebookClient
 
 from war_experiments.teaching.notebooks import copy_lessons
 
+pytestmark = pytest.mark.extras
+
 FOLDED_CODE = re.compile(r"<details>.*```python\n(.*)```.*</details>", re.DOTALL)
 PREPARE = """
 import gc

@@ -10,6 +10,8 @@ from war_env import Rules
 from war_experiments.tournaments.leaderboard import leaderboard_page
 from war_experiments.tournaments.results import Standing, Tournament
 
+pytestmark = pytest.mark.extras
+
 NAMES = (
     "Ann Lee",
     "Mohammed Wondwossen",

@@ -12,6 +12,8 @@ from helpers import DATA, RELEASES, assert_callable_as, same, stored_json
 from war_env import BatchEnv
 from war_env.sb3 import WarVecEnv
 
+pytestmark = pytest.mark.training
+
 ID = "war_env/War-v0"
 SMALL = {"ranks": 4, "suits": 2, "war_cards": 2, "max_battles": 12, "reward_type": "cards"}
 

@@ -17,6 +17,8 @@ from helpers import is_running, wait_until
 from war_agents import PolicyAgent
 from war_experiments import duel, no_edge, tournament
 
+pytestmark = pytest.mark.extras
+
 LOOPBACK = [
     "--host",
     "127.0.0.1",

@@ -18,6 +18,8 @@ from war_experiments.stats.tally import Tally
 from war_experiments.stats.verdicts import verdict_of
 from war_experiments.teaching.room.systems import System
 
+pytestmark = pytest.mark.extras
+
 SYSTEMS = [
     {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"},
     {"byRank": [3, 1, 0, 2], "afterWin": "stay", "afterLoss": "switch"},

@@ -10,6 +10,8 @@ from looks import accessibility_faults, layout_faults, smallest_text
 from people import Student
 from tabs import browser_tabs
 
+pytestmark = pytest.mark.extras
+
 GIVEAWAYS = ("luck", "edge", "illusion", "chance", "no system", "cannot")
 # A small phone, a phone on its side, a phone at 200% zoom, and a laptop at 200% zoom.
 SCREENS = ((320, 568), (844, 340), (195, 330), (683, 325))

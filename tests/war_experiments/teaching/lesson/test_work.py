@@ -7,6 +7,8 @@ from people import Student
 from tabs import browser_tabs
 from war_experiments.output.pages import fill_page
 
+pytestmark = pytest.mark.extras
+
 RELEASED = stored_json("release-0.2.0", "lesson-places")
 PLACES = RELEASED["places"]
 RELEASED_SCREENS = (

@@ -6,6 +6,8 @@ import pytest
 
 from browser import PHONE, PROJECTOR, chromium
 
+pytestmark = pytest.mark.extras
+
 
 @pytest.fixture
 def replay(war, tmp_path):

@@ -12,6 +12,8 @@ from looks import accessibility_faults
 from people import Person, Student
 from tabs import BROWSERS, browser_tabs
 
+pytestmark = pytest.mark.extras
+
 PLACES = stored_json("release-0.2.0", "lesson-places")["places"]
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 AT_THE_PLAN = {"format": 2, "screen": "build", "control": 4, "play": PLACES["end"]["play"]}

@@ -12,6 +12,8 @@ from tabs import browser_tabs
 from war_experiments.teaching.room.course import STEPS
 from war_experiments.teaching.room.store import Store
 
+pytestmark = pytest.mark.extras
+
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 # Each round's answer, games, mean score, and the half width of its intervals.
 ROUNDS = {

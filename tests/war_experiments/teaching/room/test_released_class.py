@@ -9,7 +9,7 @@ import released_room
 from browser import Room
 from helpers import DATA, RELEASES, stored_json
 
-pytestmark = pytest.mark.parametrize("release", RELEASES[1:])
+pytestmark = [pytest.mark.extras, pytest.mark.parametrize("release", RELEASES[1:])]
 
 
 def test_every_released_route_answers_with_its_released_keys(release, tmp_path):

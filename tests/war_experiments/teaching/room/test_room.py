@@ -17,6 +17,8 @@ from war_experiments.teaching.room.class_file import CLASS_FORMAT
 from war_experiments.teaching.room.export import class_rows
 from war_experiments.teaching.room.store import Store
 
+pytestmark = pytest.mark.extras
+
 SYSTEM = {"byRank": [0, 2, 3, 3], "afterWin": "rank", "afterLoss": "rank"}
 
 
