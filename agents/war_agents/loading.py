@@ -16,6 +16,7 @@ from war_env import Agent, AgentError, Strategy
 from war_env.failures import naming
 from war_env.settings import Settings
 from war_env.support.checks import InputError, suggestion
+from war_env.support.extras import require_installed
 from war_env.support.seeds import as_seed
 
 _FILE_SUFFIXES = (*CODE_SUFFIXES, ".zip")
@@ -59,7 +60,20 @@ def find_agent(name: str | os.PathLike[str] | Agent | Strategy) -> Agent:
     if not isinstance(name, str | os.PathLike):
         return agent_of(name)
     name = os.fspath(name)
-    return BASELINES[name] if name in BASELINES else ProcessAgent(find_program(name))
+    return BASELINES[name] if name in BASELINES else process_agent_for(find_program(name))
+
+
+def process_agent_for(program: Program) -> ProcessAgent:
+    """The agent, not yet loaded. A missing extra is reported now, before any user's code runs."""
+    if program.kind == "notebook":
+        require_installed("IPython", "classroom")
+    elif program.kind == "model":
+        from war_agents.sb3.model_file import read_model
+
+        with contextlib.suppress(InputError):  # Loading a damaged file reports the damage.
+            read_model(program.content)
+            require_installed("stable_baselines3", "train")
+    return ProcessAgent(program)
 
 
 def find_program(name: str) -> Program:
@@ -101,6 +115,11 @@ def trained_on(agent: object) -> Settings | None:
             return read_model(program.content)[0].settings
     settings = getattr(agent, "trained_on", None)
     return settings if isinstance(settings, Settings) else None
+
+
+def trained_peek_rate(settings: Settings | None) -> float | None:
+    """The `peek_rate` of a model's training; None if the model does not peek."""
+    return settings.peek_rate if settings and settings.observation_level == "peek" else None
 
 
 def _unpickle(name: str, place: str, attribute: str, content: bytes | None, digest: str) -> Agent:

@@ -1,6 +1,6 @@
 """Importing the libraries that only an extra installs."""
 
-import importlib
+import importlib.util
 from typing import Any
 
 
@@ -13,6 +13,17 @@ def require(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise MissingExtraError(
-            f'{error.name} is not installed; in the war-env folder, run: pip install ".[{extra}]"'
-        ) from None
+        raise _missing(str(error.name), extra) from None
+
+
+def require_installed(package: str, extra: str) -> None:
+    """Like `require`, for a package that is slow to import, or that only a child process needs."""
+    if importlib.util.find_spec(package) is None:
+        raise _missing(package, extra)
+
+
+def _missing(module: str, extra: str) -> MissingExtraError:
+    package = module.partition(".")[0]
+    return MissingExtraError(
+        f'{package} is not installed; in the war-env folder, run: pip install ".[{extra}]"'
+    )

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from war_agents.user_code.opened_files import OpenedFiles
+from war_agents.user_code.usage import Usage
 from war_env import Act, Agent, Rules
 from war_env.agent import Player, agent_name
 from war_env.support.seeds import derive
@@ -76,9 +77,10 @@ class SeededAgent:
     """A user's agent in this process. What it draws follows from `seed`, on whichever thread."""
 
     def __init__(
-        self, agent: Agent, generators: BorrowedGenerators, seed: int, opened: OpenedFiles | None
+        self, agent: Agent, generators: BorrowedGenerators, seed: int, tracks_files: bool
     ) -> None:
-        self.name, self.opened = agent_name(agent), opened
+        self.name = agent_name(agent)
+        self._opened = OpenedFiles() if tracks_files else None
         self.observation_level, self.step_unit = agent.observation_level, agent.step_unit
         self._agent, self._generators = agent, generators
         self._seeds = (derive(seed, call) for call in itertools.count())
@@ -87,7 +89,10 @@ class SeededAgent:
         player = self._call(Player, self._agent, rules, num_games, rng)
         return functools.partial(self._call, player.act)
 
+    def end_chunk(self) -> Usage:
+        return Usage(files=self._opened.digests()) if self._opened else Usage()
+
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        noting = self.opened.on_this_thread() if self.opened else contextlib.nullcontext()
+        noting = self._opened.on_this_thread() if self._opened else contextlib.nullcontext()
         with self._generators.seeded(next(self._seeds)), noting:
             return function(*arguments)

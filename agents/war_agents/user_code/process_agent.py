@@ -21,9 +21,9 @@ from war_agents.user_code.folders import Snapshot, WorkingCopy
 from war_agents.user_code.limits import Limits as Limits  # Released pickles name it here.
 from war_agents.user_code.limits import Watch
 from war_agents.user_code.program import Program
+from war_agents.user_code.usage import Usage
 from war_env import Act, AgentError, ObservationLevel, Rules, StepUnit
 from war_env.failures import naming
-from war_env.support.extras import MissingExtraError
 
 Answer = TypeVar("Answer")
 
@@ -73,7 +73,7 @@ class ProcessAgent:
         self._end_process: Callable[[], object] = lambda: None
         self._closed = False
         self._loading, self._starting = threading.Lock(), threading.Lock()
-        self._seconds_played, self._seconds_allowed = 0.0, self._limits.time_limit
+        self._seconds_played = 0.0
         self._keys = itertools.count()
         self._finished_keys: list[int] = []
 
@@ -100,7 +100,7 @@ class ProcessAgent:
         answer: Answer = self._ask(process, hosting.apply, function, *arguments)
         return answer
 
-    def begin_chunk(self, seed: int, seconds_allowed: float) -> None:
+    def begin_chunk(self, seed: int) -> None:
         """Get ready for some deals, which then go the same way in any process."""
         process = self._running()
         if self._reloads and process.was_used and not self._may_play_on(process):
@@ -108,13 +108,15 @@ class ProcessAgent:
             process = self._running()
         process.was_used = True
         self._ask(process, entropy.seed_everything, seed)
-        self._seconds_played, self._seconds_allowed = 0.0, seconds_allowed
+        self._seconds_played = 0.0
 
-    def end_chunk(self) -> tuple[float, dict[str, str]]:
-        """The seconds that it has played since `begin_chunk`, and its `opened_files`."""
+    def end_chunk(self) -> Usage:
+        """The agent's usage since `begin_chunk`."""
         assert self._process
         self._process.watch.look()
-        return self._seconds_played, self._ask(self._process, hosting.opened_files)
+        files, loaded = self._ask(self._process, hosting.opened_files), self._process.loaded
+        passed_over = frozenset(loaded.cells.passed_over)
+        return Usage(self._seconds_played, files, passed_over, loaded.observation_level)
 
     def opened_files(self) -> dict[str, str]:
         """The digests of the user's files that it has read."""
@@ -210,7 +212,7 @@ class ProcessAgent:
 
     def _play(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """A call that counts towards the time limit."""
-        timeout, seconds_left = self._limits.timeout, self._seconds_allowed - self._seconds_played
+        timeout, seconds_left = self._limits.timeout, self._limits.time_limit - self._seconds_played
         with self._blamed(), _telling_limits(process.child, process.watch):
             if seconds_left <= 0:
                 raise ChildTimedOut(self._limits.too_slow)
@@ -236,10 +238,6 @@ class ProcessAgent:
             raise naming(self.name, ending, joint=" ") from None
         except ChildFault as fault:
             raise naming(self.name, fault.args[0], joint=" raised ") from fault
-        except MissingExtraError as missing:
-            if self.program.folder is None:
-                raise
-            raise naming(self.name, missing) from None  # One hand-in must not end a class's run.
 
 
 @dataclass(frozen=True, eq=False)

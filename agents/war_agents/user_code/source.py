@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from war_env import AgentError
+from war_env.support.extras import require
 
 CODE_SUFFIXES = (".py", ".py.txt", ".ipynb", ".ipynb.txt", ".ipynb.json")
 _NOTEBOOKS_START = re.compile(rb'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
@@ -107,9 +108,8 @@ def python_sources(content: bytes, name: str) -> list[str]:
 
 def without_magics(source: str) -> str:
     """The plain Python that IPython makes of a source with magics or shell lines."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
+    transformers = require("IPython.core.inputtransformer2", "classroom")
     try:
-        return str(TransformerManager().transform_cell(source))
+        return str(transformers.TransformerManager().transform_cell(source))
     except Exception:  # Running it says what is wrong.
         return source

@@ -1,4 +1,7 @@
-"""A duel cut into chunks of deals. The cuts are fixed beforehand, so any worker may play any."""
+"""The jobs that a run gives its workers: playing a chunk of deals, and inspecting an agent.
+
+The chunks are fixed beforehand and seeded by their first deal, so any worker may play any chunk.
+"""
 
 import functools
 import math
@@ -6,41 +9,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from war_agents.baselines import BASELINES
+from war_agents.inspection import AgentInfo, inspect_agent
 from war_agents.user_code.generators import SeededAgent
-from war_agents.user_code.opened_files import OpenedFiles
 from war_agents.user_code.process_agent import ProcessAgent
-from war_env import Agent, AgentError, ObservationLevel, Rules
-from war_env.agent import agent_name
+from war_agents.user_code.usage import Usage
+from war_env import Agent, AgentError, Rules
 from war_env.match import play_deals
-from war_env.observations import OBSERVATION_LEVELS
 from war_env.support.seeds import derive
 from war_env.support.threads import Heartbeat
-from war_experiments.duels.lineup import Lineup, cells_of, charged_to
-from war_experiments.duels.tallies import Usage
+from war_experiments.duels.lineup import Lineup, charged_to
+from war_experiments.duels.plan import Plan
 from war_experiments.stats.tally import Tally
 
 _SMALLEST, _LARGEST = 64, 32_768
-_MATCHES = 64
 
 
 @dataclass(frozen=True)
-class Chunk:
-    """Some deals of the duel between two of a run's agents."""
+class Job:
+    sides: tuple[int, ...]
+    """The agents that the job needs, by their indices in the lineup."""
+    plan: Plan
 
-    sides: tuple[int, int]
-    rules: Rules
-    seed: int
-    peek_rate: float
+
+@dataclass(frozen=True)
+class Chunk(Job):
     deals: range
-    split: bool
-    """Whether to play it as many matches. What an agent draws may tie a match's games together,
-    and it takes many matches to see whether it does."""
-    levels: Sequence[ObservationLevel | None]
-    """For each side, what it observed when it was examined. It may see no more here."""
-    seconds_left: Sequence[float]
-    """For each side, what is left of its time limit."""
-    notes_files: bool
-    """Whether to note what an agent in this process reads. One in its own process always does."""
+    matches: int
+    """How many times the agents are started, each time for an equal share of the deals."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ class Played:
 
 
 def cut(first: int, total: int, sequential: bool) -> Iterator[range]:
-    """The chunks from deal `first` on. A run that may stop early begins with small ones."""
+    """The chunks from deal `first` on. A run that may stop early begins with small chunks."""
     while first < total:
         size = min(max(first // 2, _SMALLEST), _LARGEST) if sequential else _LARGEST
         yield range(first, min(first + size, total))
@@ -59,51 +54,46 @@ def cut(first: int, total: int, sequential: bool) -> Iterator[range]:
 
 
 def play_chunk(lineup: Lineup, chunk: Chunk, heartbeat: Heartbeat) -> Played:
-    size = math.ceil(len(chunk.deals) / (_MATCHES if chunk.split else 1))
-    tally = Tally.empty(chunk.rules.players)
-    with lineup.seated(chunk.sides, chunk.seed) as seated:
-        agent, opponent = (_ready(each, side, chunk, lineup) for side, each in enumerate(seated))
+    plan = chunk.plan
+    size = math.ceil(len(chunk.deals) / chunk.matches)
+    tally = Tally.empty(plan.rules.players)
+    with lineup.seated(chunk.sides, plan.seed) as seated:
+        agent, opponent = (_seeded(each, side, chunk, lineup) for side, each in enumerate(seated))
         for start in range(0, len(chunk.deals), size):
             deals = chunk.deals[start : start + size]
             points, unfinished = play_deals(
-                agent, opponent, chunk.rules, chunk.seed, deals, chunk.peek_rate, heartbeat
+                agent, opponent, plan.rules, plan.seed, deals, plan.peek_rate, heartbeat
             )
-            tally += Tally.of(chunk.rules.players, deals, points, unfinished)
+            tally += Tally.of(plan.rules.players, deals, points, unfinished)
         return Played(tally, [_usage(agent, 0), _usage(opponent, 1)])
 
 
-def _ready(agent: Agent, side: int, chunk: Chunk, lineup: Lineup) -> Agent:
-    """The agent, with chance that follows from the chunk's place in the duel."""
-    seed = derive(chunk.seed, "chance", chunk.deals.start, side)
-    with charged_to(side):
-        if isinstance(agent, ProcessAgent):
-            agent.begin_chunk(seed, chunk.seconds_left[side])
-            _check_level(agent, chunk.levels[side])
-            return agent
-    if getattr(agent, "draws_only_from_rng", False):
-        return agent
-    return SeededAgent(agent, lineup.generators, seed, OpenedFiles() if chunk.notes_files else None)
-
-
-def _check_level(agent: Agent, examined: ObservationLevel | None) -> None:
-    level = agent.observation_level
-    if examined and OBSERVATION_LEVELS.index(level) > OBSERVATION_LEVELS.index(examined):
-        raise AgentError(
-            f"agent {agent_name(agent)} is barred: it observes {level} in play, but observed "
-            f"{examined} when it was first loaded"
-        )
-
-
-def _usage(agent: Agent, side: int) -> Usage:
-    if isinstance(agent, ProcessAgent):
-        with charged_to(side):
-            return Usage(*agent.end_chunk(), cells_of(agent).passed_over)
-    if isinstance(agent, SeededAgent) and agent.opened:
-        return Usage(files=agent.opened.digests())
-    return Usage()
+def inspect_one(lineup: Lineup, job: Job, heartbeat: Heartbeat) -> AgentInfo:
+    try:
+        with lineup.seated(job.sides, job.plan.seed) as (agent,):
+            return inspect_agent(agent, job.plan.rules, lineup.generators)
+    except AgentError as failure:
+        return AgentInfo(failure=failure)
 
 
 @functools.cache
 def compile_now() -> None:
-    """Have the kernel compiled here and now, and not by each worker against a clock."""
+    """Compile the kernel before the workers start, so that no agent's time limit pays for it."""
     play_deals(BASELINES["slot0"], BASELINES["slot0"], Rules(), 0, range(1))
+
+
+def _seeded(agent: Agent, side: int, chunk: Chunk, lineup: Lineup) -> Agent:
+    """The agent, with its global random generators seeded for this chunk."""
+    seed = derive(chunk.plan.seed, "chance", chunk.deals.start, side)
+    if isinstance(agent, ProcessAgent):
+        with charged_to(side):
+            agent.begin_chunk(seed)
+        return agent
+    if getattr(agent, "draws_only_from_rng", False):
+        return agent
+    return SeededAgent(agent, lineup.generators, seed, lineup.tracks_files)
+
+
+def _usage(agent: Agent, side: int) -> Usage:
+    with charged_to(side):
+        return agent.end_chunk() if isinstance(agent, ProcessAgent | SeededAgent) else Usage()

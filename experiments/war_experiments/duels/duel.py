@@ -1,17 +1,19 @@
-"""One agent against copies of another."""
+"""`duel`: from names and arguments to agents and a plan, and then to a run."""
 
 import contextlib
 import os
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from war_agents.loading import find_agent, make_agent, trained_on
+from war_agents.loading import find_agent, make_agent, trained_on, trained_peek_rate
 from war_agents.user_code.process_agent import ProcessAgent
 from war_env import Agent, Rules, Strategy
+from war_env.support.machine import worker_count
 from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.duels.lineup import Lineup, load_seed
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
-from war_experiments.duels.run import Runner, peek_rate_of
+from war_experiments.duels.run import Run, start_local_run
 from war_experiments.output.progress import Progress, no_progress
 
 AnyAgent: TypeAlias = Agent | Strategy | str | os.PathLike[str]
@@ -52,31 +54,59 @@ def duel(
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
     """
-    runner = new_runner(workers, scheduler, checkpoint)
-    found = find_agent(a), find_agent(b)  # A wrong name is told before anyone's code runs.
+    workers = worker_count(workers)
+    found = find_agent(a), find_agent(b)  # A wrong name is reported before any user's code runs.
     if peek_rate is None:
-        rates = [rate for agent in found if (rate := peek_rate_of(trained_on(agent))) is not None]
-        peek_rate = rates[0] if rates else 1.0
-    seed = runner.saved_seed if seed is None else seed
+        peek_rate = _default_peek_rate(found)
     plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
-    runner.check_settings("duel", plan)
+    plan = check_long_run(plan, seed, scheduler, checkpoint)
+    with (
+        _load((a, b), found, plan.seed) as agents,
+        start_run(plan, Lineup(agents), workers, scheduler, checkpoint) as run,
+    ):
+        return run.play((0, 1), progress)
+
+
+def check_long_run(
+    plan: Plan, seed: int | None, scheduler: str | None, checkpoint: str | os.PathLike[str] | None
+) -> Plan:
+    """Refuse a bad scheduler or checkpoint. With no `seed`, the plan takes the checkpoint's."""
+    if scheduler is None and checkpoint is None:
+        return plan
+    from war_experiments.duels.long_runs.start import checked_plan
+
+    return checked_plan(plan, seed, scheduler, checkpoint)
+
+
+def start_run(
+    plan: Plan,
+    lineup: Lineup,
+    workers: int | None,
+    scheduler: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> contextlib.AbstractContextManager[Run]:
+    if scheduler is None and checkpoint is None:
+        return start_local_run(plan, lineup, workers)
+    from war_experiments.duels.long_runs.start import start_long_run
+
+    return start_long_run(plan, lineup, workers, scheduler, checkpoint)
+
+
+def _default_peek_rate(agents: Sequence[Agent]) -> float:
+    for agent in agents:
+        if (rate := trained_peek_rate(trained_on(agent))) is not None:
+            return rate
+    return 1.0
+
+
+@contextlib.contextmanager
+def _load(given: Sequence[AnyAgent], found: Sequence[Agent], seed: int) -> Iterator[list[Agent]]:
+    """Load the agents. A file that was given by name gets a seeded process, for this duel only."""
     with contextlib.ExitStack() as processes:
         agents = []
-        for side, (given, agent) in enumerate(zip((a, b), found, strict=True)):
-            if isinstance(agent, ProcessAgent) and agent is not given:
-                agent = ProcessAgent(agent.program, seed=load_seed(plan.seed, side), reloads=True)
+        for side, agent in enumerate(found):
+            if isinstance(agent, ProcessAgent) and agent is not given[side]:
+                agent = ProcessAgent(agent.program, seed=load_seed(seed, side), reloads=True)
                 processes.callback(agent.close)
             agents.append(make_agent(agent))
-        with runner.start("duel", plan, Lineup(agents)) as run:
-            return run.play((0, 1), progress)
-
-
-def new_runner(
-    workers: int | None, scheduler: str | None, checkpoint: str | os.PathLike[str] | None
-) -> Runner:
-    """What runs the duels of a command that was given these three arguments."""
-    if scheduler is None and checkpoint is None:
-        return Runner(workers)
-    from war_experiments.duels.long_runs.start import LongRunner
-
-    return LongRunner(workers, scheduler, checkpoint)
+        yield agents

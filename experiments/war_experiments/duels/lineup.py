@@ -1,12 +1,10 @@
-"""The agents of a run."""
+"""The agents of a run, and how a worker gets hold of them."""
 
 import contextlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from war_agents.user_code.generators import BorrowedGenerators
-from war_agents.user_code.limits import Limits
-from war_agents.user_code.loader import CellsNotRun
 from war_agents.user_code.process_agent import ProcessAgent
 from war_agents.user_code.program import program_of
 from war_env import Agent, AgentError
@@ -15,49 +13,48 @@ from war_env.support.seeds import derive
 
 
 class Lineup:
-    """Agents that play as they are. A tournament's subclass gives each duel processes of its own.
-
-    A job names its agents by their places in `agents`, which are its `sides`.
-    """
+    """Agents that all workers share. A tournament's subclass gives each worker new processes."""
 
     def __init__(self, agents: Sequence[Agent]) -> None:
         self.agents = list(agents)
         self.names = list(map(agent_name, agents))
         self.programs = [program_of(agent) for agent in agents]
-        self.limits, self.generators = Limits(), BorrowedGenerators()
-        # A program's values and generators are shared by all that its process plays.
-        self._takes_turns = any(
+        self.generators = BorrowedGenerators()
+        self.tracks_files = False
+        """Whether to record the files that agents read in this process. A child always does."""
+        # A program's variables and generators are shared by all the games that its process plays.
+        self._is_serial = any(
             isinstance(agent, ProcessAgent) and agent.program.kind != "model" for agent in agents
         )
-        self._turn = threading.Lock() if self._takes_turns else contextlib.nullcontext()
+        self._in_use = threading.Lock() if self._is_serial else contextlib.nullcontext()
 
     def usable_workers(self, workers: int) -> int:
-        return 1 if self._takes_turns else workers
+        return 1 if self._is_serial else workers
 
     @contextlib.contextmanager
     def seated(self, sides: Sequence[int], seed: int) -> Iterator[list[Agent]]:
-        """These agents, ready for one job of the duel with this seed. Any thread may ask."""
-        with self._turn:
+        """The agents at these indices, loaded, for one job of the duel that has this seed."""
+        with self._in_use:
             yield loaded([self.agents[side] for side in sides])
 
-    def maker(self) -> Callable[[Sequence[Agent]], "Lineup"]:
-        """What makes a lineup like this one from its agents, on another machine."""
+    def factory(self) -> Callable[[Sequence[Agent]], "Lineup"]:
+        """A function that a cluster's worker calls to rebuild this lineup from its agents."""
         return Lineup
 
     def end_duel(self) -> None:
-        """End whatever `seated` has started so far."""
+        """End any processes that `seated` has started."""
 
     def close(self) -> None:
         self.generators.close()
 
 
 def load_seed(duel_seed: int, side: int) -> int:
-    """For what a program draws as it loads. It is the same in a duel and in a tournament's row."""
+    """The seed under which a program loads. It is the same in a duel and in a tournament's row."""
     return derive(duel_seed, "load", side)
 
 
 def loaded(agents: list[Agent]) -> list[Agent]:
-    """The agents, each with its program run."""
+    """The same agents, after running the program of each."""
     for side, agent in enumerate(agents):
         if isinstance(agent, ProcessAgent):
             with charged_to(side):
@@ -67,6 +64,7 @@ def loaded(agents: list[Agent]) -> list[Agent]:
 
 @contextlib.contextmanager
 def charged_to(side: int) -> Iterator[None]:
+    """Mark any `AgentError` as the failure of this side."""
     try:
         yield
     except AgentError as error:
@@ -74,5 +72,7 @@ def charged_to(side: int) -> Iterator[None]:
         raise
 
 
-def cells_of(agent: Agent) -> CellsNotRun:
-    return agent.load().cells if isinstance(agent, ProcessAgent) else CellsNotRun()
+def failure_of(agent: Agent, side: int, cause: str) -> AgentError:
+    error = AgentError(f"agent {agent_name(agent)} {cause}")
+    error.side = side
+    return error

@@ -1,9 +1,8 @@
-"""What a table of duels is to play, and how its tallies become results."""
+"""How many deals a duel plays, when it may stop, and how its tally becomes a result."""
 
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from war_env import Rules
 from war_env.rules import as_rules
@@ -35,11 +34,13 @@ class Plan:
     peek_rate: float
     until_decided: bool
     comparisons: int
+    command: str = "duel"
+    """Which kind of run this is. A checkpoint records it."""
     widest: float = 1.0
     """A sequential duel goes on, verdict or not, until its interval is no wider than this."""
-    as_format_1: bool = False
-    """For a run that began in such a checkpoint: one seed for all rows, even stakes on all bets,
-    no `widest`, and one match to a chunk."""
+    matches: int = 64
+    """The starts of the agents in each chunk, if an agent may correlate the games of one start.
+    It takes many starts to detect such correlation."""
 
     @classmethod
     def make(
@@ -51,6 +52,7 @@ class Plan:
         peek_rate: float = 1.0,
         until_decided: bool = False,
         comparisons: int = 1,
+        command: str = "duel",
     ) -> "Plan":
         """Check a caller's arguments, and fill in the defaults."""
         rules, margin = as_rules(rules), check_margin(margin)
@@ -60,29 +62,19 @@ class Plan:
         else:
             deals = math.ceil(whole_number("games", games, 1, _MOST_GAMES) / rules.players)
         rate = fraction("peek_rate", peek_rate)
-        return cls(rules, deals, as_seed(seed), margin, rate, bool(until_decided), comparisons)
-
-    def settings(self) -> dict[str, Any]:
-        """What a checkpoint must agree with."""
-        names = ("seed", "margin", "peek_rate", "until_decided")
-        chosen = {name: getattr(self, name) for name in names}
-        return {
-            **dataclasses.asdict(self.rules),
-            **chosen,
-            "games": self.deals * self.rules.players,
-        }
+        sequential = bool(until_decided)
+        return cls(rules, deals, as_seed(seed), margin, rate, sequential, comparisons, command)
 
     def for_row(self, *row: str) -> "Plan":
-        """The same plan with luck of its own, so that no row of a table repeats another's."""
-        seed = self.seed if self.as_format_1 else derive(self.seed, "row", *row) % 2**32
-        return dataclasses.replace(self, seed=seed)
+        """The same plan with a seed for this row, so that a table's rows are independent."""
+        return dataclasses.replace(self, seed=derive(self.seed, "row", *row) % 2**32)
 
     def result(self, agent: str, opponent: str, tally: Tally) -> DuelResult:
         alpha = ALPHA / self.comparisons
         if dependent := tally.dependent:
             low, high = interval_over_matches(tally, alpha, self.until_decided)
         else:
-            low, high = self._interval(tally)
+            low, high = self.betting_interval(tally)
         return DuelResult(
             agent=agent,
             opponent=opponent,
@@ -104,16 +96,15 @@ class Plan:
         if not (self.until_decided and tally.deals):
             return False
         result = self.result("", "", tally)
-        narrow = self.as_format_1 or result.high - result.low <= self.widest
-        if result.verdict != "undecided" and narrow:
+        if result.verdict != "undecided" and result.high - result.low <= self.widest:
             return True
         # An interval as narrow as the margin has a verdict, unless unfinished or dependent games
-        # are in the way. More games do little for those.
-        low, high = self._interval(tally) if result.dependent else (result.low, result.high)
+        # are in the way. More games would help little with either.
+        low, high = self.betting_interval(tally) if result.dependent else (result.low, result.high)
         return high - low <= min(self.margin, self.widest)
 
-    def _interval(self, tally: Tally) -> tuple[float, float]:
+    def betting_interval(self, tally: Tally) -> tuple[float, float]:
         alpha = ALPHA / self.comparisons
         if not self.until_decided:
             return fixed_interval(tally, alpha)
-        return sequential_interval(tally, alpha, None if self.as_format_1 else self.margin)
+        return sequential_interval(tally, alpha, self.margin)

@@ -1,143 +1,124 @@
-"""A plan being carried out: chunks go to workers, and their tallies add up to a result."""
+"""A run: the duels among some agents, under one plan."""
 
 import contextlib
+import functools
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, TypeAlias
 
-from war_agents.baselines import BASELINES
-from war_env import AgentError
+from war_agents.inspection import AgentInfo
+from war_agents.loading import trained_peek_rate
+from war_agents.user_code.usage import Usage
 from war_env.agent import agent_name
-from war_env.settings import Settings
 from war_env.support.machine import worker_count
-from war_experiments.duels.chunks import Chunk, compile_now, cut, play_chunk
-from war_experiments.duels.examination import Examination, Examined, examine
-from war_experiments.duels.lineup import Lineup, charged_to
+from war_env.support.threads import map_on_threads
+from war_experiments.duels.chunks import Chunk, Job, compile_now, cut, inspect_one, play_chunk
+from war_experiments.duels.lineup import Lineup, failure_of
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
-from war_experiments.duels.tallies import Tallies, Usage
-from war_experiments.duels.workers import Threads, Workers
+from war_experiments.duels.tallies import Tallies
 from war_experiments.output.progress import Progress, no_progress
 from war_experiments.stats.tally import Tally
 
+MapJobs: TypeAlias = Callable[[Callable[..., Any], Iterable[Job]], Generator[Any, None, None]]
+"""Yields `work(lineup, job, heartbeat)` for each job, in order, from threads or a cluster."""
 
-@dataclass(frozen=True)
+
+@dataclass
 class Run:
     plan: Plan
     lineup: Lineup
-    workers: Workers
-    examined: Sequence[Examined]
+    map_jobs: MapJobs
+    infos: list[AgentInfo]
+    """For each agent of the lineup."""
     tallies: Tallies = field(default_factory=Tallies)
-    notes_files: bool = False
 
     def play(
         self,
         sides: tuple[int, int],
         progress: Progress = no_progress,
         row: Sequence[str] = (),
+        *,
         again: bool = False,
+        check: Callable[[Sequence[Usage]], None] = lambda usage: None,
     ) -> DuelResult:
-        """Play, or finish, the duel of two of the agents; or play it `again`, on fresh deals.
+        """Play a duel, or finish one that a checkpoint holds.
 
-        The names of a table's `row` give it luck of its own.
+        Args:
+            sides: The indices of the scored agent and of its opponent.
+            progress: Called after each chunk.
+            row: The names of a table's row, from which the duel gets a seed of its own.
+            again: Play the row a second time, on fresh deals.
+            check: Gets each side's usage in this duel so far, and raises to end the duel.
         """
-        plan = self.plan.for_row(*row, *["again"] * again) if row else self.plan
-        key = "-".join([*map(str, sides), *["again"] * again])
+        key = f"{sides[0]}-{sides[1]}"
+        if again:
+            key, row = f"{key}-again", [*row, "again"]
+        plan = self.plan.for_row(*row) if row else self.plan
         tally = self.tallies.by_duel.get(key) or Tally.empty(plan.rules.players)
-        chunks = self._chunks(plan, sides, key, tally.deals)
-        self._check_time(sides, key)
+        check(self.tallies.usage_in(key))
+
+        matches = plan.matches if any(self.infos[side].correlates_games for side in sides) else 1
+        ranges = cut(tally.deals, plan.deals, plan.until_decided)
+        answers = self.map_jobs(
+            play_chunk, (Chunk(sides, plan, deals, matches) for deals in ranges)
+        )
         try:
-            with contextlib.closing(self.workers.map(play_chunk, chunks)) as answers:
-                while not plan.may_stop(tally) and (played := next(answers, None)) is not None:
-                    self._check_files(sides, played.usage)
-                    tally += played.tally
-                    self.tallies.add(key, sides, tally, played.usage)
-                    self._check_time(sides, key)
-                    progress(tally.deals / plan.deals)
+            while not plan.may_stop(tally) and (played := next(answers, None)):
+                self._refuse_changed_files(sides, played.usage)
+                check(self.tallies.usage_in(key, plus=played.usage))
+                tally += played.tally
+                self.tallies.add(key, sides, tally, played.usage)
+                progress(tally.deals / plan.deals)
         finally:
+            answers.close()
             self.lineup.end_duel()
         progress(1.0)
 
         agent, opponent = (agent_name(self.lineup.agents[side]) for side in sides)
         result = plan.result(agent, opponent, tally)
-        if result.unfinished > 0.01 * result.games:
-            warnings.warn(
-                f"{agent} against {opponent}: {result.unfinished / result.games:.1%} of the "
-                f"games were unfinished after {plan.rules.max_battles:,} battles. They score as "
-                "draws, which can hide an edge",
-                stacklevel=3,
-            )
+        _warn_of_unfinished_games(result)
         return result
 
-    def _chunks(self, plan: Plan, sides: tuple[int, int], key: str, first: int) -> Iterator[Chunk]:
-        examined = [self.examined[side] for side in sides]
-        split = not plan.as_format_1 and any(agent.may_tie_games for agent in examined)
-        levels = [agent.observation_level for agent in examined]
-        for deals in cut(first, plan.deals, plan.until_decided):
-            left = [self.lineup.limits.time_limit - taken for taken in self.tallies.seconds[key]]
-            common = sides, plan.rules, plan.seed, plan.peek_rate
-            yield Chunk(*common, deals, split, levels, left, self.notes_files)
-
-    def _check_time(self, sides: Sequence[int], key: str) -> None:
-        """Each process knows only its own share of the time, so the sum is checked here."""
-        for side, seconds in enumerate(self.tallies.seconds[key]):
-            if seconds > self.lineup.limits.time_limit:
-                self._fail(sides, side, self.lineup.limits.too_slow)
-
-    def _check_files(self, sides: Sequence[int], usage: Sequence[Usage]) -> None:
-        for side, used in enumerate(usage):
-            if name := self.tallies.changed_file(sides[side], used.files):
-                self._fail(sides, side, f"has no one score, since {name} changed while it played")
-
-    def _fail(self, sides: Sequence[int], side: int, cause: str) -> NoReturn:
-        with charged_to(side):
-            raise AgentError(f"agent {agent_name(self.lineup.agents[sides[side]])} {cause}")
+    def _refuse_changed_files(self, sides: Sequence[int], usage: Sequence[Usage]) -> None:
+        for side, index in enumerate(sides):
+            if file := self.tallies.usage_by_agent[index].changed_file(usage[side]):
+                cause = f"has no one score, since {file} changed while it played"
+                raise failure_of(self.lineup.agents[index], side, cause)
 
 
-class Runner:
-    """Starts runs on this machine's threads. `long_runs` has one with checkpoints and clusters."""
+@contextlib.contextmanager
+def start_local_run(plan: Plan, lineup: Lineup, workers: int | None) -> Iterator[Run]:
+    """Inspect the agents, and yield a run on this machine's threads."""
+    threads = lineup.usable_workers(worker_count(workers))
 
-    def __init__(self, workers: int | None) -> None:
-        self.workers = worker_count(workers)
-        self.saved_seed: int | None = None
-        """The seed of the run that is to be resumed."""
+    def map_jobs(work: Callable[..., Any], jobs: Iterable[Job]) -> Generator[Any, None, None]:
+        return map_on_threads(functools.partial(work, lineup), jobs, threads)
 
-    def check_settings(self, command: str, plan: Plan) -> None:
-        """Refuse a checkpoint of another run, before any user's code runs."""
-
-    @contextlib.contextmanager
-    def start(self, command: str, plan: Plan, lineup: Lineup) -> Iterator[Run]:
-        """Examine the agents, and get workers for duels among them."""
-        compile_now()
-        with contextlib.closing(lineup):
-            threads = Threads(lineup, lineup.usable_workers(self.workers))
-            sides = range(len(lineup.agents))
-            jobs = [Examination((side,), plan.rules, plan.seed) for side in sides]
-            examined = list(threads.map(examine, jobs))
-            for agent, found in zip(lineup.agents, examined, strict=True):
-                _warn_of_another_peek_rate(agent_name(agent), found.trained_on, plan.peek_rate)
-            yield Run(plan, lineup, threads, examined)
+    compile_now()
+    with contextlib.closing(lineup):
+        jobs = [Job((index,), plan) for index in range(len(lineup.agents))]
+        infos = list(map_jobs(inspect_one, jobs))
+        for agent, info in zip(lineup.agents, infos, strict=True):
+            _warn_of_another_peek_rate(agent_name(agent), info, plan.peek_rate)
+        yield Run(plan, lineup, map_jobs, infos)
 
 
-def against_random(
-    name: str, plan: Plan, workers: int | None, progress: Progress = no_progress
-) -> DuelResult:
-    """One baseline's duel, here and without a checkpoint."""
-    lineup = Lineup([BASELINES[name], BASELINES["random"]])
-    with Runner(workers).start("duel", plan, lineup) as run:
-        return run.play((0, 1), progress)
-
-
-def peek_rate_of(trained_on: Settings | None) -> float | None:
-    """The rate that a model which peeks was trained at."""
-    return trained_on.peek_rate if trained_on and trained_on.observation_level == "peek" else None
-
-
-def _warn_of_another_peek_rate(name: str, trained_on: Settings | None, rate: float) -> None:
-    if (trained_at := peek_rate_of(trained_on)) not in (None, rate):
+def _warn_of_another_peek_rate(name: str, info: AgentInfo, rate: float) -> None:
+    if (trained_at := trained_peek_rate(info.trained_on)) not in (None, rate):
         warnings.warn(
             f"{name} is playing at peek_rate={rate:g}, but it was trained at "
             f"{trained_at:g}; --peek-rate {trained_at:g} would match it",
             stacklevel=1,
+        )
+
+
+def _warn_of_unfinished_games(result: DuelResult) -> None:
+    if (share := result.unfinished / result.games) > 0.01:
+        warnings.warn(
+            f"{result.agent} against {result.opponent}: {share:.1%} of the games were unfinished "
+            f"after {result.rules.max_battles:,} battles. They score as draws, which can hide an "
+            "edge",
+            stacklevel=4,
         )

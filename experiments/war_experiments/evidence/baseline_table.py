@@ -7,11 +7,10 @@ from war_agents import honest_baselines, make_agent
 from war_env import Rules
 from war_env.rules import as_rules
 from war_experiments.defaults import DEFAULT_MARGIN
-from war_experiments.duels.duel import new_runner
+from war_experiments.duels.duel import check_long_run, start_run
 from war_experiments.duels.lineup import Lineup
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
-from war_experiments.duels.run import against_random
 from war_experiments.evidence.conclusion import conclude
 from war_experiments.evidence.proof import Proof, prove
 from war_experiments.output.progress import Progress, no_progress, part_of
@@ -79,10 +78,12 @@ def no_edge(
         checkpoint: A file that keeps the baselines' progress, and that they resume from.
         progress: Called now and then with the share of the work that is done.
     """
-    rules, runner = as_rules(rules), new_runner(workers, scheduler, checkpoint)
-    names, seed = honest_baselines(rules), runner.saved_seed if seed is None else seed
-    plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2)
-    with runner.start("no-edge", plan, Lineup([make_agent(name) for name in names])) as run:
+    rules = as_rules(rules)
+    names = honest_baselines(rules)
+    plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2, "no-edge")
+    plan = check_long_run(plan, seed, scheduler, checkpoint)
+    lineup = Lineup([make_agent(name) for name in names])
+    with start_run(plan, lineup, workers, scheduler, checkpoint) as run:
 
         def play(name: str, shown: Progress = no_progress, again: bool = False) -> DuelResult:
             return run.play((names.index(name), names.index("random")), shown, [name], again=again)
@@ -101,3 +102,11 @@ def no_edge(
         control("counter", Rules.preset("ordered", players=rules.players)),
     )
     return NoEdge(rules, plan.seed, plan.margin, rows, controls, proof, replays)
+
+
+def against_random(
+    name: str, plan: Plan, workers: int | None, progress: Progress = no_progress
+) -> DuelResult:
+    """One baseline's duel, on this machine and without a checkpoint."""
+    with start_run(plan, Lineup([make_agent(name), make_agent("random")]), workers) as run:
+        return run.play((0, 1), progress)

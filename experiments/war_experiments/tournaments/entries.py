@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from war_agents.baselines import BASELINES
-from war_agents.loading import find_agent
-from war_agents.user_code.process_agent import ProcessAgent
+from war_agents.loading import find_agent, process_agent_for
 from war_agents.user_code.program import Program, program_of
 from war_env import Agent
 from war_env.agent import agent_name
@@ -74,9 +73,8 @@ def is_download(given: object) -> bool:
 
 
 def _handed_in(hand_in: HandIn, program: Program) -> Entry:
-    return Entry(
-        ProcessAgent(program), program.name, hand_in.name, True, hand_in.student_id, hand_in.remarks
-    )
+    agent = process_agent_for(program)
+    return Entry(agent, program.name, hand_in.name, True, hand_in.student_id, hand_in.remarks)
 
 
 def _given(agent: Agent) -> Entry:

@@ -61,7 +61,7 @@ class IsolatedLineup(Lineup):
         with self._lock:
             self._idle.append(((tuple(sides), seed), agents))
 
-    def maker(self) -> Callable[[Sequence[Agent]], Lineup]:
+    def factory(self) -> Callable[[Sequence[Agent]], Lineup]:
         return functools.partial(IsolatedLineup, limits=self.limits, in_place=self._in_place)
 
     def end_duel(self) -> None:

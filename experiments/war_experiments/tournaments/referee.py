@@ -1,10 +1,14 @@
 """Playing a tournament's duels, and keeping the agents that failed out of the rest."""
 
+import functools
 from collections.abc import Sequence
 
+from war_agents.inspection import AgentInfo
+from war_agents.user_code.limits import Limits
+from war_agents.user_code.usage import Usage
 from war_env import AgentError, ObservationLevel
 from war_env.observations import OBSERVATION_LEVELS
-from war_experiments.duels.examination import Examined
+from war_experiments.duels.lineup import failure_of
 from war_experiments.duels.results import DuelResult
 from war_experiments.duels.run import Run
 from war_experiments.duels.tallies import Tallies
@@ -21,31 +25,37 @@ class Referee:
     """
 
     def __init__(
-        self, labels: Sequence[str], contestants: int, pairs: Sequence[tuple[int, int]]
+        self,
+        labels: Sequence[str],
+        contestants: int,
+        pairs: Sequence[tuple[int, int]],
+        limits: Limits,
     ) -> None:
         self._labels, self._contestants, self._pairs = labels, contestants, pairs
-        self.examined: Sequence[Examined] = [Examined()] * len(labels)
+        self._limits = limits
+        self.infos: Sequence[AgentInfo] = [AgentInfo()] * len(labels)
         self.tallies = Tallies()
         self.failures: dict[int, AgentError] = {}
         self._results: dict[tuple[int, int], DuelResult] = {}
 
     def admit(self, run: Run, most_allowed: ObservationLevel) -> None:
-        self.examined, self.tallies = run.examined, run.tallies
+        self.infos, self.tallies = run.infos, run.tallies
         allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(most_allowed) + 1]
-        for index, examined in enumerate(run.examined):
-            if examined.failure:
-                self._charge(index, examined.failure)
-            elif examined.observation_level not in allowed and index < self._contestants:
+        for index, info in enumerate(run.infos):
+            if info.failure:
+                self._charge(index, info.failure)
+            elif info.observation_level not in allowed and index < self._contestants:
                 self.failures[index] = AgentError(
                     f"agent {self._labels[index]} is barred: it observes "
-                    f"{examined.observation_level}, and the most allowed is {most_allowed}"
+                    f"{info.observation_level}, and the most allowed is {most_allowed}"
                 )
 
     def play(self, run: Run, sides: tuple[int, int], progress: Progress) -> None:
         if self.failures.keys().isdisjoint(sides):
             try:
                 row = [self._labels[side] for side in sides]
-                self._results[sides] = run.play(sides, progress, row)
+                check = functools.partial(self._check_usage, run, sides)
+                self._results[sides] = run.play(sides, progress, row, check=check)
             except AgentError as failure:
                 self._charge(sides[failure.side], failure)
 
@@ -58,6 +68,19 @@ class Referee:
             error = None if result else [*errors, STOPPED][0]
             pairings.append(Pairing(self._labels[sides[0]], self._labels[sides[1]], result, error))
         return pairings
+
+    def _check_usage(self, run: Run, sides: Sequence[int], usage: Sequence[Usage]) -> None:
+        """Each process knows only its own chunks, so the whole duel's usage is checked here."""
+        for side, (index, used) in enumerate(zip(sides, usage, strict=True)):
+            agent, level = run.lineup.agents[index], self.infos[index].observation_level
+            if used.seconds > self._limits.time_limit:
+                raise failure_of(agent, side, self._limits.too_slow)
+            if OBSERVATION_LEVELS.index(used.observation_level) > OBSERVATION_LEVELS.index(level):
+                cause = (
+                    f"is barred: it observes {used.observation_level} in play, but observed "
+                    f"{level} when it was first loaded"
+                )
+                raise failure_of(agent, side, cause)
 
     def _charge(self, index: int, failure: AgentError) -> None:
         if index >= self._contestants:  # Without the common opponent, nothing can be played.

@@ -49,9 +49,6 @@ _FOR_ERRORS = {
     "FileNotFoundError": (
         "The marking runs on another computer, in a copy of the files that you handed in."
     ),
-    r"\w+ is not installed; in the war-env folder": (
-        f"The computer that did the marking lacks a library. {_OUR_LIMIT} Tell your teacher."
-    ),
     "was stopped after|gave no answer within": f"{_OUR_LIMIT} Your teacher can raise --timeout.",
     "did not finish its duel within": f"{_OUR_LIMIT} Your teacher can raise --time-limit.",
     r"used more than \S+ GB of memory": f"{_OUR_LIMIT} Your teacher can raise --memory-limit.",

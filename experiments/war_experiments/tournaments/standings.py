@@ -55,18 +55,19 @@ def rank(
 
 
 def _unranked(index: int, entry: Entry, referee: Referee) -> Standing:
-    examined, failure = referee.examined[index], referee.failures.get(index)
+    info, failure = referee.infos[index], referee.failures.get(index)
     # A cell that is near its time limit may be stopped in one process and not in another.
-    only_in_play = sorted(referee.tallies.passed_over[index] - set(examined.cells.passed_over))
+    in_play = referee.tallies.usage_by_agent[index].passed_over
+    only_in_play = sorted(in_play - set(info.cells.passed_over))
     return Standing(
         entry.label,
-        examined.observation_level,
+        info.observation_level,
         error=str(failure) if failure else None,
         name=entry.name,
         line=failure.line if failure else None,
         view=failure.view if failure else None,
-        passed_over=(*examined.cells.passed_over, *only_in_play),
-        skipped_cells=examined.cells.tagged,
+        passed_over=(*info.cells.passed_over, *only_in_play),
+        skipped_cells=info.cells.tagged,
         student_id=entry.student_id,
         remarks=entry.remarks,
         trace=failure.trace if failure else None,

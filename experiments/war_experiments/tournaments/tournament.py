@@ -16,8 +16,9 @@ from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_env.rules import as_rules
 from war_env.support.checks import InputError, above_zero, one_of, seconds
+from war_env.support.machine import worker_count
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from war_experiments.duels.duel import AnyAgent, new_runner
+from war_experiments.duels.duel import AnyAgent, check_long_run, start_run
 from war_experiments.duels.plan import Plan
 from war_experiments.output.progress import Progress, no_progress, part_of
 from war_experiments.tournaments.entries import OwnFiles, enter
@@ -99,7 +100,7 @@ def tournament(
             it. They can then change your files, and each other's.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
-    timeout = seconds("timeout", timeout)
+    workers, timeout = worker_count(workers), seconds("timeout", timeout)
     memory_limit = above_zero("memory_limit", memory_limit, "gigabytes")
     time_limit = None if time_limit is None else seconds("time_limit", time_limit)
     with tempfile.TemporaryDirectory(prefix="war-hand-ins-", ignore_cleanup_errors=True) as scratch:
@@ -109,11 +110,11 @@ def tournament(
                 reading(download)
         if len(entries) < (2 if against is None else 1):
             raise InputError("a tournament needs two agents, or one and an opponent (--against)")
-        runner = new_runner(workers, scheduler, checkpoint)
-        seed = runner.saved_seed if seed is None else seed
+        command = "round robin" if against is None else "leaderboard"
         pairs = _pairs(len(entries), as_rules(rules).players, against is not None)
-        plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs))
+        plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs), command)
         plan = dataclasses.replace(plan, widest=_WIDEST)
+        plan = check_long_run(plan, seed, scheduler, checkpoint)
         if time_limit is None and any(entry.is_student for entry in entries):
             time_limit = max(_LEAST_SECONDS, plan.deals * plan.rules.players // _GAMES_A_SECOND)
 
@@ -122,15 +123,13 @@ def tournament(
         if against is not None:
             everyone.append(find_agent(against))
             opponent = agent_name(everyone[-1])
-        command = "round robin" if against is None else "leaderboard"
-        runner.check_settings(command, plan)
         labels = [entry.label for entry in entries] + ([] if opponent is None else [opponent])
-        referee = Referee(labels, len(entries), pairs)
         limits = Limits(timeout, time_limit or math.inf, memory_limit)
+        referee = Referee(labels, len(entries), pairs, limits)
         try:
             with contextlib.closing(IsolatedLineup(everyone, limits, in_place)) as lineup:
                 lineup.names = labels
-                with runner.start(command, plan, lineup) as run:
+                with start_run(plan, lineup, workers, scheduler, checkpoint) as run:
                     referee.admit(run, max_observation)
                     for number, pair in enumerate(pairs):
                         if playing:

@@ -1,5 +1,4 @@
 import dataclasses
-import importlib.util
 import json
 import signal
 import subprocess
@@ -151,24 +150,6 @@ def test_bad_input_gets_one_line_and_status_2(war, command, cause):
     assert done.stdout == ""
     assert done.stderr.count("\n") == 1
     assert cause in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("command", "module", "extra"),
-    [
-        ("train", "stable_baselines3", "train"),
-        ("class --port 0", "uvicorn", "classroom"),
-        ("duel slot0 --scheduler 127.0.0.1:1", "distributed", "cluster"),
-    ],
-)
-def test_a_missing_extra_gets_one_line_with_the_command(war, tmp_path, command, module, extra):
-    if importlib.util.find_spec(module):  # Hide it, as if it were not installed.
-        (tmp_path / f"{module}.py").write_text(f"raise ModuleNotFoundError(name={module!r})")
-    error = war(*command.split(), status=2).stderr
-    assert (
-        error == f"war: error: {module} is not installed; in the war-env folder, "
-        f'run: pip install ".[{extra}]"\n'
-    )
 
 
 def test_help_loads_nothing_slow():

@@ -104,8 +104,8 @@ def test_a_file_that_another_program_holds_is_written_beside_it(tmp_path, monkey
 
 def test_an_internal_error_shows_its_traceback():
     code = (
-        "from war_experiments import cli, duels; import sys\n"
-        "duels.Plan.make = lambda *_: int('a fault of ours')\n"
+        "from war_experiments import cli; from war_experiments.duels import plan; import sys\n"
+        "plan.Plan.make = lambda *_: int('a fault of ours')\n"
         "sys.argv[1:] = ['duel', 'slot0']; cli.main()"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

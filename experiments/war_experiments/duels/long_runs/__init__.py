@@ -1,1 +1,1 @@
-"""What only long runs need: checkpoints, and a Dask cluster."""
+"""Checkpoints and the Dask cluster. `start` adds either one to a run."""

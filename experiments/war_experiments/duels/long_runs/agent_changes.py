@@ -60,21 +60,3 @@ def change_in(then: Stored, now: Present) -> str | None:
     if then.sources != fingerprint.sources or not fingerprint.plays_like(then.actions or ()):
         return "something that it uses has changed"
     return None
-
-
-def doubt_about(then: Stored, now: Present) -> str | None:
-    """The same for an earlier format, which does not record the files that an agent read."""
-    if then.identity != now.identity:
-        return "its code or its weights have changed"
-    if (fingerprint := now.fingerprint) is None:
-        return None
-    same_sources = fingerprint.sources == then.sources or (
-        then.sources is None and not fingerprint.has_sources
-    )
-    if then.actions is not None and len(then.actions) == 1:
-        same_data = then.actions == fingerprint.actions
-    else:
-        same_data = not fingerprint.data and not fingerprint.named_files
-    if same_sources and same_data:
-        return None
-    return "an earlier release wrote that file, which cannot show that the agent is the same"

@@ -30,13 +30,17 @@ _CONNECT_SECONDS = 4
 SECONDS_WITHOUT_WORKERS = 30
 
 
+def check_scheduler(address: str) -> None:
+    require("distributed", "cluster")
+    if not isinstance(address, str) or not address.rpartition(":")[2].isdigit():
+        raise InputError(f"scheduler must be an address like tcp://127.0.0.1:8786, not {address!r}")
+
+
 @contextlib.contextmanager
 def connect(
     address: str, lineup: Lineup, fingerprints: Sequence[Fingerprint | None]
 ) -> Iterator["_Cluster"]:
     distributed = require("distributed", "cluster")
-    if not isinstance(address, str) or not address.rpartition(":")[2].isdigit():
-        raise InputError(f"scheduler must be an address like tcp://127.0.0.1:8786, not {address!r}")
     parcel = _pickled(lineup, fingerprints)
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
@@ -68,7 +72,7 @@ def _pickled(lineup: Lineup, fingerprints: Sequence[Fingerprint | None]) -> clus
             pickles.append(cloudpickle.dumps(sent))
         except Exception as error:
             raise AgentError(f"agent {agent_name(agent)} cannot be pickled: {error}") from None
-    return cluster_worker.Parcel(pickles, lineup.maker(), list(fingerprints))
+    return cluster_worker.Parcel(pickles, lineup.factory(), list(fingerprints))
 
 
 class _Refusal(ConnectionError):

@@ -82,6 +82,7 @@ def attempt(name: str, work: Callable[..., Any], job: Any) -> Any:
             if run.lineup is None:
                 agents = [_unpickled(content) for content in run.parcel.pickled_agents]
                 run.lineup = run.parcel.make_lineup(agents)
+                run.lineup.tracks_files = True
             _check_fingerprints(run, run.lineup, job)
         return work(run.lineup, job, heartbeat)
     except CancelledError:
@@ -101,8 +102,8 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
         if index in run.checked or (expected := run.parcel.fingerprints[index]) is None:
             continue
         try:
-            with lineup.seated([index], job.seed) as (agent,):
-                here = fingerprint_of(agent, job.rules, lineup.generators)
+            with lineup.seated([index], job.plan.seed) as (agent,):
+                here = fingerprint_of(agent, job.plan.rules, lineup.generators)
             assert here is not None
             # An object does not have its source with it.
             has_source = (program := program_of(agent)) and program.kind != "object"

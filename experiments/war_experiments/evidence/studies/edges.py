@@ -11,7 +11,7 @@ from war_env.rules import CHOICES, as_rules
 from war_env.support.seeds import as_seed, derive
 from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.duels.plan import Plan
-from war_experiments.duels.run import against_random
+from war_experiments.evidence.baseline_table import against_random
 from war_experiments.evidence.studies.study import PLOT_WIDTH, Rows, Study
 from war_experiments.output import plots
 from war_experiments.output.progress import Progress, no_progress, part_of

@@ -5,10 +5,8 @@ import dataclasses
 import re
 from pathlib import PurePosixPath, PureWindowsPath
 
-import dateutil.parser
-import yaml
-
 from war_agents.user_code.source import is_code
+from war_env.support.extras import require
 from war_experiments.tournaments.hand_ins.listing import Listing, shared_start
 from war_experiments.tournaments.hand_ins.platforms import Layout
 from war_experiments.tournaments.hand_ins.student import Student
@@ -112,11 +110,12 @@ def _sortable_time(text: str) -> str:
     if found := _BRIGHTSPACE_TIME.fullmatch(text):
         with contextlib.suppress(ValueError, OverflowError):
             readable = f"{found['date']} {found[2]}:{found[3]}{found['half'] or ''}"
-            return str(dateutil.parser.parse(readable))
+            return str(require("dateutil.parser", "classroom").parse(readable))
     return ""
 
 
 def _name_from_metadata(students: list[Student], listing: Listing) -> None:
+    yaml = require("yaml", "classroom")
     by_folder = {student.entry: student for student in students}
     folders = {student.entry.parent for student in students}
     for file in listing.files:
@@ -138,6 +137,7 @@ def _name_from_metadata(students: list[Student], listing: Listing) -> None:
 
 def _submitters(content: bytes) -> dict[str, tuple[str, str]]:
     """The names and the ids for each folder. A group has several of each."""
+    yaml = require("yaml", "classroom")
     # This loader makes nothing but strings, so an id such as 007 stays as it is.
     metadata = yaml.load(content, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     found = {}

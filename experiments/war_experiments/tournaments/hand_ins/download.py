@@ -14,6 +14,7 @@ from war_agents.user_code.program import Program
 from war_agents.user_code.source import is_code, python_sources
 from war_env import AgentError
 from war_env.support.checks import InputError, one_of
+from war_env.support.extras import require_installed
 from war_experiments.tournaments.hand_ins.choosing import choose
 from war_experiments.tournaments.hand_ins.layouts import decide_layout, sort_by_student
 from war_experiments.tournaments.hand_ins.listing import (
@@ -115,6 +116,7 @@ def read_download(
     path: Path, layout: Layout | None, scratch: Path
 ) -> tuple[Download, list[Program]]:
     """The reading, and each student's program. Their folders are made in `scratch`."""
+    _require_classroom_extra()
     with listed(path) as listing:
         layout = one_of("layout", layout or decide_layout(listing, str(path)), LAYOUTS)
         students = _with_unique_names(sort_by_student(listing, layout))
@@ -138,6 +140,7 @@ def students_of(files: Sequence[Path]) -> dict[Path, Student]:
 
 def read_own_files(paths: Sequence[Path], scratch: Path) -> tuple[HandIn, Program]:
     """One student's files, zips and folders, as they would be read once handed in."""
+    _require_classroom_extra()
     first = PurePosixPath(paths[0].absolute().name)
     student = Student(stem_of(first.name), None, first)
     for path in paths:
@@ -150,6 +153,12 @@ def read_own_files(paths: Sequence[Path], scratch: Path) -> tuple[HandIn, Progra
         else:
             student.sent.append(Sent(file_on_disk(path, entry), entry, entry))
     return _read(student, Path(), scratch)
+
+
+def _require_classroom_extra() -> None:
+    """Even a .py file may need the extra, as a notebook's export that imports IPython does."""
+    for package in ("IPython", "dateutil", "yaml"):
+        require_installed(package, "classroom")
 
 
 def _with_unique_names(students: list[Student]) -> list[Student]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from download import notebook, plays, slots_played, zipped
-from helpers import DATA
 from war_experiments import read_hand_ins, tournament
 from war_experiments.tournaments.hand_ins import unpacking
 from war_experiments.tournaments.notes import note_for
@@ -79,21 +78,6 @@ def test_links_and_special_files_stop_nothing_and_are_told():
     assert "a.py could not be read" in found["ann"]
     skipped = ("bo/round", "a link to a folder"), ("cy/a.py", "a special file")
     assert read_hand_ins("class").skipped == skipped
-
-
-def test_a_library_that_the_teacher_lacks_is_one_row_and_not_the_students_mistake(war, tmp_path):
-    Path("lacking/stable_baselines3").mkdir(parents=True)
-    lacks = "raise ModuleNotFoundError(name='stable_baselines3')"
-    Path("lacking/stable_baselines3/__init__.py").write_text(lacks)
-    model = (DATA / "release-0.2.0/model.zip").read_bytes()
-    Path("z.zip").write_bytes(zipped({"ann.zip": model, "bo.py": plays(2), "cy.zip": model[:999]}))
-    path = os.pathsep.join([str(tmp_path / "lacking"), os.environ.get("PYTHONPATH", "")])
-    war("tournament", "z.zip", "--against", "random", "--games", 2, "--out", ".", PYTHONPATH=path)
-    notes = {file.stem: " ".join(file.read_text().split()) for file in Path("notes").iterdir()}
-    assert "stable_baselines3 is not installed" in notes["ann"]
-    assert "need not be a mistake of yours" in notes["ann"]
-    assert "Your strategy scored" in notes["bo"]
-    assert "cut short" in notes["cy"]
 
 
 def test_a_last_attempt_without_a_strategy_is_told():

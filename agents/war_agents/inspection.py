@@ -1,4 +1,4 @@
-"""What a run learns of each agent before any duel."""
+"""What a run must know about an agent before the agent plays."""
 
 import contextlib
 from concurrent.futures import CancelledError
@@ -17,43 +17,33 @@ from war_agents.user_code.process_agent import ProcessAgent
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules
 from war_env.match import play_deals
 from war_env.settings import Settings
-from war_env.support.threads import Heartbeat
-from war_experiments.duels.lineup import Lineup, cells_of
 
 _SAMPLE_DEALS, _MOST_CALLS = 4, 100
 
 
 @dataclass(frozen=True)
-class Examination:
-    """The job of looking at one agent."""
-
-    sides: tuple[int]
-    rules: Rules
-    seed: int
-
-
-@dataclass(frozen=True)
-class Examined:
+class AgentInfo:
     """An agent that cannot be loaded has only a `failure`."""
 
     observation_level: ObservationLevel | None = None
-    may_tie_games: bool = False
+    correlates_games: bool = False
+    """Whether the games of one `start` may be correlated, as when `start` draws a slot."""
     cells: CellsNotRun = field(default_factory=CellsNotRun)
     trained_on: Settings | None = None
     failure: AgentError | None = None
 
 
-def examine(lineup: Lineup, job: Examination, heartbeat: Heartbeat) -> Examined:
-    try:
-        with lineup.seated(job.sides, job.seed) as (agent,):
-            may_tie_games = _may_tie_games(agent, job.rules, lineup.generators)
-            home = agent.load().trained_on if isinstance(agent, ProcessAgent) else trained_on(agent)
-            return Examined(agent.observation_level, may_tie_games, cells_of(agent), home)
-    except AgentError as failure:
-        return Examined(failure=failure)
+def inspect_agent(agent: Agent, rules: Rules, generators: BorrowedGenerators) -> AgentInfo:
+    correlates_games = _correlates_games(agent, rules, generators)
+    if isinstance(agent, ProcessAgent):
+        loaded = agent.load()
+        return AgentInfo(
+            loaded.observation_level, correlates_games, loaded.cells, loaded.trained_on
+        )
+    return AgentInfo(agent.observation_level, correlates_games, trained_on=trained_on(agent))
 
 
-def _may_tie_games(agent: Agent, rules: Rules, generators: BorrowedGenerators) -> bool:
+def _correlates_games(agent: Agent, rules: Rules, generators: BorrowedGenerators) -> bool:
     num_games = _SAMPLE_DEALS * rules.players
     if isinstance(agent, ProcessAgent):
         if not agent.load().has_own_start:
