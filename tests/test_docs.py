@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-import released
+import documented
 from helpers import DOCS, run_examples
 from war_env import BatchEnv, Rules, war_v0
 from war_env.gym_env import WarEnv
@@ -17,7 +17,7 @@ from war_env.vector_env import WarVectorEnv
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8")]
-NAMES = released.public_names()
+NAMES = documented.public_names()
 
 
 @pytest.mark.slow
@@ -42,7 +42,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, found in released.surface(NAMES).items() if found is not None]
+    "name", [name for name, found in documented.surface(NAMES).items() if found is not None]
 )
 def test_a_docstring_names_every_argument(name):
     owner, _, member = name.rpartition(".")
@@ -58,7 +58,7 @@ def test_a_docstring_names_every_argument(name):
             assert re.search(rf"\b{parameter.name}\b", text), parameter.name
 
 
-@pytest.mark.parametrize("module", released.MODULES)
+@pytest.mark.parametrize("module", documented.MODULES)
 def test_dir_and_the_reference_list_every_public_name(module):
     package, page = importlib.import_module(module), (DOCS / "reference.md").read_text("utf-8")
     assert set(package.__all__) <= set(dir(package))

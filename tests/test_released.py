@@ -1,4 +1,4 @@
-"""Programs written for a release keep working, and what it stored opens whole."""
+"""What the last release's pages show keeps working, and what any release stored opens whole."""
 
 import json
 import pickle
@@ -6,43 +6,42 @@ import shutil
 
 import pytest
 
+import documented
 import released
 import released_runs
 import war_experiments
-from helpers import DATA, NOW_FOUND_OUT, RELEASES, assert_callable_as, stored_json
+from helpers import DATA, RELEASES, stored_json
+from war_experiments.output.plots import Plot
 
+DOCUMENTED = stored_json(RELEASES[-1], "documented")
 each_release = pytest.mark.parametrize("release", RELEASES)
 
 
-@each_release
-def test_every_released_name_takes_its_released_arguments(release):
-    now = released.surface(released.public_names())
-    for name, then in stored_json(release, "names").items():
-        assert_callable_as(name, now[name], then)
+def test_every_documented_name_takes_its_documented_arguments():
+    now = documented.surface(documented.public_names())
+    for name, then in DOCUMENTED["names"].items():
+        if not name.startswith("WarVecEnv"):  # That needs torch, so test_train.py checks it.
+            documented.assert_callable_as(name, now[name], then)
 
 
-@each_release
-def test_every_released_flag_keeps_its_default(release):
-    now = released.flags()
-    for command, then in stored_json(release, "flags").items():
-        for flag, default in then.items():
-            assert now[command][flag] == ("None" if (command, flag) in NOW_FOUND_OUT else default)
+def test_every_documented_flag_keeps_its_default():
+    now = documented.flags()
+    for command, then in DOCUMENTED["flags"].items():
+        assert then.items() <= now[command].items()
 
 
 @pytest.mark.parametrize(
     "command",
     [
         pytest.param(name, marks=[pytest.mark.slow] * (name in ("audit", "lessons")))
-        for name in released.COMMANDS
-        if name != "report"  # That takes a minute, so test_report.py checks its keys.
+        for name in documented.COMMANDS
+        if name not in ("report", "train")  # test_report.py and test_train.py check those.
     ],
 )
-def test_every_released_json_key_is_printed(war, tmp_path, command):
-    (tmp_path / "pipeline.py").write_text(released.PIPELINE_FILE)
-    printed = json.loads(war(*released.json_command(command), status=None).stdout)
-    for release in RELEASES:
-        keys = stored_json(release, "json-keys").get(command, ())
-        assert set(keys) <= released.json_keys(printed)
+def test_every_documented_json_key_is_printed(war, tmp_path, command):
+    (tmp_path / "pipeline.py").write_text(documented.PIPELINE_FILE)
+    printed = json.loads(war(*documented.json_command(command), status=None).stdout)
+    assert set(DOCUMENTED["json"][command]) <= documented.json_keys(printed)
 
 
 @pytest.mark.parametrize("name", released.ENVS)
@@ -80,6 +79,24 @@ def test_pickled_results_open_whole(release):
     assert results["Proof"].holds
     assert "no edge beyond ±5 points" in " ".join(results["NoEdge"].conclusion())
     assert [row["verdict"] for row in results["Tournament"].rows()].count("error") == 2
+
+
+@each_release
+def test_a_pickled_study_finds_the_class_of_its_plots(release):
+    study = pickle.loads((DATA / release / "nested-results.pickle").read_bytes())["Study"]
+    assert list(study.plots.values()) == [Plot]
+
+
+def test_a_pickled_tournament_opens_with_its_hand_ins():
+    played = pickle.loads((DATA / "release-0.3.0/nested-results.pickle").read_bytes())["Tournament"]
+    assert [hand_in.scored for hand_in in played.downloads[0].hand_ins] == ["ann.py", "bo.py"]
+    assert [row["verdict"] for row in played.rows()] == ["undecided", "error"]
+
+
+def test_todays_study_can_be_pickled_with_its_plots():
+    study = war_experiments.study_luck(games=20, seed=1)
+    twin = pickle.loads(pickle.dumps(study))
+    assert (twin.data, twin.plots.keys()) == (study.data, study.plots.keys())
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

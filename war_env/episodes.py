@@ -16,7 +16,7 @@ from war_env.observations import OBSERVATION_LEVELS, full_depth
 from war_env.settings import Settings
 from war_env.snapshot import Snapshot, take_snapshot
 from war_env.support.machine import fits_in_memory, worker_count
-from war_env.support.threads import Heartbeat, carry_on, share_out
+from war_env.support.threads import Heartbeat, never_cancel, share_out
 
 # The most that a game of a batch takes: its record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
@@ -185,7 +185,7 @@ class Episodes:
         if self.workers > 1:
             self._share_out(partial(self._advance, actions, out, hands), rows)
         else:
-            self._advance(actions, out, hands, rows, carry_on)
+            self._advance(actions, out, hands, rows, never_cancel)
 
     def advance_and_deal(self, actions: NDArray[np.int64]) -> tuple[Step, NDArray[np.float32]]:
         """Step every game, and deal each that ends. Return the step, and the observations after.
@@ -209,7 +209,7 @@ class Episodes:
         self, work: Callable[[NDArray[np.int64], Heartbeat], None], rows: NDArray[np.int64]
     ) -> None:
         if self.workers == 1 or len(rows) <= _SHARE:
-            work(rows, carry_on)
+            work(rows, never_cancel)
         else:
             shares = [rows[start : start + _SHARE] for start in range(0, len(rows), _SHARE)]
             share_out(work, shares, self.workers)

@@ -10,7 +10,7 @@ from war_env.kernels.for_matches import ENDED, UNFINISHED, step_match
 from war_env.rules import Rules
 from war_env.settings import Settings
 from war_env.support.seeds import derive
-from war_env.support.threads import Heartbeat, carry_on
+from war_env.support.threads import Heartbeat, never_cancel
 
 # Games in play at once. More would spill out of the processor's cache; with fewer, the calls of
 # the agents would take most of the time. Agents draw their chance in this order, so it is fixed.
@@ -24,7 +24,7 @@ def play_deals(
     seed: int,
     deals: range,
     peek_rate: float = 1.0,
-    heartbeat: Heartbeat = carry_on,
+    heartbeat: Heartbeat = never_cancel,
 ) -> tuple[NDArray[np.uint8], int]:
     """Play each of the seed's `deals` with `agent` in every seat, against copies of `opponent`.
 

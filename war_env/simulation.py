@@ -15,7 +15,7 @@ from war_env.snapshot import take_snapshot
 from war_env.support.checks import whole_number
 from war_env.support.machine import fits_in_memory, worker_count
 from war_env.support.seeds import as_seed, deal_stream
-from war_env.support.threads import Heartbeat, carry_on, map_on_threads
+from war_env.support.threads import Heartbeat, map_on_threads, never_cancel
 
 _GAMES_PER_JOB = 8192
 
@@ -117,7 +117,7 @@ def simulate_in_parts(
         return part
 
     # Compile here, where Ctrl-C can interrupt it.
-    _play(new_games(checked, 1), stream, 0, packed, _blank(0), carry_on)
+    _play(new_games(checked, 1), stream, 0, packed, _blank(0), never_cancel)
     return map_on_threads(play_part, range(0, games, _GAMES_PER_JOB), worker_count(workers))
 
 

@@ -21,7 +21,7 @@ from war_env.rendering.text import rank_name, table_text
 from war_env.rules import MAX_WAR_CARDS, Rules
 from war_env.settings import Settings
 from war_env.support.seeds import deal_stream
-from war_env.support.threads import Heartbeat, carry_on
+from war_env.support.threads import Heartbeat, never_cancel
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,9 @@ def check_games(
     settings: Settings,
     seed: int,
     games: range,
-    most_wars: int | None = None,
-    heartbeat: Heartbeat = carry_on,
+    heartbeat: Heartbeat = never_cancel,
 ) -> Checked:
-    """Check these of the seed's games. If `most_wars` cuts them short, only failed ones count."""
+    """Check these of the seed's games."""
     stop_interpreting()  # The wars must be laid by the fast paths, as they are in a duel.
     table = _Table(settings, len(games))
     episodes, rules, records = table.episodes, settings.rules, table.episodes.records
@@ -57,10 +56,9 @@ def check_games(
     found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
     while len(rows):
         wars = rows[records["game"]["depth"][rows] > 0]
-        left = len(wars) if most_wars is None else most_wars - found.counts["positions"]
-        causes = table.check(wars[:left], rules.players, heartbeat)
-        laid = records["game"]["laid_count"][wars[:left], : rules.players]
-        ranks = records["game"]["laid"][wars[:left], : rules.players] >> RANK_SHIFT
+        causes = table.check(wars, rules.players, heartbeat)
+        laid = records["game"]["laid_count"][wars, : rules.players]
+        ranks = records["game"]["laid"][wars, : rules.players] >> RANK_SHIFT
         differing = (ranks != ranks[..., :1]) & (np.arange(MAX_WAR_CARDS) < laid[..., None])
         found.counts.update(
             positions=len(laid),
@@ -69,15 +67,12 @@ def check_games(
             failures=int(np.count_nonzero(causes)),
             with_different_ranks=int(differing.any(axis=2).sum()),
         )
-        failed[wars[:left]] |= causes.any(axis=1)
+        failed[wars] |= causes.any(axis=1)
         if causes.any() and not found.example:
             place, seat = np.argwhere(causes)[0].tolist()
             found = Checked(found.counts, table.explain(int(wars[place]), seat))
-        if left < len(wars):
-            break
         rows = _play_to_next_war(episodes, rows, step)
-    failures = int(failed.sum())
-    found.counts.update(games=failures if len(rows) else len(games), failed_games=failures)
+    found.counts.update(games=len(games), failed_games=int(failed.sum()))
     return found
 
 
@@ -134,7 +129,7 @@ class _Table:
 
     def explain(self, row: int, seat: int) -> tuple[str, ...]:
         """A failed war, card by card."""
-        cause = self.check(np.array([row], np.int64), seat + 1, carry_on)[0, seat]
+        cause = self.check(np.array([row], np.int64), seat + 1, never_cancel)[0, seat]
         game, rules, name = self.episodes.snapshot(row), self._rules, f"player_{seat}"
         laid = [card.rank for card in game.seats[seat].laid]
         draws = draws_for(rules, len(laid))

@@ -14,7 +14,7 @@ _MOVED = {
     "war_experiments.auditing.choices": "war_experiments.audits.choices",
     "war_experiments.auditing.evidence": "war_experiments.audits.records",
     "war_experiments.auditing.sensitivity": "war_experiments.audits.sensitivity",
-    "war_experiments.baseline_table": "war_experiments.evidence.baseline_table",
+    "war_experiments.baseline_table": "war_experiments.evidence.conclusion",
     "war_experiments.hand_ins.download": "war_experiments.tournaments.hand_ins.download",
     "war_experiments.plots": "war_experiments.output.plots",
     "war_experiments.proof": "war_experiments.evidence.proof",

@@ -1,7 +1,6 @@
 """What many tests share."""
 
 import contextlib
-import itertools
 import json
 import os
 import re
@@ -20,34 +19,11 @@ DATA, DOCS = ROOT / "tests" / "data", ROOT / "docs"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
 # The folders of what 6a01b3e, 1e9825a and 8dbc7fe stored.
 RELEASES = ("release-0.1.0", "release-0.2.0", "release-0.3.0")
-# The defaults that became None, which finds the value out and otherwise is the old default.
-NOW_FOUND_OUT = {
-    *itertools.product(
-        ("war_agents.model_agent", "war_agents.save_model"),
-        ("rules", "observation_level", "step_unit"),
-    ),
-    ("war_experiments.duel", "peek_rate"),
-    ("duel", "--peek-rate"),
-}
 WAR = [sys.executable, "-m", "war_experiments"]
 
 
 def stored_json(release, name):
     return json.loads((DATA / release / f"{name}.json").read_text())
-
-
-def assert_callable_as(name, now, then):
-    """A call that fitted the parameters `then` means the same with those `now`."""
-    if then is None:
-        return
-    then = [
-        [parameter, kind, "None" if (name, parameter) in NOW_FOUND_OUT else default]
-        for parameter, kind, default in then
-    ]
-    by_place = [parameter for parameter in then if parameter[1].startswith("POSITIONAL")]
-    assert now[: len(by_place)] == by_place, name
-    assert [parameter for parameter in then if parameter not in now] == [], name
-    assert all(parameter[2] != "required" for parameter in now if parameter not in then), name
 
 
 def random_rules(rng, **fixed):

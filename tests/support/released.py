@@ -1,4 +1,4 @@
-"""What a release promises, as data. `python released.py FOLDER` stores this checkout's.
+"""What users may have stored with a release. `python released.py FOLDER` stores this checkout's.
 
 Store with the oldest dependencies, since their pickles open in all later ones. Run it once more
 where Stable-Baselines3 is installed, for `WarVecEnv` and models. A file that exists is never
@@ -8,53 +8,23 @@ written again. `released_runs.py` and `released_room.py` store the rest.
 import contextlib
 import dataclasses
 import hashlib
-import importlib
 import importlib.util
-import inspect
 import json
 import pickle
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import gymnasium
 import numpy as np
-import typer
 
 import war_experiments
-from helpers import WAR
+from documented import PIPELINE_FILE
 from war_agents import PolicyAgent, make_agent
 from war_env import BatchEnv, HandsError, Rules, View, play_game, simulate, war_v0
 
-MODULES = ("war_env", "war_env.war_v0", "war_agents", "war_experiments")
-COMMANDS = {
-    "no-edge": "--games 2",
-    "duel": "slot0 --games 2",
-    "tournament": "slot0 slot1 --games 2",
-    "simulate": "--games 2",
-    "solve": "--ranks 2 --suits 2",
-    "study": "luck --games 100",
-    "watch": "",
-    "play": "--ranks 2 --suits 1",
-    "prove": "--margin 0.4",
-    "audit": "pipeline.py",
-    "report": "--quick",
-    "lessons": "lessons",
-    "class": "--save war.html",
-}
-PIPELINE_FILE = """
-def train(env_id, seed):
-    return lambda observations: observations[:, -4:].argmax(1)
-"""
 AGENT_FILE = "def strategy(view):\n    return view.tied_rank % 4\n"
-
-
-def json_command(command):
-    """The arguments that have a command print its JSON. The audit needs `PIPELINE_FILE`."""
-    seed = [] if command == "lessons" else ["--seed", "1"]
-    return [command, *COMMANDS[command].split(), *seed, "--json"]
 
 
 def by_rank(view):
@@ -74,60 +44,6 @@ RUNS = {
     "sequential": ("duel", {"a": "cycle", "margin": 0.02, "until_decided": True}, 0.002),
     "tournament": ("tournament", {"agents": ["slot2", "slot3", "cycle"], **_ORDERED}, 0.4),
 }
-
-
-def parameters(function):
-    """Each parameter's name, kind and default. Only a plain default can be compared."""
-
-    def default(value):
-        if value is inspect.Parameter.empty:
-            return "required"
-        return repr(value) if isinstance(value, str | int | float | None) else "optional"
-
-    listed = inspect.signature(function).parameters.values()
-    return [[each.name, each.kind.name, default(each.default)] for each in listed]
-
-
-def surface(names):
-    """The parameters of each of these names and of each class's own members; None for a value."""
-    found = {}
-    for name, value in names.items():
-        ours = str(getattr(value, "__module__", "")).startswith("war_")
-        plain_class = inspect.isclass(value) and not issubclass(value, Exception)
-        found[name] = (
-            parameters(value) if ours and (plain_class or inspect.isfunction(value)) else None
-        )
-        for base in value.__mro__[::-1] if ours and inspect.isclass(value) else ():
-            for member in vars(base) if base.__module__.startswith("war_") else ():
-                if not member.startswith("_"):
-                    found_member = getattr(value, member)
-                    found[f"{name}.{member}"] = (
-                        parameters(found_member) if inspect.isroutine(found_member) else None
-                    )
-    return found
-
-
-def public_names():
-    modules = map(importlib.import_module, MODULES)
-    names = {f"{m.__name__}.{name}": getattr(m, name) for m in modules for name in m.__all__}
-    return names | {name: type(make()) for name, make in ENVS.items() if "gymnasium" in name}
-
-
-def flags():
-    from war_experiments.cli import app
-
-    return {
-        name: {flag: repr(each.default) for each in command.params for flag in each.opts}
-        for name, command in typer.main.get_command(app).commands.items()
-    }
-
-
-def json_keys(content, path=""):
-    if isinstance(content, dict):
-        inner = (json_keys(value, f"{path}.{key}") for key, value in content.items())
-        return {f"{path}.{key}" for key in content}.union(*inner)
-    items = content if isinstance(content, list) else ()
-    return set().union(*(json_keys(item, f"{path}[]") for item in items))
 
 
 def figures(done):
@@ -204,13 +120,28 @@ def _results():
         "DuelResult": duels[0],
         "AcrossSeeds": war_experiments.across_seeds(duels),
         "NoEdge": war_experiments.no_edge(seed=1, margin=0.05),
-        "Proof": war_experiments.prove(positions=10, seed=1),
+        "Proof": war_experiments.prove(seed=1, margin=0.4),
         "Solution": war_experiments.solve(Rules(ranks=2, suits=2)),
-        # Matplotlib's figures open only in the release that pickled them.
         "Study": dataclasses.replace(war_experiments.study_luck(games=20, seed=1), plots={}),
         "Tournament": war_experiments.tournament(["slot0", "slot7", "cycle"], games=10, seed=1),
         "Audit": war_experiments.audit("pipeline.py", seed=1, sensitivity=True),
         "Training": war_experiments.Training((model,), duels[1], ("model.png", "model.csv")),
+    }
+
+
+def _nested_results():
+    """Results that hold further classes of ours: a plot, and a download with its hand-ins.
+
+    A figure opens only under the Matplotlib that pickled it, so the plot's class stands in for it.
+    """
+    study = war_experiments.study_luck(games=20, seed=1)
+    name, plot = next(iter(study.plots.items()))
+    Path("class").mkdir()
+    for student, slot in (("ann", 0), ("bo", 9)):
+        Path(f"class/{student}.py").write_text(f"def strategy(view):\n    return {slot}\n")
+    return {
+        "Study": dataclasses.replace(study, plots={name: type(plot)}),
+        "Tournament": war_experiments.tournament(["class"], "random", games=10, seed=1),
     }
 
 
@@ -254,10 +185,6 @@ def _store(folder):
             f"env-{name}.pickle", pickle.dumps((env, play_on(pickle.loads(pickle.dumps(env)), 99)))
         )
 
-    def printed(arguments):
-        done = subprocess.run([*WAR, *arguments], input=b"", stdout=subprocess.PIPE, check=False)
-        return sorted(json_keys(json.loads(done.stdout)))
-
     if importlib.util.find_spec("stable_baselines3"):
         from war_env.sb3 import WarVecEnv
 
@@ -265,9 +192,6 @@ def _store(folder):
             env.seed(1)
             env.reset()
             keep_env(name, env)
-        keep("names-sb3.json", surface({"WarVecEnv": WarVecEnv}))
-        training = ["train", "--steps", "1", "--games", "2", "--seed", "1", "--json"]
-        keep("json-keys-train.json", {"train": printed(training)})
         keep("model-opponents.pickle", _model_opponents(folder / "model.zip"))
         return
     Path("pipeline.py").write_text(PIPELINE_FILE)
@@ -279,9 +203,7 @@ def _store(folder):
     keep("results.json", {name: contents(result) for name, result in results.items()})
     Path("mine.py").write_text(AGENT_FILE)
     keep("resumed.json", dict(stopped_runs(RUNS, keep)))
-    keep("names.json", surface(public_names()))
-    keep("flags.json", flags())
-    keep("json-keys.json", {name: printed(json_command(name)) for name in COMMANDS})
+    keep("nested-results.pickle", pickle.dumps(_nested_results()))
     keep("file-agent.pickle", pickle.dumps(make_agent("mine.py")))
 
 

@@ -1,6 +1,5 @@
-"""A short class through every route of the room. `python released_room.py FOLDER` stores it."""
+"""A short class. `python released_room.py FOLDER` stores its file and its CSV."""
 
-import json
 import shutil
 import signal
 import sys
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import httpx
 
-import released
 from browser import Room
 from helpers import wait_until
 
@@ -31,45 +29,30 @@ def call(room, token, method, path, content=None):
 
 
 def take_a_class(room):
-    """The status and the JSON keys of each route's answer."""
-    routes = {}
-
-    def note(token, method, path, content=None):
-        answer = call(room, token, method, path, content)
-        is_json = "json" in answer.headers["content-type"]
-        keys = sorted(released.json_keys(answer.json())) if is_json else []
-        keys = [key for key in keys if room.address not in key]  # Its port differs each time.
-        routes[f"{method} {path}"] = {"status": answer.status_code, "keys": keys}
+    def send(token, method, path, content=None):
+        call(room, token, method, path, content).raise_for_status()
 
     def is_scored():
         scores = call(room, room.secret, "GET", "/api/class").json()["students"][0]["scores"]
         return len(scores) == 4 and scores["long"]["games"] == 400_000
 
     ann, bo = "a" * 32, "b" * 32
-    note(ann, "GET", "/")
-    note(ann, "GET", "/teacher")
-    note(ann, "POST", "/api/join", {"code": room.code, "nickname": "Zoë"})
-    note(bo, "POST", "/api/join", {"code": room.code, "nickname": "Bo"})
-    note(ann, "GET", "/api/me")
+    send(ann, "POST", "/api/join", {"code": room.code, "nickname": "Zoë"})
+    send(bo, "POST", "/api/join", {"code": room.code, "nickname": "Bo"})
     for step, names in ((2, list(_ANSWERS)[:4]), (10, list(_ANSWERS)[4:])):
-        note(room.secret, "PUT", "/api/step", {"step": step})
+        send(room.secret, "PUT", "/api/step", {"step": step})
         for name in names:
-            note(ann, "PUT", f"/api/answers/{name}", {"value": _ANSWERS[name], "version": 1})
-    note(room.secret, "DELETE", "/api/students/2")
+            send(ann, "PUT", f"/api/answers/{name}", {"value": _ANSWERS[name], "version": 1})
+    send(room.secret, "DELETE", "/api/students/2")
     wait_until(is_scored)
-    note(room.secret, "GET", "/api/class")
-    note(room.secret, "GET", "/api/class.csv")
-    return routes
 
 
 def _store(folder, scratch):
     with Room(scratch) as room:
-        routes = take_a_class(room) | {"opened": sorted(room.opened)}
+        take_a_class(room)
         table = call(room, room.secret, "GET", "/api/class.csv").content
         room.process.send_signal(signal.SIGINT)
         room.process.wait()
-    with (folder / "routes.json").open("x") as file:
-        json.dump(routes, file, indent=1)
     (folder / "class.csv").write_bytes(table)
     shutil.copy(scratch / "class.sqlite", folder)
 

@@ -324,3 +324,12 @@ def test_any_text_gives_hands_or_the_parsers_own_error(text):
         assert all(
             hand and all(type(rank) is int and 1 <= rank <= 63 for rank in hand) for hand in hands
         )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_a_very_short_file_with_suits_is_read_in_its_encoding(encoding):
+    assert parse_hands("3♠ / Q♠".encode(encoding)) == [[3], [12]]
+
+
+def test_a_stray_quote_does_not_turn_a_header_into_a_title():
+    assert parse_hands('"Ann,Bo\nA,K\n10,J\n2,3') == [[14, 10, 2], [13, 11, 3]]

@@ -6,7 +6,7 @@ import gymnasium
 import pytest
 from gymnasium.envs.registration import EnvSpec
 
-import released
+import documented
 from helpers import same
 from war_agents import honest_baselines
 from war_env import Rules, View, observation_names
@@ -22,7 +22,7 @@ def test_a_presets_name_gives_what_its_rules_give():
 
 
 def test_every_public_function_that_takes_rules_takes_their_name():
-    functions = filter(inspect.isfunction, released.public_names().values())
+    functions = filter(inspect.isfunction, documented.public_names().values())
     kinds = {f.__name__: inspect.signature(f).parameters.get("rules") for f in functions}
     assert [name for name, kind in kinds.items() if kind and "str" not in str(kind)] == []
 

@@ -1,6 +1,6 @@
 """From a file's bytes to clean lines and cells."""
 
-import codecs
+import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -14,18 +14,13 @@ MAX_BYTES = 1_000_000
 Tell = Callable[[int, str], None]
 """Hears of each thing that is skipped: its line, and a few words on what it was."""
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("\u2018\u2019\u201a", "'"))
 # Byte-order marks, zero-width characters, the selectors that make emoji, and DOS's end of file.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f\xad\x1a]")
 # A spreadsheet's error value begins with # too. As a comment it would silently drop cards.
 _SHEET_ERROR = r"(?:N/A|NV|NAME\?|[A-Z]{3,}(?:/0)?!)"
 _COMMENT = re.compile(rf"#(?![0-9]|{_SHEET_ERROR}).*|^ *```.*", re.MULTILINE)
+# Not `csv.reader`: after a stray quote it joins a header's cells, which then pass for a title.
 _CELL = re.compile(r'( *"[^"]*" *(?=[,;\t|]|$)|[^,;\t|]*)[,;\t|]')
 DATE = r"[0-9]{4}(?:[-./][0-9]{1,2}){2}|(?:[0-9]{1,2}[-./]){2}[0-9]{4}"
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?"
@@ -54,16 +49,13 @@ def _narrow(line: str) -> str:
 
 
 def _decode_bytes(data: bytes) -> str:
-    # Hands are too short for a library's detection, which fails on `A♠ 10♡ 2♦️` in UTF-16.
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise HandsError(1, "this is a workbook or a document; save it as CSV or as plain text")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and data[:200].count(0) > 1:
-        encoding = "utf-16-le" if data[1::2].count(0) >= data[::2].count(0) else "utf-16-be"
+    # Not charset-normalizer, which takes short hands in UTF-8, such as `3♠ / Q♠`, for cp1252.
     try:
-        return data.decode(encoding or "utf-8")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        return data.decode(encoding or "cp1252", errors="replace")
+        return data.decode("cp1252", errors="replace")  # As Excel saves CSV on Windows.
 
 
 def without_comments(text: str) -> str:

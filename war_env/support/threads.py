@@ -4,9 +4,8 @@ import functools
 import itertools
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from typing import TypeAlias, TypeVar
 
@@ -19,28 +18,42 @@ Heartbeat: TypeAlias = Callable[[], None]
 """A job calls this often. It raises once the job's answer is no longer wanted."""
 
 
-def carry_on() -> None:
+def never_cancel() -> None:
     """The heartbeat of a job that nobody cancels."""
 
 
 def map_on_threads(
-    work: Callable[[Job, Heartbeat], Answer], jobs: Iterable[Job], workers: int
+    work: Callable[[Job, Heartbeat], Answer],
+    jobs: Iterable[Job],
+    workers: int,
+    *,
+    in_order: bool = True,
+    while_waiting: Callable[[], object] | None = None,
 ) -> Generator[Answer, None, None]:
-    """Yield each job's answer, in the jobs' order. Closing the generator cancels the rest."""
-    if workers == 1:
-        yield from (work(job, carry_on) for job in jobs)
+    """Yield each job's answer. Closing the generator cancels the remaining jobs.
+
+    Args:
+        in_order: Yield in the order of the jobs. Otherwise, yield each answer when it is ready.
+        while_waiting: Called on this thread, five times a second or more.
+    """
+    if workers == 1 and while_waiting is None:
+        yield from (work(job, never_cancel) for job in jobs)
         return
 
     cancelled, heartbeat = _new_heartbeat()
     pool = ThreadPoolExecutor(workers)
     futures = (pool.submit(work, job, heartbeat) for job in jobs)
     try:
-        running = deque(itertools.islice(futures, 2 * workers))
+        running = list(itertools.islice(futures, 2 * workers))
         while running:
+            awaited = running[:1] if in_order else running
             # On Windows, Ctrl-C does not interrupt a wait without a timeout.
-            if wait([running[0]], timeout=0.2).done:
+            for future in wait(awaited, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                running.remove(future)
                 running.extend(itertools.islice(futures, 1))
-                yield running.popleft().result()
+                yield future.result()
+            if while_waiting:
+                while_waiting()
     finally:
         cancelled.set()
         pool.shutdown(wait=False, cancel_futures=True)

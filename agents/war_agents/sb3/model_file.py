@@ -8,14 +8,14 @@ import copy
 import io
 import json
 import os
-import posixpath
 import re
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from war_agents.sb3.training_setup import TrainingSetup
+from war_agents.zips import members_of
 from war_env import AgentError
 from war_env.support.files import write_atomically
 
@@ -80,7 +80,7 @@ def kept_setup(attributes: Mapping[str, Any]) -> TrainingSetup:
     if (kept := attributes.get(_ATTRIBUTE)) is None:
         return TrainingSetup()
     setup = TrainingSetup.from_json(kept)
-    return setup.doubting(_TRAINED_SINCE) if trained_since(attributes) else setup
+    return setup.with_warning(_TRAINED_SINCE) if trained_since(attributes) else setup
 
 
 def trained_since(attributes: Mapping[str, Any]) -> bool:
@@ -101,36 +101,31 @@ def _model_members(content: bytes) -> dict[str, bytes]:
             "write a .py file that loads it and says `strategy = module`, and name that file"
         )
     for _ in range(_MOST_NESTED):
-        members = _unzip(content)
-        found = [name for name in members if posixpath.basename(name) == "data"]
-        found = found or [name for name in members if name.lower().endswith(".zip")]
+        files = _unzip(content)
+        found = [path for path in files if path.name == "data"]
+        found = found or [path for path in files if path.suffix.lower() == ".zip"]
         if len(found) > 1:
-            raise AgentError(f"this zip holds several models ({', '.join(found)}); unpack it")
+            names = ", ".join(map(str, found))
+            raise AgentError(f"this zip holds several models ({names}); unpack it")
         if not found:
             break
-        if found[0].endswith("data"):
-            folder = found[0].removesuffix("data")
-            return {
-                n.removeprefix(folder): data for n, data in members.items() if n.startswith(folder)
-            }
-        content = members[found[0]]
+        if found[0].name == "data":
+            return {path.name: files[path] for path in files if path.parent == found[0].parent}
+        content = files[found[0]]
     raise AgentError("this zip is not a Stable-Baselines3 model")
 
 
-def _unzip(content: bytes) -> dict[str, bytes]:
-    """Every file but macOS's litter. Reading them all checks every name and checksum."""
+def _unzip(content: bytes) -> dict[PurePosixPath, bytes]:
+    """Every file but macOS's `._` files. Reading them all checks every name and checksum."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            listed = archive.infolist()
-            members = {
-                member.filename.replace("\\", "/"): archive.read(member) for member in listed
-            }
+            files = {path: archive.read(member) for path, member in members_of(archive)}
     except Exception as error:  # Damage raises all kinds, from EOFError to NotImplementedError.
         raise _damaged(error) from None
-    # The index has no checksum, and one wrong length in it makes a comment of later entries.
-    if any(b"PK\x01\x02" in member.comment + member.extra for member in listed):
+    # The index has no checksum, and one wrong length in it turns later entries into a comment.
+    if any(b"PK\x01\x02" in member.comment + member.extra for member in archive.infolist()):
         raise _damaged("its index hides some files")
-    return {name: data for name, data in members.items() if "/._" not in f"/{name}"}
+    return {path: data for path, data in files.items() if data and not path.name.startswith("._")}
 
 
 def _damaged(cause: object) -> AgentError:

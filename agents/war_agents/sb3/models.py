@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from war_agents.sb3.model_file import python_of, read_model, write_model
 from war_agents.sb3.preprocessing import Preprocessor, Stage
-from war_agents.sb3.provenance import NO_STATISTICS, left_the_box, setup_of
+from war_agents.sb3.provenance import NO_STATISTICS, observations_out_of_range, setup_of
 from war_agents.sb3.training_setup import misfit, warn_of
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
 from war_env.failures import error_from
@@ -111,10 +111,10 @@ def load_model(content: bytes, name: str, path: Path) -> Agent:
         ) from error
     except Exception as error:
         raise error_from(error, "SB3 cannot load it: ") from error
-    if left_the_box(data.get("_last_obs"), setup):
-        setup = setup.doubting(NO_STATISTICS)
+    if observations_out_of_range(data.get("_last_obs"), setup):
+        setup = setup.with_warning(NO_STATISTICS)
     if setup.settings is None:
-        setup = setup.doubting(f"its file does not tell its rules or observation; {_SAVE_HINT}")
+        setup = setup.with_warning(f"its file does not tell its rules or observation; {_SAVE_HINT}")
     return ModelAgent(policy, setup.settings, name, setup.stages, setup.doubts)
 
 

@@ -53,17 +53,17 @@ def setup_of(
     if rules is not None:
         setup = setup.without(_GUESSED)
     elif setup.settings is None:
-        setup = setup.doubting(_GUESSED)
+        setup = setup.with_warning(_GUESSED)
 
     if cause := misfit(model, settings.rules, settings.observation_level, setup.stages):
         raise InputError(f"{_REFUSAL}: {'; '.join((cause, *setup.doubts))}")
     if _lacks_statistics(model, setup):
-        setup = setup.doubting(NO_STATISTICS)
+        setup = setup.with_warning(NO_STATISTICS)
     warn_of("model", setup.doubts)
     return dataclasses.replace(setup, settings=settings)
 
 
-def left_the_box(seen: Any, setup: TrainingSetup) -> bool:
+def observations_out_of_range(seen: Any, setup: TrainingSetup) -> bool:
     """Whether a model saw entries outside [0, 1], and its setup does not say why."""
     outside = isinstance(seen, np.ndarray) and bool(np.any(seen != seen.clip(0, 1)))
     return outside and not setup.has_statistics
@@ -87,7 +87,7 @@ def _env_or_file(model: Any, in_env: TrainingSetup, setup: TrainingSetup) -> Tra
 def _lacks_statistics(model: Any, setup: TrainingSetup) -> bool:
     """Whether a model shows signs of a `VecNormalize` that its setup does not have."""
     if model._last_obs is not None or not trained_since(vars(model)):
-        return left_the_box(model._last_obs, setup)
+        return observations_out_of_range(model._last_obs, setup)
     # Loading onto an env clears `_last_obs`. On policy, only VecNormalize sets this other one.
     was_normalised = hasattr(model, "gae_lambda") and model._last_original_obs is not None
     return _has_new_normaliser(model) or (was_normalised and not model.get_vec_normalize_env())

@@ -25,7 +25,7 @@ class TrainingSetup:
     doubts: tuple[str, ...] = ()
     """Why the model may play otherwise than it did there. Each becomes a warning."""
 
-    def doubting(self, *doubts: str) -> "TrainingSetup":
+    def with_warning(self, *doubts: str) -> "TrainingSetup":
         return dataclasses.replace(self, doubts=tuple(dict.fromkeys((*self.doubts, *doubts))))
 
     def without(self, doubt: str, **changes: Any) -> "TrainingSetup":

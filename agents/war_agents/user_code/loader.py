@@ -5,24 +5,20 @@ import importlib
 import linecache
 import os
 import pickle
-import pkgutil
 import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from war_agents.user_code.hand_in_path import put_own_modules_first
 from war_agents.user_code.program import Program
 from war_agents.user_code.source import code_cells, python_sources, text_of
 from war_env import Agent, AgentError, as_agent
-from war_env.failures import error_from, is_users, reporting
+from war_env.failures import error_from, reporting
 from war_env.support.checks import suggestion
-
-# The calls that reach this process name these, so a hand-in's copy of one cannot take its place.
-_NEEDED_HERE = ("numpy", "war_env", "war_agents", "war_experiments")
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ def load_agent(
 ) -> tuple[Agent, CellsNotRun]:
     """Run a program whole. A notebook skips the cells in `left_out`, for the reasons there."""
     if program.folder:
-        _put_own_modules_first(program, Path(program.folder))
+        put_own_modules_first(program, Path(program.folder))
     if program.kind == "notebook":
         return _notebooks_agent(program, cell_seconds, left_out)
     if program.kind == "model":
@@ -162,28 +158,6 @@ def _written_agent(notebook: Program, file: Path) -> Agent:
     with reporting(f"reading {file.name}"):
         script = dataclasses.replace(notebook, place=str(file), content=file.read_bytes())
     return agent_in(run_script(script, f"loading {file.name}"), script)
-
-
-def _put_own_modules_first(program: Program, hand_in: Path) -> None:
-    """Before the teacher's modules, and before those that this process has imported for itself.
-
-    The folders around the file count too, so src/strategy.py finds src.helper, as in an editor.
-    """
-    script = Path(program.place)
-    folders = [str(folder) for folder in script.parents if folder.is_relative_to(hand_in)]
-    sys.path[:0] = folders
-    for package in {file.parent for folder in folders for file in Path(folder).glob("*/*.py")}:
-        # Without an __init__.py, a folder would lose to the teacher's module of its name.
-        found = package.name.isidentifier() and PathFinder.find_spec(package.name)
-        origin = Path(found.origin) if found and found.origin else hand_in
-        if is_users(str(origin)) and not origin.is_relative_to(hand_in):
-            (package / "__init__.py").touch()
-    for module in pkgutil.iter_modules(folders):
-        spec = getattr(sys.modules.get(module.name), "__spec__", None)
-        # Python itself prefers its built-in and frozen modules to any file.
-        if spec and spec.has_location and module.name not in (script.stem, *_NEEDED_HERE):
-            for name in [name for name in sys.modules if name.partition(".")[0] == module.name]:
-                del sys.modules[name]
 
 
 def _import_from(folder: Path) -> None:

@@ -26,7 +26,8 @@ from war_experiments.audits.pipelines.pipeline import Pipeline
 from war_experiments.audits.pipelines.processes import as_program, starts_of
 from war_experiments.audits.pipelines.trials import LADDER, TRIALS
 from war_experiments.audits.records import Check, Training, evidence_of
-from war_experiments.audits.sensitivity import Rung, describe_ladder, rungs_of, smallest_found
+from war_experiments.audits.sensitivity import Rung, rungs_of, smallest_found
+from war_experiments.audits.tables import finding_lines
 from war_experiments.audits.trainings import Start, run_trainings
 from war_experiments.output.earlier_results import write_result
 from war_experiments.output.progress import Progress, no_progress
@@ -108,11 +109,9 @@ class Audit:
         return [check for check in self.checks if check.status == "skipped" and check.applies]
 
     def __str__(self) -> str:
-        lines = [self.conclusion()]
-        for check in self.checks:
-            sentences = " ".join(filter(None, (check.finding, check.cause, check.remedy)))
-            lines += [f"{check.status:8}{check.name:18}{sentences}", *check.output.splitlines()]
-        return "\n".join([*lines, describe_ladder(self.ladder)] if self.ladder else lines)
+        conclusion = self.conclusion()
+        lines = [conclusion, *finding_lines(self.checks, self.ladder, conclusion, width=100)]
+        return "\n".join(str(line).rstrip() for line in lines)
 
 
 def audit_command(

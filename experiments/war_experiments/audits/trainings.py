@@ -3,12 +3,13 @@
 import contextlib
 import threading
 from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError
 from typing import TypeAlias
 
 import numpy as np
 
 from war_agents.user_code.folders import Snapshot
+from war_env.support.threads import Heartbeat, map_on_threads
 from war_experiments.audits.records import Training
 from war_experiments.audits.workspace import Workspace
 from war_experiments.output.progress import Progress
@@ -24,42 +25,39 @@ def run_trainings(
     lock, stopped = threading.Lock(), threading.Event()
     running: dict[Workspace, contextlib.ExitStack] = {}
     final_sizes: list[int] = []
+    share_shown = 0.0
 
-    def run(start: Start) -> Training:
+    def train(name: str, heartbeat: Heartbeat) -> tuple[str, Training]:
         with lock, contextlib.ExitStack() as starting:
             if stopped.is_set():
                 raise CancelledError
             workspace = Workspace(snapshot, starting)
-            wait_for_end = start(workspace, starting)
+            wait_for_end = starts[name](workspace, starting)
             running[workspace] = cleanup = starting.pop_all()
         training = wait_for_end()
         with lock, cleanup:
             final_sizes.append(workspace.ledger_size())
             del running[workspace]
-        return training
+        return name, training
 
-    def share_done() -> float:
-        """A training under way is taken to be as long as the longest so far."""
+    def show_progress() -> None:
+        """A running training is assumed to be as long as the longest finished training."""
+        nonlocal share_shown
         with lock:
             longest = max(final_sizes, default=0)
             parts = [min(w.ledger_size() / longest, 0.9) for w in running] if longest else []
-            return (len(final_sizes) + sum(parts)) / len(starts)
+            share_shown = max(share_shown, (len(final_sizes) + sum(parts)) / len(starts))
+        progress(share_shown)
 
-    pool = ThreadPoolExecutor(workers)
     try:
-        names = {pool.submit(run, start): name for name, start in starts.items()}
-        shown = 0.0
-        while names:
-            # On Windows, Ctrl-C does not interrupt a wait without a timeout.
-            for future in wait(names, timeout=0.2, return_when=FIRST_COMPLETED).done:
-                yield names.pop(future), future.result()
-            progress(shown := max(shown, share_done()))
+        yield from map_on_threads(
+            train, starts, workers, in_order=False, while_waiting=show_progress
+        )
     finally:
         with lock:
             stopped.set()
             for cleanup in running.values():
                 cleanup.close()
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def far_apart(rng: np.random.Generator, count: int) -> list[int]:

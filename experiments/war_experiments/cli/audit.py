@@ -1,6 +1,5 @@
 """The command that audits a user's training command, or their pipeline."""
 
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,14 +12,12 @@ from war_env import Rules
 from war_env.support.checks import InputError
 from war_env.support.files import check_writable
 from war_experiments.cli import options
-from war_experiments.cli.terminal import complain, new_console, show, working, written_first
+from war_experiments.cli.terminal import complain, new_console, save_then_print, show, working
 from war_experiments.output.json_object import json_text
-from war_experiments.output.names import plain
 
 if TYPE_CHECKING:
-    from war_experiments import Audit, Check
+    from war_experiments import Audit
 
-_COLOURS = {"pass": "green", "fail": "bold red", "skipped": "yellow"}
 _COMMAND_STATUSES = {"sound": 0, "faulty": 1, "inconclusive": 3}
 
 
@@ -90,7 +87,7 @@ def audit(
 
 
 def _report(done: "Audit", out: Path | None, json: bool) -> None:
-    with written_first((lambda: done.save(out)) if out else None):
+    with save_then_print((lambda: done.save(out)) if out else None):
         if json:
             outcome = {"verdict": done.verdict, "passed": done.passed}
             found = {**outcome, "conclusion": done.conclusion(), **vars(done)}
@@ -100,35 +97,10 @@ def _report(done: "Audit", out: Path | None, json: bool) -> None:
 
 
 def _lines(done: "Audit") -> Iterator[Text | str]:
-    from war_experiments.audits.sensitivity import describe_ladder
+    from war_experiments.audits.tables import finding_lines
 
     conclusion = done.conclusion()
     yield from (conclusion, "")
-    told = set()
-    for check in sorted(done.checks, key=lambda check: check.status != "fail"):
-        remedy = "" if check.remedy in told or check.remedy in conclusion else check.remedy
-        told.add(check.remedy)
-        yield from _check_lines(check, remedy)
-    if done.ladder:
-        yield from ("", Text("peek_rate  planted  recovered   95% interval  found", "bold"))
-        for rung in done.ladder:
-            yield Text(
-                f"{rung.peek_rate:9g}{100 * rung.planted:9.1f}{100 * rung.recovered:z11.1f}"
-                f"{f'{100 * rung.low:z.1f} to {100 * rung.high:z.1f}':>15}"
-                f"  {'yes' if rung.found else 'no'}"
-            )
-        yield from ("", describe_ladder(done.ladder))
+    yield from finding_lines(done.checks, done.ladder, conclusion, min(new_console().width, 100))
     trainings = f"{done.trainings} trainings through {done.interface}"
     yield from ("", f"Audit of {done.pipeline}: {trainings}, seed {done.seed}.")
-
-
-def _check_lines(check: "Check", remedy: str) -> Iterator[Text]:
-    colour = _COLOURS[check.status] if check.applies else "dim"
-    start = Text.assemble((f"{check.status:8}", colour), f"{check.name:18}")
-    width = max(min(new_console().width, 100) - len(start), 24)
-    for sentence, style in ((check.finding, ""), (check.cause, colour), (remedy, "")):
-        for line in textwrap.wrap(plain(sentence), width):
-            yield Text.assemble(start, (line, style))
-            start = Text(" " * len(start))
-    for line in check.output.splitlines():
-        yield Text(f"    | {plain(line)}", "dim")

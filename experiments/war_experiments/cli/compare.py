@@ -89,9 +89,7 @@ def prove(
         "peek_rate": peek_rate,
     }
     with working("Checking") as progress:
-        proof = war_experiments.prove(
-            rules, None, seed, **asked, workers=workers, progress=progress
-        )
+        proof = war_experiments.prove(rules, seed=seed, **asked, workers=workers, progress=progress)
     if json:
         print(json_text(rules, seed, **vars(proof), holds=proof.holds, **asked))
     else:

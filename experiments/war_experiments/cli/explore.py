@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.text import Text
+from rich.table import Column
 
 import war_experiments
 from war_env.rules import describe_rules
@@ -14,7 +14,8 @@ from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import show, working, written_first
+from war_experiments.cli.terminal import save_then_print, show, working
+from war_experiments.output.columns import in_columns, number_column
 from war_experiments.output.json_object import json_text
 
 _STUDIES = ("edges", "calibration", "lucky-seed", "luck")
@@ -44,12 +45,13 @@ def simulate(
         ("drawn", summary.draws),
         ("unfinished", summary.unfinished),
     ]
+    rows = ([name, f"{count:,}", f"{count / games:.2%}"] for name, count in counts)
     show(
         [
             f"{games:,} games under {describe_rules(rules)}, seed {seed}.",
             *(["The hands, top card first:", *hands_lines(given, rules, names)] if given else []),
             "",
-            *(Text(f"{name:15}{count:>14,}{count / games:9.2%}") for name, count in counts),
+            *in_columns([Column(), number_column(), number_column()], rows),
             "",
             f"The mean game has {summary.battles_mean:,.2f} battles "
             f"and {summary.wars_mean:,.3f} wars.",
@@ -59,7 +61,6 @@ def simulate(
 
 def solve(
     flags: RuleFlags,
-    seed: Annotated[int | None, typer.Option(hidden=True)] = None,
     json: options.Json = False,
 ) -> None:
     """Compute the best and worst possible score on a small two-player deck."""
@@ -67,14 +68,14 @@ def solve(
     with working("Solving") as progress:
         solution = war_experiments.solve(rules, progress=progress)
     if json:
-        return print(json_text(rules, None if seed is None else as_seed(seed), **vars(solution)))
+        return print(json_text(rules, None, **vars(solution)))
+    scores = [["best", f"{solution.best:.10f}"], ["worst", f"{solution.worst:.10f}"]]
     show(
         [
             f"Under {describe_rules(rules)}, against random, for a player who knows where every "
             f"card lies but those just mixed ({solution.states:,} states):",
             "",
-            Text(f"best   {solution.best:.10f}"),
-            Text(f"worst  {solution.worst:.10f}"),
+            *in_columns([Column(), Column()], scores),
         ]
     )
 
@@ -106,7 +107,7 @@ def study(
     with working("Playing") as progress:
         done = run(flags.rules(), *size, seed=seed, workers=workers, progress=progress)
     files: list[str] = []
-    with written_first(lambda: files.extend(map(str, done.save(out)))):
+    with save_then_print(lambda: files.extend(map(str, done.save(out)))):
         if json:
             content = {"study": name, "findings": done.findings, "data": done.data, "files": files}
             print(json_text(done.rules, done.seed, **content))

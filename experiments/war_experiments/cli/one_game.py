@@ -16,7 +16,13 @@ from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, made_aside, show, stdout_to_stderr, written_first
+from war_experiments.cli.terminal import (
+    complain,
+    save_then_print,
+    show,
+    stdout_to_stderr,
+    with_stdout_redirected,
+)
 from war_experiments.output.json_object import json_text
 
 
@@ -51,9 +57,9 @@ def watch(
         save_replay(recording, path)
         complain(f"wrote {save}")
 
-    with written_first(partial(write, target) if target else None):
+    with save_then_print(partial(write, target) if target else None):
         if not json:
-            return show(made_aside(narrate(recording)))
+            return show(with_stdout_redirected(narrate(recording)))
         with stdout_to_stderr():
             end = vars(recording.end) | {"piles": recording.end.piles}
         keys = {key: end[key] for key in ("result", "winner", "battles", "wars", "piles")}

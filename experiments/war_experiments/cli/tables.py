@@ -10,7 +10,7 @@ from rich.text import Text
 from war_env import Rules
 from war_env.rules import describe_rules
 from war_experiments.duels.results import DuelResult, Estimate
-from war_experiments.evidence.baseline_table import NoEdge
+from war_experiments.evidence.conclusion import NoEdge
 from war_experiments.evidence.proof import TRUST, Proof
 from war_experiments.output.columns import in_columns, number_column
 from war_experiments.output.names import plain

@@ -54,7 +54,7 @@ def is_closed_pipe(error: Exception) -> bool:
 
 
 @contextlib.contextmanager
-def written_first(write: Callable[[], object] | None) -> Iterator[None]:
+def save_then_print(write: Callable[[], object] | None) -> Iterator[None]:
     """Write a result's files, and then let it be printed, even if writing failed."""
     try:
         if write:
@@ -140,7 +140,7 @@ def stdout_to_stderr() -> Iterator[None]:
         os.close(saved)
 
 
-def made_aside(lines: Iterator[Text | str]) -> Iterator[Text | str]:
+def with_stdout_redirected(lines: Iterator[Text | str]) -> Iterator[Text | str]:
     """The same lines. What agents print while they are made goes to stderr."""
     while True:
         with stdout_to_stderr():

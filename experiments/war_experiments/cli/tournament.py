@@ -12,7 +12,7 @@ from war_env.support.files import check_writable
 from war_experiments.cli import options
 from war_experiments.cli.compare import AGENT_NAMES
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, show, working, written_first
+from war_experiments.cli.terminal import complain, save_then_print, show, working
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from war_experiments.output.json_object import json_text
 from war_experiments.tournaments.hand_ins.platforms import LAYOUTS, Layout
@@ -122,7 +122,7 @@ def tournament(
         write_files(played, folder)
         complain(f"wrote {', '.join(FILES)} and a note for each agent in {folder}")
 
-    with written_first(partial(write, out) if out else None):
+    with save_then_print(partial(write, out) if out else None):
         if json:
             extra = {
                 key: getattr(played, key)

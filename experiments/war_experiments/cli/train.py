@@ -16,9 +16,7 @@ from war_experiments.output.json_object import json_text
 
 def train(
     flags: RuleFlags,
-    observation_level: Annotated[
-        str, typer.Option("--observation-level", "--observation", help="table, memory or peek.")
-    ] = "table",
+    observation_level: Annotated[str, typer.Option(help="table, memory or peek.")] = "table",
     step_unit: Annotated[str, typer.Option(help="war or flip.")] = "war",
     reward_type: Annotated[
         str, typer.Option(help="What the learner is paid: cards or win.")

@@ -1,7 +1,6 @@
 """The headline experiment: the bound on all strategies, and each honest baseline's duel."""
 
 import os
-from dataclasses import dataclass
 
 from war_agents import honest_baselines, make_agent
 from war_env import Rules
@@ -11,44 +10,11 @@ from war_experiments.duels.duel import check_long_run, start_run
 from war_experiments.duels.lineup import Lineup
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
-from war_experiments.evidence.conclusion import conclude
-from war_experiments.evidence.proof import Proof, prove
+from war_experiments.evidence.conclusion import NoEdge
+from war_experiments.evidence.proof import prove
 from war_experiments.output.progress import Progress, no_progress, part_of
 
 _CONTROL_GAMES = 10_000
-
-
-@dataclass(frozen=True)
-class NoEdge:
-    """What `no_edge` found. The intervals of its rows and controls hold all together, at 95%.
-
-    Attributes:
-        rules: The rules that were played.
-        seed: The seed that repeats it. Each duel has its own, which follows from this one.
-        margin: The largest edge that counts as none.
-        rows: A duel against `random` for each honest baseline.
-        controls: Those of `peek` and `counter`, each under rules where it should have an edge.
-        proof: The bound on every strategy's edge.
-        replays: For each row that is at odds with the proof, the same duel on fresh deals.
-    """
-
-    rules: Rules
-    seed: int
-    margin: float
-    rows: tuple[DuelResult, ...]
-    controls: tuple[DuelResult, DuelResult]
-    proof: Proof
-    replays: tuple[DuelResult, ...] = ()
-
-    @property
-    def broken(self) -> bool:
-        """Whether a war failed where the rules allow none to, or a duel twice showed an edge."""
-        wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
-        return wrong or any(map(self.proof.rules_out, self.replays))
-
-    def conclusion(self) -> list[str]:
-        """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
-        return conclude(self)
 
 
 def no_edge(

@@ -1,6 +1,6 @@
-"""What a run of `no_edge` allows us to say, in sentences."""
+"""The result of `no_edge`, and the sentences that it supports."""
 
-from typing import Protocol
+from dataclasses import dataclass
 
 from war_env import Rules
 from war_experiments.duels.results import DuelResult
@@ -8,26 +8,40 @@ from war_experiments.evidence.proof import TRUST, Proof
 from war_experiments.stats.verdicts import points, points_at_most
 
 
-class Findings(Protocol):
-    """What these sentences read of a `NoEdge`."""
+@dataclass(frozen=True)
+class NoEdge:
+    """What `no_edge` found. The intervals of its rows and controls hold all together, at 95%.
+
+    Attributes:
+        rules: The rules that were played.
+        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        margin: The largest edge that counts as none.
+        rows: A duel against `random` for each honest baseline.
+        controls: Those of `peek` and `counter`, each under rules where it should have an edge.
+        proof: The bound on every strategy's edge.
+        replays: For each row that is at odds with the proof, the same duel on fresh deals.
+    """
+
+    rules: Rules
+    seed: int
+    margin: float
+    rows: tuple[DuelResult, ...]
+    controls: tuple[DuelResult, DuelResult]
+    proof: Proof
+    replays: tuple[DuelResult, ...] = ()
 
     @property
-    def rules(self) -> Rules: ...
-    @property
-    def margin(self) -> float: ...
-    @property
-    def rows(self) -> tuple[DuelResult, ...]: ...
-    @property
-    def controls(self) -> tuple[DuelResult, DuelResult]: ...
-    @property
-    def proof(self) -> Proof: ...
-    @property
-    def replays(self) -> tuple[DuelResult, ...]: ...
-    @property
-    def broken(self) -> bool: ...
+    def broken(self) -> bool:
+        """Whether a war failed where the rules allow none to, or a duel twice showed an edge."""
+        wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
+        return wrong or any(map(self.proof.rules_out, self.replays))
+
+    def conclusion(self) -> list[str]:
+        """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
+        return _conclude(self)
 
 
-def conclude(found: Findings) -> list[str]:
+def _conclude(found: NoEdge) -> list[str]:
     """The first sentence is the bound, or says that something is broken."""
     if found.broken:
         return [f"Something is broken: {_fault(found)}. Trust nothing else in this run."]
@@ -42,7 +56,7 @@ def conclude(found: Findings) -> list[str]:
     return sentences
 
 
-def answer(found: Findings) -> str:
+def answer(found: NoEdge) -> str:
     """Whether the choice matters, in the fewest words. Only the bound can support a no."""
     if found.broken:
         return "This run cannot tell."
@@ -55,13 +69,13 @@ def answer(found: Findings) -> str:
     return "This run cannot tell."
 
 
-def _last_played(found: Findings) -> list[DuelResult]:
+def _last_played(found: NoEdge) -> list[DuelResult]:
     """The rows, with its replay in the place of each that has one."""
     replayed = {replay.agent: replay for replay in found.replays}
     return [replayed.get(row.agent, row) for row in found.rows]
 
 
-def _fault(found: Findings) -> str:
+def _fault(found: NoEdge) -> str:
     proof = found.proof
     for replay in filter(proof.rules_out, found.replays):
         first = next(row for row in found.rows if row.agent == replay.agent)
@@ -79,7 +93,7 @@ def _listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _finding(found: Findings) -> str:
+def _finding(found: NoEdge) -> str:
     replayed = {replay.agent: replay for replay in found.replays}
     alarms = "".join(
         f"{row.agent}'s {row.score:.2%} was at odds with the check, but that did not repeat: on "
@@ -119,7 +133,7 @@ def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
     return sentence
 
 
-def _reasons(found: Findings) -> list[str]:
+def _reasons(found: NoEdge) -> list[str]:
     rules, (peek, counter) = found.rules, found.controls
     counting = f"a card counter scores {counter.score:.0%}"
     if not rules.has_choice:

@@ -11,7 +11,6 @@ from scipy.special import betaincinv
 from war_env import ObservationLevel, Rules
 from war_env.rules import as_rules
 from war_env.settings import Settings
-from war_env.support.checks import InputError, whole_number
 from war_env.support.machine import worker_count
 from war_env.support.seeds import as_seed, derive
 from war_env.support.threads import Heartbeat, map_on_threads
@@ -24,7 +23,6 @@ from war_experiments.stats.verdicts import ALPHA, check_margin, points_at_most
 _GAMES_PER_JOB = 1024
 # The work of a run without a margin: four times what the default rules take.
 _MOST_FLIPS = 400_000_000
-_MOST_GAMES_WITHOUT_WAR = 10_000
 
 TRUST = (
     "The bound trusts that the random bits are random, and that an action enters the game only "
@@ -76,7 +74,7 @@ class Proof:
     def __str__(self) -> str:
         if not self.positions:
             return "No war came up, so nothing was checked and nothing is proved."
-        if not self.games:
+        if not self.games:  # As in a pickle of 0.1.0.
             return f"{self.positions:,} wars were checked, but no whole game, so there is no bound."
         bound = (
             f"No strategy can gain or lose more than {points_at_most(self.bound)}, with 95% "
@@ -97,9 +95,8 @@ class Proof:
 
 def prove(
     rules: Rules | str = "choose",
-    positions: int | None = None,
-    seed: int | None = None,
     *,
+    seed: int | None = None,
     margin: float | None = None,
     observation_level: ObservationLevel = "memory",
     peek_rate: float = 1.0,
@@ -114,7 +111,6 @@ def prove(
 
     Args:
         rules: A `Rules`, or a preset's name.
-        positions: Check this many wars, in place of a `margin`.
         seed: Makes the run repeatable; None draws a new one.
         margin: Play enough games to reach this bound if none fails. None is 0.0001, but plays
             fewer games where that would take long, as with more than four war cards.
@@ -127,12 +123,7 @@ def prove(
     seed, workers = derive(as_seed(seed), "proof"), worker_count(workers)
     if peek_rate != 1 and observation_level != "peek":
         warnings.warn(f"peek_rate does nothing at the level {observation_level}", stacklevel=2)
-    if positions is None:
-        found = _check_games(settings, seed, _games_for(margin, settings.rules), workers, progress)
-    elif margin is None:
-        found = _check_wars(settings, seed, whole_number("positions", positions, 1))
-    else:
-        raise InputError("give positions or a margin, not both")
+    found = _check_games(settings, seed, _games_for(margin, settings.rules), workers, progress)
     counts = found.counts
     games, failed = counts["games"], counts["failed_games"]
     shown = counts["positions"] and failed < games
@@ -157,7 +148,7 @@ def _check_games(
     settings: Settings, seed: int, games: int, workers: int, progress: Progress
 ) -> Checked:
     def work(first: int, heartbeat: Heartbeat) -> Checked:
-        return check_games(settings, seed, range(first, min(first + size, games)), None, heartbeat)
+        return check_games(settings, seed, range(first, min(first + size, games)), heartbeat)
 
     check_games(Settings(Rules()), 0, range(1))  # Compile here, where Ctrl-C can interrupt it.
     quick_enough = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
@@ -166,17 +157,4 @@ def _check_games(
         for part in parts:
             found += part
             progress(found.counts["games"] / games)
-    return found
-
-
-def _check_wars(settings: Settings, seed: int, wanted: int) -> Checked:
-    """The batches shrink towards the end, so that few games are cut short."""
-    found, begun, last_war = Checked(Counter()), 0, 0
-    while (
-        left := wanted - found.counts["positions"]
-    ) and begun - last_war < _MOST_GAMES_WITHOUT_WAR:
-        games = range(begun, begun + min(left // 256 + 1, _GAMES_PER_JOB))
-        part = check_games(settings, seed, games, left)
-        found, begun = found + part, games.stop
-        last_war = begun if part.counts["positions"] else last_war
     return found

@@ -17,11 +17,14 @@ from war_env.rules import CHOICES, as_rules, describe_rules
 from war_env.support.files import check_writable, write_atomically
 from war_env.support.seeds import as_seed
 from war_experiments.defaults import DEFAULT_MARGIN
-from war_experiments.evidence import studies
-from war_experiments.evidence.baseline_table import NoEdge, no_edge
-from war_experiments.evidence.conclusion import answer
+from war_experiments.evidence.baseline_table import no_edge
+from war_experiments.evidence.conclusion import NoEdge, answer
 from war_experiments.evidence.proof import TRUST, prove
 from war_experiments.evidence.solver.values import solve
+from war_experiments.evidence.studies.calibration import study_calibration
+from war_experiments.evidence.studies.edges import study_edges
+from war_experiments.evidence.studies.luck import study_luck
+from war_experiments.evidence.studies.lucky_seed import study_lucky_seed
 from war_experiments.evidence.studies.study import PLOT_WIDTH
 from war_experiments.output import plots
 from war_experiments.output.earlier_results import write_result
@@ -64,12 +67,10 @@ def write_report(
     if found.broken:
         warnings.warn(found.conclusion()[0], stacklevel=2)
     done = [
-        studies.study_edges(rules, sizes["edges"], seed, workers, progress=next(stages)),
-        studies.study_calibration(
-            mixed, sizes["calibration"], seed, workers, progress=next(stages)
-        ),
-        studies.study_lucky_seed(mixed, seed=seed, workers=workers, progress=next(stages)),
-        studies.study_luck(rules, sizes["luck"], seed, workers, progress=next(stages)),
+        study_edges(rules, sizes["edges"], seed, workers, progress=next(stages)),
+        study_calibration(mixed, sizes["calibration"], seed, workers, progress=next(stages)),
+        study_lucky_seed(mixed, seed=seed, workers=workers, progress=next(stages)),
+        study_luck(rules, sizes["luck"], seed, workers, progress=next(stages)),
     ]
     flags = "".join(
         f" --{name.replace('_', '-')} {value}"

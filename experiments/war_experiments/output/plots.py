@@ -66,7 +66,12 @@ def label(panel: Axes, title: str, x: str = "", y: str = "") -> None:
 
 
 def in_percent(axis: Any) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.6g}%"))
+    axis.set_major_formatter(FuncFormatter(_percent))
+
+
+def _percent(share: float, position: int) -> str:
+    """Not a lambda, so that a `Study` can be pickled with its plots."""
+    return f"{100 * share:.6g}%"
 
 
 def literal(name: str, width: int = 32) -> str:

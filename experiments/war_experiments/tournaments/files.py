@@ -2,7 +2,6 @@
 
 import contextlib
 from pathlib import Path
-from typing import Any
 
 from war_env.rules import describe_rules
 from war_env.support.files import write_atomically
@@ -39,15 +38,8 @@ def write_files(played: Tournament, folder: Path) -> None:
         writes.callback(write_atomically, page, leaderboard_page(played))
         if played.against is None:  # Its rows are then pairs, which do not serve as marks.
             rows = [
-                {key: getattr(row, key) for key in _STANDINGS_KEYS} | settings | row.columns()
+                {key: getattr(row, key) for key in _STANDINGS_KEYS} | row.columns() | settings
                 for row in played.standings
             ]
             writes.callback(write_csv, folder / _STANDINGS, rows)
-        duels = [_with_settings(row, settings) for row in played.rows()]
-        writes.callback(write_csv, table, duels)
-
-
-def _with_settings(row: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings follow `duel_seed`, where a spreadsheet that goes by position expects them."""
-    before = list(row)[: list(row).index("duel_seed") + 1]
-    return {key: row[key] for key in before} | settings | row
+        writes.callback(write_csv, table, [row | settings for row in played.rows()])

@@ -164,7 +164,7 @@ for seed in range(60):
 for make in released.ENVS.values():
     (env := make()).reset(seed=1)
     print(released.play_on(env, 200))
-print(prove("ordered", 50, 1), prove("choose", 50, 1))
+print(prove("ordered", seed=1, margin=0.4), prove("choose", seed=1, margin=0.4))
 """
 
 

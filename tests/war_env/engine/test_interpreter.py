@@ -52,7 +52,7 @@ for preset in ("choose", "declare", "ordered", "pagat"):
 for make in ENVS.values():
     (env := make()).reset(seed=1)
     print(play_on(env, 30))
-print(prove("ordered", 5, 1), prove("choose", 5, 1))
+print(*(prove(Rules.preset(name, ranks=4), seed=1, margin=0.4) for name in ("ordered", "choose")))
 """
 
 

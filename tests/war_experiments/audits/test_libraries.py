@@ -9,7 +9,7 @@ import torch
 from helpers import ROOT
 from war_agents import PolicyAgent
 from war_env import AgentError
-from war_experiments import audit, audit_command, audits, duel
+from war_experiments import audit, audit_command, duel
 from war_experiments.audits import commands
 from war_experiments.audits.envs.trial_specs import LIMITS
 from war_experiments.audits.pipelines.trials import BY_NAME
@@ -72,7 +72,9 @@ def checks_of(source, changes, folder):
 @pytest.fixture
 def only_trials(monkeypatch):
     """Each trial takes a training, so a test of a few checks runs only theirs."""
-    return lambda *names: monkeypatch.setattr(audits, "TRIALS", tuple(map(BY_NAME.get, names)))
+    return lambda *names: monkeypatch.setattr(
+        "war_experiments.audits.audit.TRIALS", tuple(map(BY_NAME.get, names))
+    )
 
 
 def having(status, checks):

@@ -11,7 +11,7 @@ import pytest
 
 from helpers import WAR
 from war_env import AgentError
-from war_experiments import audit, audits
+from war_experiments import audit
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.pipelines import claims
 from war_experiments.audits.pipelines.pipeline import Pipeline
@@ -58,7 +58,9 @@ def reader(tmp_path, monkeypatch):
 @pytest.fixture
 def two_trials(monkeypatch):
     """Each trial starts a Python, which takes a second."""
-    monkeypatch.setattr(audits, "TRIALS", (BY_NAME["steps"], BY_NAME["limits"]))
+    monkeypatch.setattr(
+        "war_experiments.audits.audit.TRIALS", (BY_NAME["steps"], BY_NAME["limits"])
+    )
 
 
 def blind(env_id, seed):

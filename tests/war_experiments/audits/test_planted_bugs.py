@@ -3,7 +3,8 @@
 import pytest
 
 from helpers import ROOT
-from war_experiments import audit, audits
+from war_experiments import audit
+from war_experiments.audits.pipelines.trials import TRIALS
 
 pytestmark = pytest.mark.audit
 
@@ -127,8 +128,8 @@ def having(status, done):
 @pytest.mark.parametrize("bug", [*TRAINING_BUGS, *EVALUATION_BUGS])
 def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
     if bug in EVALUATION_BUGS:  # The other trials never call `evaluate`.
-        evaluated = tuple(trial for trial in audits.TRIALS if trial.evaluated)
-        monkeypatch.setattr(audits, "TRIALS", evaluated)
+        evaluated = tuple(trial for trial in TRIALS if trial.evaluated)
+        monkeypatch.setattr("war_experiments.audits.audit.TRIALS", evaluated)
     changes, (name, cause, others) = (TRAINING_BUGS | EVALUATION_BUGS)[bug]
     done, checks = audit_of(changes, tmp_path)
     assert not done.passed

@@ -12,7 +12,7 @@ import pytest
 
 from download import files_in, write_files
 from helpers import is_running, wait_until
-from war_experiments import audit, audit_command, audits
+from war_experiments import audit, audit_command
 from war_experiments.audits import commands
 from war_experiments.audits.pipelines.trials import BY_NAME
 
@@ -57,7 +57,9 @@ for _ in range(1000):
 def project(tmp_path, monkeypatch):
     """With two trainings, which is enough to collide."""
     monkeypatch.setattr(commands, "FOR_ONE_AGENT", commands.FOR_ONE_AGENT[:2])
-    monkeypatch.setattr(audits, "TRIALS", (BY_NAME["endings"], BY_NAME["limits"]))
+    monkeypatch.setattr(
+        "war_experiments.audits.audit.TRIALS", (BY_NAME["endings"], BY_NAME["limits"])
+    )
     write_files(tmp_path / "shared", {"table.csv": "1,2", "m.zip": "trained", "old/a": "kept"})
     files = {
         "train.py": TRAINS,

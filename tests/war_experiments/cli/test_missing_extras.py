@@ -35,7 +35,7 @@ def war_without(code, command):
 @pytest.mark.parametrize(
     ("command", "module", "extra"),
     [
-        ("train", "stable_baselines3", "train"),
+        ("train --out results", "stable_baselines3", "train"),
         ("duel mine.py model.zip", "stable_baselines3", "train"),
         ("tournament models.zip --against random --out results", "stable_baselines3", "train"),
         ("duel mine.py --scheduler 127.0.0.1:1", "distributed", "cluster"),

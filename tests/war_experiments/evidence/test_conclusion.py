@@ -4,8 +4,7 @@ import pytest
 
 from war_env import Rules
 from war_experiments.duels.results import DuelResult
-from war_experiments.evidence.baseline_table import NoEdge
-from war_experiments.evidence.conclusion import answer
+from war_experiments.evidence.conclusion import NoEdge, answer
 from war_experiments.evidence.proof import Proof
 
 

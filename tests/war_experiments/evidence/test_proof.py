@@ -12,7 +12,6 @@ from war_env import Rules, simulate
 from war_env.rules import CHOICES
 from war_env.symmetry import mean_wars
 from war_experiments import duel, no_edge, prove, solve
-from war_experiments.evidence.conclusion import conclude
 
 
 @pytest.mark.parametrize(
@@ -25,8 +24,9 @@ from war_experiments.evidence.conclusion import conclude
     ids=str,
 )
 def test_under_mixed_no_action_matters(fields):
-    checked = prove(Rules(**fields), 300, seed=1)
-    assert (checked.positions, checked.failures) == (300, 0)
+    checked = prove(Rules(**fields), seed=1, margin=0.05)
+    assert checked.failures == 0
+    assert checked.positions >= 300
     assert checked.with_different_ranks > 300
     assert checked.flips > 50 * checked.fighters
 
@@ -42,7 +42,7 @@ def test_no_war_fails_under_any_rules_that_mix_or_leave_no_choice():
 
 
 def test_in_order_it_fails_exactly_where_the_laid_ranks_differ():
-    checked = prove(Rules.preset("ordered", ranks=3), 500, seed=1)
+    checked = prove(Rules.preset("ordered", ranks=3), seed=1, margin=0.02)
     assert not checked.holds
     assert checked.failures == checked.with_different_ranks < checked.fighters
     assert checked.flips == 4 * checked.fighters
@@ -59,11 +59,6 @@ def test_the_bound_is_the_exact_binomial_one_whatever_the_workers():
     assert one == three
     assert one.failed_games > 50
     assert binom.cdf(one.failed_games, one.games, one.bound) == pytest.approx(0.05)
-
-
-def test_a_game_that_was_cut_short_does_not_count_as_passed():
-    checked = prove(positions=1, seed=1)
-    assert (checked.positions, checked.games, checked.bound) == (1, 0, 1)
 
 
 @pytest.mark.parametrize("pickup", ["shuffled", "winner_first"])
@@ -85,8 +80,8 @@ def test_the_bound_is_never_below_a_measured_edge(rate):
 
 
 def test_rules_without_wars_prove_nothing():
-    for checked in (prove(Rules(suits=1)), prove(Rules(suits=1), positions=10)):
-        assert (checked.positions, checked.holds, checked.bound) == (0, False, 1)
+    checked = prove(Rules(suits=1))
+    assert (checked.positions, checked.holds, checked.bound) == (0, False, 1)
     found = no_edge(Rules(suits=1, ranks=4), games=100, seed=1)
     assert not found.broken
     assert found.conclusion()[0].startswith("No war came up")
@@ -120,8 +115,8 @@ def test_a_duel_that_contradicts_the_bound_twice_means_that_something_is_broken(
     # Had the fresh deals agreed with the bound, nothing would be known to be broken.
     lucky = replace(found, replays=(replace(found.rows[0], agent="counter"),))
     assert not lucky.broken
-    assert "but that did not repeat" in " ".join(conclude(lucky))
-    assert "There are edges" not in " ".join(conclude(lucky))
+    assert "but that did not repeat" in " ".join(lucky.conclusion())
+    assert "There are edges" not in " ".join(lucky.conclusion())
     # A false alarm that stops a duel early lies within the bound, and is played again too.
     assert found.proof.rules_out(replace(replay, low=0.5 + found.proof.bound / 2))
 

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-import released
 from browser import chromium
-from helpers import stored_json
+from documented import json_keys
+from helpers import RELEASES, stored_json
 
 pytestmark = pytest.mark.extras
 
@@ -26,7 +26,7 @@ def fits(page, width):
 
 def test_the_quick_report_is_whole_and_fits_any_screen(war, tmp_path, page):
     written = json.loads(war("report", "--quick", "--seed", 1, "--out", "site", "--json").stdout)
-    assert set(stored_json("release-0.2.0", "json-keys")["report"]) <= released.json_keys(written)
+    assert set(stored_json(RELEASES[-1], "documented")["json"]["report"]) <= json_keys(written)
     assert [path.name for path in (tmp_path / "site").iterdir()] == ["index.html"]
     page.goto((tmp_path / written["file"]).as_uri())
     text = page.inner_text("main")

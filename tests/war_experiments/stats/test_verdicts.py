@@ -10,6 +10,7 @@ import pytest
 from helpers import Recorder
 from war_env import Rules
 from war_experiments import DuelResult, across_seeds, duel, no_edge, tournament
+from war_experiments.duels.long_runs.old_formats import as_format_1
 from war_experiments.duels.plan import Plan
 from war_experiments.stats.tally import Tally
 
@@ -188,4 +189,4 @@ def test_the_margins_own_bet_settles_a_tenth_of_a_point_sooner_than_even_stakes(
     counts[20, ::2] = 400_000, 800_000, 400_000
     plan, tally = Plan.make("choose", None, 1, 0.001, 1, True, 11), Tally(counts).as_one_match()
     assert plan.may_stop(tally)
-    assert not dataclasses.replace(plan, as_format_1=True).may_stop(tally)
+    assert not as_format_1(plan).may_stop(tally)

@@ -7,8 +7,9 @@ import pytest
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 
+import documented
 import released
-from helpers import DATA, RELEASES, assert_callable_as, same, stored_json
+from helpers import DATA, RELEASES, same, stored_json
 from war_env import BatchEnv
 from war_env.sb3 import WarVecEnv
 
@@ -65,10 +66,10 @@ def test_a_vec_env_pickled_in_mid_game_carries_on(release, name):
     assert released.play_on(env, 99) == played
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_the_vec_env_and_war_train_keep_their_released_surface(release, war):
-    now = released.surface({"WarVecEnv": WarVecEnv})
-    for name, then in stored_json(release, "names-sb3").items():
-        assert_callable_as(name, now[name], then)
-    printed = json.loads(war("train", "--steps", 1, "--games", 2, "--json").stdout)
-    assert set(stored_json(release, "json-keys-train")["train"]) <= released.json_keys(printed)
+def test_the_vec_env_and_war_train_keep_what_the_released_pages_show(war):
+    shown = stored_json(RELEASES[-1], "documented")
+    now = documented.surface({"WarVecEnv": WarVecEnv})
+    for name in (name for name in shown["names"] if name.startswith("WarVecEnv")):
+        documented.assert_callable_as(name, now[name], shown["names"][name])
+    printed = json.loads(war(*documented.json_command("train")).stdout)
+    assert set(shown["json"]["train"]) <= documented.json_keys(printed)

@@ -43,14 +43,14 @@ class Builder:
 
     def load(self, source: Source, arguments: tuple[Any, ...]) -> Any:
         """The cached dispatcher for such arguments, or None."""
-        return self._either_way(CachedFunction.load, source, arguments)
+        return self._with_fallback(CachedFunction.load, source, arguments)
 
     def compile(self, source: Source, arguments: tuple[Any, ...]) -> Any:
         """Compile and cache a dispatcher for such arguments."""
         with self._lock, _no_garbage_collection():
-            return self._either_way(CachedFunction.compile, source, arguments)
+            return self._with_fallback(CachedFunction.compile, source, arguments)
 
-    def _either_way(
+    def _with_fallback(
         self, action: Callable[..., Any], source: Source, arguments: tuple[Any, ...]
     ) -> Any:
         signature = tuple(map(numba.typeof, arguments))

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from war_agents.user_code.source import defines_strategy, is_code
+from war_agents.zips import members_of
 
 _LITTER = ("__macosx", "__pycache__", "node_modules", "site-packages", "venv")
 _LITTER_FILES = ("thumbs.db", "desktop.ini")
@@ -67,8 +68,8 @@ def listed(path: Path) -> Iterator[Listing]:
         yield listing
     else:
         with zipfile.ZipFile(path) as archive:
-            for member in sorted(archive.infolist(), key=lambda member: member.filename):
-                _add_member(listing, archive, member)
+            for name, member in members_of(archive):
+                _add_member(listing, archive, name, member)
             _tell_files_from_folders(listing)
             yield listing
 
@@ -113,25 +114,17 @@ def _add_folder(listing: Listing, folder: Path, prefix: PurePosixPath) -> None:
             listing.skipped[name] = "a special file"
 
 
-def _add_member(listing: Listing, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
-    name = member.filename
-    # Many tools write UTF-8 without saying so. With `metadata_encoding="utf-8"`, one name in
-    # another encoding would make the whole zip unreadable.
-    if not member.flag_bits & 0x800:
-        with contextlib.suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    name = name.replace("\\", "/").replace(":", "_")
-    parts = [part for part in name.split("/") if part.strip(". ")]
-    kept = list(itertools.takewhile(lambda part: not is_litter(part), parts))
-    if kept != parts:
+def _add_member(
+    listing: Listing, archive: zipfile.ZipFile, path: PurePosixPath, member: zipfile.ZipInfo
+) -> None:
+    kept = tuple(itertools.takewhile(lambda part: not is_litter(part), path.parts))
+    if kept != path.parts:
         listing.folders.add(PurePosixPath(*kept))
-        listing.skipped[PurePosixPath(*parts[: len(kept) + 1])] = _HIDDEN
-    elif name.endswith("/") or not parts:
-        listing.folders.add(PurePosixPath(*parts))
-    else:
-        # A member is never read beyond the size that it states.
-        opener = functools.partial(archive.open, member)
-        listing.files.append(File(PurePosixPath(*parts), member.file_size, opener))
+        listing.skipped[PurePosixPath(*path.parts[: len(kept) + 1])] = _HIDDEN
+    elif member.filename.endswith(("/", "\\")) or not path.parts:
+        listing.folders.add(path)
+    else:  # A member is never read beyond the size that it states.
+        listing.files.append(File(path, member.file_size, functools.partial(archive.open, member)))
 
 
 def _tell_files_from_folders(listing: Listing) -> None:

@@ -1,0 +1,58 @@
+"""An audit's findings as lines of text, for the terminal and for `print`."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.table import Column
+from rich.text import Text
+
+from war_experiments.audits.records import Check
+from war_experiments.audits.sensitivity import Rung, describe_ladder
+from war_experiments.output.columns import in_columns, number_column
+from war_experiments.output.names import plain
+
+_COLOURS = {"pass": "green", "fail": "bold red", "skipped": "yellow"}
+_STATUS_WIDTH, _NAME_WIDTH, _GAPS = 7, 17, 4
+
+
+def finding_lines(
+    checks: Sequence[Check], ladder: Sequence[Rung], conclusion: str, width: int
+) -> Iterator[Text | str]:
+    """The checks, failures first, and any ladder. No remedy is given twice."""
+    given = {check.remedy for check in checks if check.remedy in conclusion}
+    for check in sorted(checks, key=lambda check: check.status != "fail"):
+        yield from _check_lines(check, "" if check.remedy in given else check.remedy, width)
+        given.add(check.remedy)
+    if ladder:
+        yield ""
+        yield from _ladder_lines(ladder)
+        yield from ("", describe_ladder(ladder))
+
+
+def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
+    colour = _COLOURS[check.status] if check.applies else "dim"
+    sentences = (check.finding, ""), (check.cause, colour), (remedy, "")
+    words = Text("\n").join(Text(plain(text), style) for text, style in sentences if text)
+    room = max(width - _STATUS_WIDTH - _NAME_WIDTH - _GAPS, 24)
+    columns = [
+        Column(min_width=_STATUS_WIDTH),
+        Column(min_width=_NAME_WIDTH),
+        Column(max_width=room, overflow="fold"),
+    ]
+    yield from in_columns(columns, [[Text(check.status, colour), check.name, words]])
+    for line in check.output.splitlines():
+        yield Text(f"    | {plain(line)}", "dim")
+
+
+def _ladder_lines(ladder: Sequence[Rung]) -> Iterator[Text]:
+    headings = ("peek_rate", "planted", "recovered", "95% interval")
+    rows = (
+        [
+            f"{rung.peek_rate:g}",
+            f"{100 * rung.planted:.1f}",
+            f"{100 * rung.recovered:z.1f}",
+            f"{100 * rung.low:z.1f} to {100 * rung.high:z.1f}",
+            "yes" if rung.found else "no",
+        ]
+        for rung in ladder
+    )
+    return in_columns([*map(number_column, headings), "found"], rows)
