@@ -120,18 +120,9 @@ class Episodes:
         # By name, so that a field which came after the pickle was made is zero.
         assign_fields_by_name(self.records, state["records"])
 
-    def playing(self) -> NDArray[np.bool_]:
-        """Which rows are in the middle of a game."""
-        return np.array(self.records["live"])
-
     def deal_keys(self) -> NDArray[np.uint64]:
         """For each row, the number from which all of its game's chance follows."""
         return np.array(self.records["key"])
-
-    def stop(self, drawn: NDArray[np.bool_], unfinished: NDArray[np.bool_], out: Step) -> None:
-        """End these rows' games at the step that has just filled `out`."""
-        out.facts[RESULT, drawn], out.facts[RESULT, unfinished] = Result.DRAW, Result.UNFINISHED
-        self.records["live"][drawn | unfinished] = False
 
     def require_reset(self, call: str) -> None:
         if not self.seeded:

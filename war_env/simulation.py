@@ -150,7 +150,7 @@ def _play(
 ) -> None:
     done = 0
     while True:
-        rest = (out.winner[done:], out.unfinished[done:], out.battles[done:], out.wars[done:])
+        rest = [array[done:] for array in _arrays(out)]
         done += play_games(table, stream, first + done, hands, *rest)
         if done == len(out):
             return

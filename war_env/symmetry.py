@@ -97,7 +97,7 @@ def _deal(episodes: Episodes, seed: int, games: range) -> tuple[NDArray[np.int64
 def _play_to_next_war(episodes: Episodes, rows: NDArray[np.int64], step: Step) -> NDArray[np.int64]:
     """Flip at random. Return the rows whose games go on."""
     episodes.advance(rows, np.zeros((len(episodes.records), 0), np.int64), step)
-    return rows[episodes.playing()[rows]]
+    return rows[episodes.records["live"][rows]]
 
 
 class _Table:

@@ -51,7 +51,7 @@ def card_back(height: int) -> Image.Image:
     card.paste(lattice, (inset, inset))
     _polygon(pen, [_circle(0, 0, 1)], width / 2, tall / 2, tall * 0.13, _PAPER)
     _polygon(pen, [_circle(0, 0, 1)], width / 2, tall / 2, tall * 0.1, _BACK)
-    return _shrunk(card)
+    return card.reduce(_OVERSIZE)
 
 
 @functools.lru_cache(maxsize=512)
@@ -74,7 +74,7 @@ def card_face(name: str, suit: int, height: int) -> Image.Image:
         at = (width - width // 30 - corner.width, tall - tall // 30 - corner.height)
         card.paste(flipped, at)
         _draw_middle(pen, name, suit, width, tall, ink)
-    return _shrunk(card)
+    return card.reduce(_OVERSIZE)
 
 
 def _draw_middle(pen: Any, name: str, suit: int, width: int, tall: int, ink: str) -> None:
@@ -97,10 +97,6 @@ def _blank(height: int) -> tuple[Image.Image, ImageDraw.ImageDraw]:
     pen = ImageDraw.Draw(card)
     pen.rounded_rectangle([0, 0, width - 1, tall - 1], tall // 16, _PAPER, _EDGE, _OVERSIZE)
     return card, pen
-
-
-def _shrunk(card: Image.Image) -> Image.Image:
-    return card.reduce(_OVERSIZE)
 
 
 def _write(pen: Any, text: str, x: float, y: float, size: float, ink: str) -> None:

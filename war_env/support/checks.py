@@ -18,7 +18,7 @@ class InputError(ValueError):
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     """Return `value` as an int from `low` to `high`, or raise."""
     span = f"from {low:,} to {high:,}" if high is not None else f"of {low:,} or more"
-    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
+    if isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be a whole number {span}, not {value!r}")
     try:
         number = operator.index(value)
