@@ -69,9 +69,9 @@ class WarAECEnv(AllSeats, AECEnv):  # type: ignore[misc]
         self._cumulative_rewards[name] = 0.0
         self._turn = (self._turn + 1) % len(self.agents)
         if self._turn == 0:
-            played = self._flip()
-            self._observations, self.rewards, self.terminations, self.truncations = played[:4]
-            self.infos = played[4]
+            self._observations, self.rewards, self.terminations, self.truncations, self.infos = (
+                self._flip()
+            )
             self._cumulative_rewards = self.rewards.copy()
         elif self._turn == 1:
             self.rewards = dict.fromkeys(self.agents, 0.0)

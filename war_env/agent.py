@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,8 +83,7 @@ def as_agent(player: Agent | Strategy) -> Agent:
         )
     for name, choices in (("observation_level", OBSERVATION_LEVELS), ("step_unit", STEP_UNITS)):
         one_of(f"{name} of agent {agent_name(agent)}", getattr(agent, name, None), choices)
-    checked: Agent = agent
-    return checked
+    return cast(Agent, agent)
 
 
 def agent_name(agent: object) -> str:
@@ -202,14 +201,11 @@ class _FunctionAct:
         for game in game_ids[first].tolist():
             self._last_slots.pop(game, None)
         rows = np.flatnonzero(observations[:, self._laid])
-        fighting, games = (
-            np.ascontiguousarray(observations[rows], np.float32),
-            game_ids[rows].tolist(),
-        )
+        fighting = np.ascontiguousarray(observations[rows], np.float32)
+        games = game_ids[rows].tolist()
         encoded = fighting.view(f"V{4 * observations.shape[1]}").ravel().tolist()
-        slots = [
-            self._choose(key) for key in zip(encoded, map(self._last_slots.get, games), strict=True)
-        ]
+        last_slots = map(self._last_slots.get, games)
+        slots = [self._choose(key) for key in zip(encoded, last_slots, strict=True)]
         self._last_slots.update(zip(games, slots, strict=True))
         actions = np.zeros(len(observations), np.int64)
         actions[rows] = slots
@@ -231,7 +227,7 @@ class _FunctionAct:
         try:
             return check_action(action, slots, "what it returns")
         except (TypeError, ValueError) as error:
-            counted_from_1 = isinstance(error, ValueError) and action == slots
-            hint = f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
-            place = return_of(self._function, view, action)
-            raise error_at(f"{error}{hint if counted_from_1 else ''}", place) from None
+            message = str(error)
+            if isinstance(error, ValueError) and action == slots:
+                message += f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
+            raise error_at(message, return_of(self._function, view, action)) from None

@@ -68,8 +68,11 @@ def error_at(message: str, place: Place | None, callers: Sequence[Place] = ()) -
     if place is None:
         return AgentError(message)
     frames = [*dict.fromkeys(caller for caller in callers if caller != place), place]
-    first = f"line {frames[0].number}" if frames[0].file == place.file else frames[0]
-    error = AgentError(f"{message} ({place}{f', called from {first}' if frames[1:] else ''})")
+    where = str(place)
+    if len(frames) > 1:
+        caller = f"line {frames[0].number}" if frames[0].file == place.file else frames[0]
+        where += f", called from {caller}"
+    error = AgentError(f"{message} ({where})")
     error.line = linecache.getline(*place).strip() or None
     shown = [frames[0], *frames[1:][1 - _MOST_FRAMES :]]
     error.trace = "\n".join(f"{frame}:\n{_quoted(frame)}" for frame in shown)
@@ -92,7 +95,8 @@ def error_from(exception: BaseException, lead: str = "", function: Any = None) -
     else:  # Unlike `str`, this survives an exception whose own `__str__` fails.
         text = traceback.format_exception_only(type(exception), exception)[0]
         text = lead + text.strip().partition("\n")[0]
-        text += _pythons_hint(exception) if "Did you " not in text else ""
+        if "Did you " not in text:
+            text += _pythons_hint(exception)
     return error_at(text, places[-1] if places else definition_of(function), places[:-1])
 
 
@@ -104,7 +108,9 @@ def _syntax_error(message: str, exception: SyntaxError, callers: Sequence[Place]
         earlier = (Place(place.file, number) for number in range(place.number - 1, 0, -1))
         before = next((line for line in earlier if linecache.getline(*line).strip()), None)
         *lines, last = error.trace.split("\n")
-        lines += [_quoted(before), last] if before else [last]
+        if before:
+            lines.append(_quoted(before))
+        lines.append(last)
         if not isinstance(exception, IndentationError) and 0 < (exception.offset or 0) < len(last):
             start = linecache.getline(*place)[: (exception.offset or 1) - 1]
             lines.append(f"{'':6} | {' ' * len(start.expandtabs())}^")
@@ -147,11 +153,13 @@ def definition_of(function: Any) -> Place | None:
 
 def return_of(function: Any, argument: Any, returned: Any) -> Place | None:
     """Where a user's function has just returned this value. To see that, it is called again."""
-    last_return: list[Any] = [None, None]
+    place: Place | None = None
+    last_value = None
 
     def note(frame: FrameType, event: str, value: Any) -> None:
+        nonlocal place, last_value
         if event == "return" and _is_users_source(frame.f_code.co_filename):
-            last_return[:] = Place(frame.f_code.co_filename, frame.f_lineno), value
+            place, last_value = Place(frame.f_code.co_filename, frame.f_lineno), value
 
     profiler = sys.getprofile()
     with contextlib.suppress(Exception):
@@ -160,8 +168,8 @@ def return_of(function: Any, argument: Any, returned: Any) -> Place | None:
             function(argument)
         finally:
             sys.setprofile(profiler)
-        if repr(last_return[1]) == repr(returned):  # With chance in it, it may go another way.
-            return last_return[0] or definition_of(function)
+        if repr(last_value) == repr(returned):  # With chance in it, it may go another way.
+            return place or definition_of(function)
     return definition_of(function)
 
 

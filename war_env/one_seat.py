@@ -140,7 +140,10 @@ class OneSeat:
     def _flip_to_war(self, rows: NDArray[np.int64], out: Step) -> None:
         """Go on flip by flip until each of these games is at a war or over, adding up rewards."""
         records = self.episodes.records
-        while len(rows := rows[records["live"][rows] & (records["game"]["depth"][rows] == 0)]):
+        while True:
+            rows = rows[records["live"][rows] & (records["game"]["depth"][rows] == 0)]
+            if not len(rows):
+                return
             earned = out.rewards[rows]
             self.episodes.advance(rows, self._all_actions(rows, 0), out)
             out.rewards[rows] += earned

@@ -50,7 +50,7 @@ class WarParallelEnv(AllSeats, ParallelEnv):  # type: ignore[misc]
                 raise InputError(f"no player is named {name!r}; they are {', '.join(self._seats)}")
         for name in self._seats:
             self._choose(name, actions.get(name))
-        _, _, terminated, truncated, _ = flipped = self._flip()
+        observations, rewards, terminated, truncated, infos = self._flip()
         if terminated["player_0"] or truncated["player_0"]:
             self.agents = []
-        return flipped
+        return observations, rewards, terminated, truncated, infos

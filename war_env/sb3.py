@@ -96,11 +96,8 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
 
     def reset(self) -> NDArray[np.float32]:
         """Deal every game, with what `seed` and `set_options` were given."""
-        rules = self.rules
-        hands = [
-            None if (given := options.get("hands")) is None else check_hands(given, rules.players)
-            for options in self._options
-        ]
+        given = [options.get("hands") for options in self._options]
+        hands = [None if each is None else check_hands(each, self.rules.players) for each in given]
         if any(other != hands[0] for other in hands):
             raise InputError("all envs of a WarVecEnv take the same options")
         observations, info = self._games.reset(seed=self._seeds[0], options={"hands": hands[0]})
@@ -122,7 +119,8 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         done, cut_short = self._by_env(terminated | truncated), self._by_env(truncated)
         self._masks = self._by_env(info["action_mask"])
         infos = self._split(info)
-        if len(ended := np.flatnonzero(done)):
+        ended = np.flatnonzero(done)
+        if len(ended):
             # As in SB3's own envs, an ended game's info tells of that game, and the next game's
             # goes to `reset_infos`.
             last, first = (self._split(part, ended) for part in self._last_and_first(info))

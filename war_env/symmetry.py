@@ -52,7 +52,7 @@ def check_games(
     table = _Table(settings, len(games))
     episodes, rules, records = table.episodes, settings.rules, table.episodes.records
     rows, step = _deal(episodes, seed, games)
-    draws = np.array([count and draws_for(rules, count) for count in range(rules.war_cards + 1)])
+    draws = np.array([0] + [draws_for(rules, n) for n in range(1, rules.war_cards + 1)])
     found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
     while len(rows):
         wars = rows[records["game"]["depth"][rows] > 0]
@@ -97,7 +97,8 @@ def _deal(episodes: Episodes, seed: int, games: range) -> tuple[NDArray[np.int64
 def _play_to_next_war(episodes: Episodes, rows: NDArray[np.int64], step: Step) -> NDArray[np.int64]:
     """Flip at random. Return the rows whose games go on."""
     episodes.advance(rows, np.zeros((len(episodes.records), 0), np.int64), step)
-    return rows[episodes.records["live"][rows]]
+    live: NDArray[np.bool_] = episodes.records["live"][rows]
+    return rows[live]
 
 
 class _Table:
@@ -124,7 +125,8 @@ class _Table:
         causes = np.zeros((len(records), seats), np.int8)
         while len(left):
             heartbeat()
-            left = left[check_wars(records, words, left, seats, self._level, causes, self._notes) :]
+            done = check_wars(records, words, left, seats, self._level, causes, self._notes)
+            left = left[done:]
         return causes[rows]
 
     def explain(self, row: int, seat: int) -> tuple[str, ...]:
@@ -155,12 +157,11 @@ class _Table:
             again = f"Laid again on {draws:,} evenly spaced draws, the" if draws > 1 else "The"
             lines.append(f"{again} slots lead to different positions:")
             for slot, flipped in enumerate(self._notes.flipped[:, :draws].tolist()):
-                times = sorted(Counter(flipped).items())
-                shown = ", ".join(
-                    rank_name(rank, rules) + f" ({n:,} of {draws:,})" * (draws > 1)
-                    for rank, n in times
-                )
-                lines.append(f"  slot {slot} flips {shown}")
+                shown = []
+                for rank, times in sorted(Counter(flipped).items()):
+                    share = f" ({times:,} of {draws:,})" if draws > 1 else ""
+                    shown.append(rank_name(rank, rules) + share)
+                lines.append(f"  slot {slot} flips {', '.join(shown)}")
         elif cause == Cause.NOT_AS_PLAYED:
             lines.append("Laying them again on the game's own draw does not give that order.")
         else:

@@ -90,13 +90,14 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         episodes = self._seat.episodes
         hands = episodes.read_hands(options)
         chosen = self._read_reset_mask(options)
-        rows = np.flatnonzero(chosen)
         seeds = self._read_seeds(seed)
-        seeded = {row: given for row in rows.tolist() if (given := seeds[row]) is not None}
+        seeded = {
+            row: given for row, given in enumerate(seeds) if chosen[row] and given is not None
+        }
         if seeded:
             self._seat.seed(np.array(list(seeded)), list(seeded.values()))
         step = self._latest.copy()
-        self._deal(rows, step, hands)
+        self._deal(np.flatnonzero(chosen), step, hands)
         return self._hand_out(step, chosen)
 
     @one_at_a_time
@@ -124,12 +125,11 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
             episodes.records["live"][truncated] = False
 
         now, final = played, {}
-        if (
-            self.autoreset_mode == AutoresetMode.SAME_STEP
-            and (over := terminated | truncated).any()
-        ):
-            now, final = played.copy(), _final_info(played, over)
-            self._deal(np.flatnonzero(over), now)
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            over = terminated | truncated
+            if over.any():
+                now, final = played.copy(), _final_info(played, over)
+                self._deal(np.flatnonzero(over), now)
         observations, info = self._hand_out(now, np.ones(self.num_envs, np.bool_))
         return observations, played.rewards[:, 0], terminated, truncated, info | final
 

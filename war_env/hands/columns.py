@@ -94,9 +94,9 @@ def _fits(names: list[str], rows: list[Line], grid: list[list[str]], spaced: boo
 def _is_cards(cell: str) -> bool:
     """Whether it is cards, or a number such as `1O` that was meant as one."""
     words = split_words(cell)
-    return 0 < count_cards(words) == len(words) or bool(
-        _NUMBER.match(cell) and not has_prose(words)
-    )
+    if words and count_cards(words) == len(words):
+        return True
+    return bool(_NUMBER.match(cell)) and not has_prose(words)
 
 
 def _is_header(line: Line, rows: list[Line]) -> bool:

@@ -12,20 +12,23 @@ _Words = list[list[str]]
 
 def read_counted(lines: list[Line], plain: _Words) -> list[Hand] | None:
     """None if there are no counts. `plain` is the hands if every number is a card."""
-    if not lines or (first := _number(lines[0].words[0])) is None:
+    first = _number(lines[0].words[0]) if lines else None
+    if first is None:
         return None
+    counted = _fit(lines)
     under_total = _fit(lines[1:]) if len(lines[0].words) == 1 else None
     if under_total and first == sum(len(hand.cards) for hand in under_total):
-        if all(len(line.words) == 1 for line in lines) and (counted := _fit(lines)):
+        if counted and all(len(line.words) == 1 for line in lines):
             raise _ambiguous(lines[0].number, _ranks(under_total), _ranks(counted), "with no total")
         return under_total
-    counted = _fit(lines)
     if counted and (
         _stand_out(counted) or _stand_alone(plain) or not 2 <= len(plain) <= MAX_PLAYERS
     ):
         return counted
-    if other := counted or (under_total if len(plain) > 2 else None):
-        raise _ambiguous(lines[0].number, _ranks(other), plain)
+    if counted:
+        raise _ambiguous(lines[0].number, _ranks(counted), plain)
+    if under_total and len(plain) > 2:
+        raise _ambiguous(lines[0].number, _ranks(under_total), plain)
     if not all(find_card(word) or _number(word) for words in plain for word in words):
         return None  # The typo is the better thing to point out.
     if guess := _near_fit(first, plain):

@@ -99,12 +99,13 @@ class _Pairs(dict[str, Any]):
 def _find_hands(data: Any, line: int) -> tuple[list[Any], list[str]]:
     if isinstance(data, dict):
         data = next((value for key, value in data.items() if str(key).lower() == "hands"), data)
-    hands = list(data.values()) if isinstance(data, dict) else data
-    if not isinstance(hands, list | tuple):
+    if isinstance(data, dict):
+        return list(data.values()), list(map(str, data))
+    if not isinstance(data, list | tuple):
         raise HandsError(line, 'the JSON must be a list of hands, or hold one under "hands"')
-    if not isinstance(data, dict) and all(
+    if data and all(
         isinstance(hand, str) and len(split_words(hand)) == 1 and not split_run(hand)
-        for hand in hands
+        for hand in data
     ):
-        return [hands] if hands else [], []  # A flat list of cards is one hand.
-    return list(hands), list(map(str, data)) if isinstance(data, dict) else []
+        return [data], []  # A flat list of cards is one hand.
+    return list(data), []

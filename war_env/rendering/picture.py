@@ -104,12 +104,8 @@ def _draw_seat(
     step = min(1.06 * width, (right - 14 - x - width) / max(rules.war_cards - 1, 1))
     # The flipped card goes last, so that it lies on top where the cards overlap.
     for slot, card in sorted(enumerate(seat.laid), key=lambda numbered: numbered[1] is not None):
-        _place(
-            image,
-            _face(card, rules, height) if card else card_back(height),
-            x + round(slot * step),
-            y,
-        )
+        picture = _face(card, rules, height) if card else card_back(height)
+        _place(image, picture, x + round(slot * step), y)
 
 
 def _face(card: Card, rules: Rules, height: int) -> Image.Image:

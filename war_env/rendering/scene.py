@@ -44,8 +44,10 @@ def scene_of(
     """Given the game `before` a flip in a war, the flipped cards are turned over in their slots."""
     seats = []
     for number, (name, seat) in enumerate(zip(names, game.seats, strict=True)):
-        up, laid = seat.face_up, list[Card | None]([None] * len(seat.laid))
-        if before and (was := before.seats[number]).laid:
+        up = seat.face_up
+        laid: list[Card | None] = [None] * len(seat.laid)
+        if before and before.seats[number].laid:
+            was = before.seats[number]
             up, laid = was.face_up, [None] * len(was.laid)
             laid[-1 if rules.war_flip == "last" else seat.choice % len(laid)] = seat.face_up
         took = not game.depth and game.taker == number and game.result != "draw"
@@ -54,7 +56,9 @@ def scene_of(
             SeatScene(name, len(seat.pile), at_stake, up, tuple(laid), seat.fighting or took)
         )
     held, staked = sum(seat.pile for seat in seats), sum(seat.at_stake for seat in seats)
-    count = f"{held} in piles + {staked} at stake" + f" + {aside} set aside" * bool(aside)
+    count = f"{held} in piles + {staked} at stake"
+    if aside:
+        count += f" + {aside} set aside"
     count += f" = {count_of(held + staked + aside, 'card')}"
     return Scene(headline(game, names), why_no_war(game, names), count, game, tuple(seats))
 
