@@ -39,9 +39,9 @@ def inlined(function: Function) -> Function:
 def kernel(
     purpose: str, vectorize: bool = False
 ) -> Callable[[Callable[Parameters, Answer]], "Kernel[Parameters, Answer]"]:
-    """Compile a function that Python calls. The notice of that names its `purpose`.
+    """Compile a function that Python calls. `purpose` appears in the "compiling" message.
 
-    `vectorize` is for long loops. It slows those of a game, which go over a few seats or cards.
+    `vectorize` is for long loops. It slows a game's loops, which cover only a few seats or cards.
     """
     return lambda function: Kernel(Source(function, vectorize), purpose)
 
@@ -50,7 +50,7 @@ class Kernel(Generic[Parameters, Answer]):
     """A function that is loaded from the cache at its first call, or else compiled."""
 
     without_waiting: Callable[Parameters, Answer]
-    """The same call. While nothing is cached, a little work is done as Python instead."""
+    """The same call. While nothing is cached, small jobs run as plain Python instead."""
 
     def __init__(self, source: Source, purpose: str) -> None:
         self._source, self._purpose = source, purpose

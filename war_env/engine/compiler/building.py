@@ -1,4 +1,4 @@
-"""The two ways to Numba.
+"""Two ways to compile with Numba.
 
 The quick way goes through Numba's internals, which any release may change. Where they are missing
 or fail, or `WAR_PLAIN_NUMBA=1` is set, the same functions go through its public interface.
@@ -60,7 +60,7 @@ class Builder:
                 if os.environ.get("WAR_PLAIN_NUMBA", "0") in ("", "0"):
                     try:
                         return action(self._quickly(source), signature)
-                    except Exception as error:  # A fault of our own comes up again below.
+                    except Exception as error:  # A bug of ours is raised again below.
                         reason = f"the quick way failed with {type(error).__name__}"
                 self._plain, self._registered = True, 0
                 logging.getLogger("war_env").warning(
@@ -92,7 +92,7 @@ class Builder:
 
 @contextlib.contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """Numba keeps most of what it makes, and searching through that takes a tenth of a compile."""
+    """Most of Numba's objects stay alive, and scanning them takes a tenth of the compile time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

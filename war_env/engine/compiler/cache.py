@@ -1,4 +1,4 @@
-"""Numba's cache of compiled kernels, kept from being stale, damaged or in the way."""
+"""Numba's cache of compiled kernels, guarded against stale, damaged and unwritable files."""
 
 import contextlib
 import hashlib
@@ -26,15 +26,15 @@ def _digest(files: list[Path], salt: object = "") -> str:
     return digest.hexdigest()[:12]
 
 
-# Taken as the code is imported, since its files may change before a kernel's first call.
+# Computed at import, since the source files may change before a kernel's first call.
 _FINGERPRINT = _digest(sources(), numba.config.BOUNDSCHECK)
 
-# The latter is Numba's error where no folder is writable.
+# Numba raises RuntimeError when no cache folder is writable.
 _FILE_TROUBLE = (OSError, RuntimeError)
 
 
 class CachedFunction:
-    """A function and its cache files. Trouble with the files costs a compile at most."""
+    """A function and its cache files. A file error costs a recompile at most."""
 
     def __init__(
         self,

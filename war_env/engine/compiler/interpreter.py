@@ -1,7 +1,7 @@
-"""Running a kernel as the Python that it is, with the numbers of compiled code.
+"""Running a kernel as plain Python, with the same arithmetic as compiled code.
 
-Compiled code reads a record's fields as attributes, and does its sums in 64 bits. NumPy would do
-them in a field's own 8 or 16 bits. So a kernel is given wrappers that hand out Python's integers.
+Compiled code reads a record's fields as attributes, and computes in 64 bits. NumPy would compute
+in a field's own 8 or 16 bits. So a kernel is given wrappers that return Python integers.
 """
 
 import math
@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# What a process may spend in `run_briefly`: a few dozen games, in less time than compiling takes.
+# A process's time budget for `run_briefly`: a few dozen games, and less than compiling takes.
 _seconds_left = 3.0
-# Larger batches would use that up at once. Those that threads share are all larger.
+# Larger batches would spend the budget at once. Every multithreaded batch is larger.
 _MOST_GAMES = 64
 
 
 class TooMuchWork(Exception):
-    """It is time to compile. The arguments are as they were."""
+    """It is time to compile. The kernel's arguments are unchanged."""
 
 
 def run(kernel: Callable[..., Any], arguments: tuple[Any, ...], deadline: float = math.inf) -> Any:
@@ -63,7 +63,7 @@ def _wrapped(value: Any, deadline: float) -> Any:
         return _Array(value, deadline)
     if isinstance(value, np.void):
         return _Record(value, deadline)
-    if isinstance(value, tuple):  # A named one.
+    if isinstance(value, tuple):  # A NamedTuple.
         return type(value)(*(_wrapped(part, deadline) for part in value))
     return value
 
@@ -92,12 +92,12 @@ class _Record:
 
     def __getattr__(self, name: str) -> Any:
         value = _wrapped(self._record[name], self._deadline)
-        if isinstance(value, _Array | _Record):  # A view stays true, so it is made only once.
+        if isinstance(value, _Array | _Record):  # A view never goes stale, so cache it.
             vars(self)[name] = value
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if time.perf_counter() > self._deadline:  # Every flip sets a field, so this is soon seen.
+        if time.perf_counter() > self._deadline:  # Every flip sets a field, so this runs often.
             raise TooMuchWork
         self._record[name] = value
 

@@ -21,12 +21,12 @@ from numba.extending import lower_builtin, type_callable
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
-    """One function's LLVM code, without that of the parts which it calls."""
+    """One function's LLVM code, without the code of the parts that it calls."""
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
         self.parts: dict[str, _PartLibrary] = {}
-        """All that the function calls, however indirectly, by their symbols."""
+        """Every part that the function calls, directly or indirectly, keyed by symbol."""
 
 
 class _PartLibrary(_Library):
@@ -119,7 +119,7 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
 
 class _Fresh:
-    """A target context that takes itself to be up to date."""
+    """A target context that skips `refresh`."""
 
     def __init__(self, context: Any) -> None:
         self._context = context

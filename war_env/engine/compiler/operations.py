@@ -1,4 +1,4 @@
-"""Machine operations that Numba lacks. Here is what they do; `intrinsics.py` compiles them.
+"""Machine operations that Numba lacks. This file defines them; `intrinsics.py` compiles them.
 
 Most work on *lanes*: eight cards side by side in a vector register. A *mask* is an int with a
 bit for each lane.
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 LANES = 8
-MOVED = 48  # By `move_to_start`: enough for nearly any pile from one deck.
+MOVED = 48  # Cards that `move_to_start` moves: enough for nearly any pile from one deck.
 
 Lanes: TypeAlias = list[int]
 Row: TypeAlias = NDArray[Any]
