@@ -11,7 +11,7 @@ from war_env.support.moved import Moved
 # `__init__.pyi` lists the public names. Some need Numba, which is slow to import.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-# The module that released pickles name.
+# Pickles from earlier releases refer to this module by its old name.
 sys.meta_path.append(Moved({"war_env.parsing.cards": "war_env.hands.cards"}))
 
 gymnasium.register(

@@ -1,4 +1,4 @@
-"""The PettingZoo AEC environment: the same game, with the choices collected one by one."""
+"""The PettingZoo AEC environment: the same game, with the actions collected one at a time."""
 
 from collections.abc import Mapping
 from typing import Any, Unpack
@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from war_env.all_seats import AllSeats, Observations
-from war_env.interface import one_at_a_time
+from war_env.interface import no_concurrent_calls
 from war_env.manual import with_manual
 from war_env.rules import Rules
 from war_env.settings import Keywords
@@ -19,7 +19,7 @@ from war_env.settings import Keywords
 class WarAECEnv(AllSeats, AECEnv):  # type: ignore[misc]
     """War for PettingZoo's AEC API: `player_0`, `player_1` and so on choose in turn.
 
-    Nothing changes, or shows, until the last one has chosen.
+    The game and the observations do not change until the last player has chosen.
 
     Args:
         max_cycles: The rounds of turns after which a game is truncated; None for no limit.
@@ -37,7 +37,7 @@ class WarAECEnv(AllSeats, AECEnv):  # type: ignore[misc]
         self._observations: Observations = {}
         self._turn = 0
 
-    @one_at_a_time
+    @no_concurrent_calls
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal the next game, or the first of a `seed`, or start from `options["hands"]`."""
         self._observations, self.infos = self._deal(seed, options)
@@ -55,9 +55,9 @@ class WarAECEnv(AllSeats, AECEnv):  # type: ignore[misc]
         self._unused_clone = False
         return self._observations[agent]
 
-    @one_at_a_time
+    @no_concurrent_calls
     def step(self, action: Any) -> None:
-        """Take the `action` of the player whose turn it is. After the last player's, flip."""
+        """Take the `action` of the player whose turn it is. Flip once all have chosen."""
         if not self.agents:
             self._episodes.require_reset("step")
             raise RuntimeError("the game is over: call reset() before step()")
@@ -79,9 +79,9 @@ class WarAECEnv(AllSeats, AECEnv):  # type: ignore[misc]
 
 
 class OrderChecks(OrderEnforcingWrapper):  # type: ignore[misc]
-    """PettingZoo's wrapper, with a short way to what every step reads.
+    """PettingZoo's wrapper, with direct access to the attributes that every step reads.
 
-    Its own way, through `__getattr__`, takes longer than playing the step.
+    The base class forwards them through `__getattr__`, which takes longer than the step itself.
     """
 
     def last(self, observe: bool = True) -> Any:

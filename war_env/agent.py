@@ -9,8 +9,8 @@ from typing import Any, Protocol, TypeAlias, cast, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from war_env.failures import AgentError as AgentError  # Released pickles name it here.
-from war_env.failures import error_at, error_from, naming, return_of
+from war_env.failures import AgentError as AgentError  # Old pickles import it from here.
+from war_env.failures import error_at, error_from, find_return, naming
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
 from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
@@ -20,7 +20,7 @@ from war_env.torch_modules import (
     check_games_are_independent,
     is_torch_module,
     module_slots,
-    runnable,
+    unwrap_exported,
 )
 
 Act: TypeAlias = Callable[
@@ -34,19 +34,19 @@ Strategy: TypeAlias = Callable[[View], int]
 
 @runtime_checkable
 class Agent(Protocol):
-    """A way to play: any object with these three members.
+    """A player: any object with these three members.
 
-    All its state lives in what `start` returns, once for each seat that it fills.
+    `start` is called once for each seat that the agent fills. Keep all state in what it returns.
     """
 
     @property
     def observation_level(self) -> ObservationLevel:
-        """What it sees: "table", "memory" or "peek"."""
+        """What the agent sees: "table", "memory" or "peek"."""
         ...
 
     @property
     def step_unit(self) -> StepUnit:
-        """When it is called: at each "war", or at each "flip"."""
+        """When the agent is called: at each "war", or at each "flip"."""
         ...
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
@@ -55,13 +55,13 @@ class Agent(Protocol):
         Args:
             rules: The rules of the games.
             num_games: All `game_ids` are below this.
-            rng: The source of all the agent's chance, so that a seed repeats it.
+            rng: The source of all the agent's randomness, so that a seed reproduces its play.
         """
         ...
 
 
 def as_agent(player: Agent | Strategy) -> Agent:
-    """Check an agent, or make one of a plain function.
+    """Check an agent, or turn a plain function or a torch module into an agent.
 
     Args:
         player: An `Agent`, a function that is given a `View` and returns a slot, or a torch
@@ -73,7 +73,7 @@ def as_agent(player: Agent | Strategy) -> Agent:
         raise TypeError(f"an agent is needed, not a class: use {player.__name__}()")
     if hasattr(player, "start"):
         agent: Any = player
-    elif is_torch_module(module := runnable(player)):
+    elif is_torch_module(module := unwrap_exported(player)):
         agent = _ModuleAgent(module, getattr(player, "observation_level", "table"))
     elif callable(player):
         agent = _FunctionAgent(player, getattr(player, "observation_level", "table"))
@@ -87,15 +87,15 @@ def as_agent(player: Agent | Strategy) -> Agent:
 
 
 def agent_name(agent: object) -> str:
-    """What messages call an agent: its `name`, or that of its function or class."""
+    """The agent's name in messages: its `name`, or else its function or class name."""
     name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
     return str(name)
 
 
 class Player:
-    """An agent that has been started for one seat. Whatever goes wrong becomes an `AgentError`."""
+    """An agent that has been started for one seat. Any failure becomes an `AgentError`."""
 
-    side = 0  # For a pickle that has none.
+    side = 0  # The default for old pickles.
 
     def __init__(
         self, agent: Agent, rules: Rules, num_games: int, rng: np.random.Generator, side: int = 0
@@ -107,7 +107,7 @@ class Player:
         self._war_cards = rules.war_cards
         self._act: Act = self._call(agent.start, rules, num_games, rng)
         if not callable(self._act):
-            raise self._charged(AgentError(f"start must return a function, not {self._act!r}"))
+            raise self._agent_error(AgentError(f"start must return a function, not {self._act!r}"))
 
     def act(
         self,
@@ -119,20 +119,20 @@ class Player:
         try:
             return check_actions(actions, game_ids.shape, self._war_cards)
         except (TypeError, ValueError) as error:
-            raise self._charged(error) from None
+            raise self._agent_error(error) from None
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
         except AgentError as error:
             error.view = vars(error).get("_war_view", error.view)
-            raise self._charged(error) from error.__cause__
+            raise self._agent_error(error) from error.__cause__
         except (Exception, SystemExit) as exception:
             raised = error_from(exception, "raised ", function)
             raised.view = vars(exception).get("_war_view")
-            raise self._charged(raised, joint=" ") from exception
+            raise self._agent_error(raised, joint=" ") from exception
 
-    def _charged(self, error: Exception, joint: str = ": ") -> AgentError:
+    def _agent_error(self, error: Exception, joint: str = ": ") -> AgentError:
         named = naming(self.name, error, joint)
         named.side = self.side
         return named
@@ -174,7 +174,7 @@ class _FunctionAct:
     """Calls the function for each game in which its seat has cards laid."""
 
     # Decoding takes longer than most strategies, and `table` observations often repeat.
-    _VIEWS_KEPT = 50_000
+    _MAX_CACHED_VIEWS = 50_000
 
     def __init__(self, function: Strategy, rules: Rules, level: ObservationLevel) -> None:
         self._function, self._rules, self._level = function, rules, level
@@ -188,7 +188,7 @@ class _FunctionAct:
         return self._function
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update({"_last_slots": {}} | state)  # Format 1 kept none.
+        self.__dict__.update({"_last_slots": {}} | state)  # Format 1 pickles lack it.
 
     def __call__(
         self,
@@ -196,7 +196,7 @@ class _FunctionAct:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> NDArray[np.int64]:
-        if len(self._views) > self._VIEWS_KEPT:
+        if len(self._views) > self._MAX_CACHED_VIEWS:
             self._views.clear()
         for game in game_ids[first].tolist():
             self._last_slots.pop(game, None)
@@ -230,4 +230,4 @@ class _FunctionAct:
             message = str(error)
             if isinstance(error, ValueError) and action == slots:
                 message += f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
-            raise error_at(message, return_of(self._function, view, action)) from None
+            raise error_at(message, find_return(self._function, view, action)) from None

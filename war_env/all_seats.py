@@ -1,4 +1,4 @@
-"""All seats of one game, by the players' names. Both PettingZoo envs are built on this."""
+"""The base of both PettingZoo envs: all seats of one game, keyed by player name."""
 
 import copy
 from collections.abc import Mapping
@@ -20,7 +20,9 @@ from war_env.support.seeds import as_seed, deal_stream
 
 Observations: TypeAlias = dict[str, NDArray[np.float32]]
 Infos: TypeAlias = dict[str, Info]
-Flipped: TypeAlias = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
+StepResult: TypeAlias = tuple[
+    Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos
+]
 
 
 class AllSeats(WithSettings, WithNpRandom):
@@ -57,14 +59,14 @@ class AllSeats(WithSettings, WithNpRandom):
         self.__dict__.update(state)
         if "_stepped" not in state:
             self._stepped = bool(self._cycles or self._episodes.records["deals"][0] > 1)
-        # SuperSuit clones an env by pickle, and resets each clone without a seed. If that is the
-        # first call of a clone that has not played since it was seeded, it must deal its own games.
+        # SuperSuit pickles an env and resets each clone without a seed. If that is a clone's first
+        # call, and it has not stepped since seeding, it draws a new seed so that the clones differ.
         self._unused_clone = not self._stepped
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
+        clone = memo[id(self)] = object.__new__(type(self))
+        vars(clone).update(copy.deepcopy(vars(self), memo))
+        return clone
 
     @property
     def settings(self) -> Settings:
@@ -106,10 +108,10 @@ class AllSeats(WithSettings, WithNpRandom):
         episodes.deal(episodes.all_rows, self._step, hands)
         self.agents = list(self._seats)
         self._cycles, self._unused_clone = 0, False
-        observations, *_, infos = self._hand_out()
+        observations, *_, infos = self._outputs()
         return observations, infos
 
-    def _follow_np_random(self) -> None:
+    def _reseed_from_np_random(self) -> None:
         self._unused_clone = False
         if self._episodes.seeded:
             self._episodes.seed(self._episodes.all_rows, [deal_stream(self._draw_seed())])
@@ -117,7 +119,7 @@ class AllSeats(WithSettings, WithNpRandom):
     def _choose(self, name: str, action: Any) -> None:
         """Check one player's action, and keep it for `_flip`."""
         seat, slots = self._seats[name], self._episodes.settings.rules.war_cards
-        if type(action) is int and 0 <= action < slots:  # The usual case, spared a call.
+        if type(action) is int and 0 <= action < slots:  # Fast path for the usual case.
             self._actions[0, seat] = action
         elif action is not None:
             self._actions[0, seat] = check_action(action, slots, f"{name}'s action")
@@ -125,12 +127,12 @@ class AllSeats(WithSettings, WithNpRandom):
             raise InputError(f"{name} is fighting this war, but its action is missing")
         self._stepped, self._unused_clone = True, False
 
-    def _flip(self) -> Flipped:
+    def _flip(self) -> StepResult:
         self._episodes.advance(self._episodes.all_rows, self._actions, self._step)
         self._cycles += 1
-        return self._hand_out()
+        return self._outputs()
 
-    def _hand_out(self) -> Flipped:
+    def _outputs(self) -> StepResult:
         """Copy the latest step out of its arrays, which the next step overwrites."""
         seen, masks, in_war, rewards, facts = self._step
         seen, masks = seen.copy(), masks.copy()
@@ -138,11 +140,11 @@ class AllSeats(WithSettings, WithNpRandom):
         terminated, truncated = endings(result)
         if self.max_cycles is not None and self._cycles >= self.max_cycles:
             truncated = not terminated
-        observations, earned, terminations, truncations, infos = {}, {}, {}, {}, {}
+        observations, reward_of, terminations, truncations, infos = {}, {}, {}, {}, {}
         for name, seat in self._seats.items():
-            observations[name], earned[name] = seen[0, seat], rewards.item(seat)
+            observations[name], reward_of[name] = seen[0, seat], rewards.item(seat)
             terminations[name], truncations[name] = terminated, truncated
             infos[name] = new_info(masks[0, seat], in_war.item(seat), seat, battles, wars, winner)
         if self.render_mode == "human":
             self.render()
-        return observations, earned, terminations, truncations, infos
+        return observations, reward_of, terminations, truncations, infos

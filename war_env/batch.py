@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from war_env.episodes import Episodes, Info, Step, new_info
-from war_env.interface import WithSettings, one_at_a_time
+from war_env.interface import WithSettings, no_concurrent_calls
 from war_env.kernels.for_envs import SEAT
 from war_env.manual import with_manual
 from war_env.rendering import render_all
@@ -25,12 +25,12 @@ class BatchEnv(WithSettings):
 
     Observations are [games, seats, size], actions and rewards [games, seats], and `terminated`
     and `truncated` [games]. In `info`, `action_mask`, `in_war` and `seat` go with the returned
-    observations. `battles`, `wars`, `winner` and `final_obs` tell of the game that the step
-    played, even if it ended. The spaces below are those of one seat.
+    observations. `battles`, `wars`, `winner` and `final_obs` describe the game that the step
+    played, even if it ended. The spaces below are for one seat.
 
     Args:
         num_games: The games that are played side by side.
-        workers: The threads that share a step; None for every core. The games are the same.
+        workers: The threads that share a step; None for every core. Results do not depend on it.
     """
 
     def __init__(
@@ -59,13 +59,13 @@ class BatchEnv(WithSettings):
         """This env itself."""
         return self
 
-    @one_at_a_time
+    @no_concurrent_calls
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], Info]:
         """Deal every game, or start them all from `options["hands"]`.
 
-        Game 0 is the one that a PettingZoo env plays with this `seed`.
+        Game 0 matches the game that a PettingZoo env plays with the same `seed`.
         """
         episodes = self._episodes
         hands = episodes.read_hands(options)
@@ -74,9 +74,9 @@ class BatchEnv(WithSettings):
             episodes.seed(episodes.all_rows, (deal_stream(seed, i) for i in range(self.num_games)))
         step = episodes.new_step()
         episodes.deal(episodes.all_rows, step, hands)
-        return step.observations.copy(), self._finish(step)
+        return step.observations.copy(), self._render_and_info(step)
 
-    @one_at_a_time
+    @no_concurrent_calls
     def step(
         self, actions: ArrayLike
     ) -> tuple[
@@ -87,10 +87,10 @@ class BatchEnv(WithSettings):
         episodes.require_reset("step")
         slots = check_actions(actions, (self.num_games, self.rules.players), self.rules.war_cards)
         played, observations = episodes.advance_and_deal(slots)
-        return observations, played.rewards, *played.endings(), self._finish(played)
+        return observations, played.rewards, *played.endings(), self._render_and_info(played)
 
     def counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The battles and the wars so far in each game that is now on the table."""
+        """The battles and the wars so far in each current game."""
         games = self._episodes.records["game"]
         return games["battles"].astype(np.int64), games["wars"].astype(np.int64)
 
@@ -105,7 +105,7 @@ class BatchEnv(WithSettings):
     def _seats(self) -> NDArray[np.int64]:
         return np.tile(np.arange(self.rules.players), (self.num_games, 1))
 
-    def _finish(self, step: Step) -> Info:
+    def _render_and_info(self, step: Step) -> Info:
         if self.render_mode == "human":
             self.render()
         info = new_info(step.masks, step.in_war, self._seats.copy(), *step.facts[:SEAT])

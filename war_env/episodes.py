@@ -18,17 +18,17 @@ from war_env.snapshot import Snapshot, take_snapshot
 from war_env.support.machine import fits_in_memory, worker_count
 from war_env.support.threads import Heartbeat, never_cancel, share_out
 
-# The most that a game of a batch takes: its record, and the arrays of two steps.
+# An upper bound: the game's record, and the arrays of two steps.
 BYTES_PER_GAME = 8192
 # The games that a worker takes at a time: enough to be worth waking a thread.
-_SHARE = 2048
+_CHUNK_SIZE = 2048
 _PLAYING, _UNFINISHED = Result.PLAYING.value, Result.UNFINISHED.value
 
 Info: TypeAlias = dict[str, Any]
 
 
 def _blank_episodes(count: int) -> NDArray[np.void]:
-    """Zeroed records that begin on a cache line, so that a step touches as few as can be."""
+    """Zeroed records, aligned so that a step touches as few cache lines as possible."""
     memory = np.zeros(count * EPISODE.itemsize + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + count * EPISODE.itemsize].view(EPISODE)
@@ -49,7 +49,7 @@ def new_episodes(settings: Settings, count: int) -> NDArray[np.void]:
 
 
 def endings(result: Any) -> tuple[Any, Any]:
-    """Whether a game is terminated, and whether truncated: for one `Result`, or an array."""
+    """`(terminated, truncated)` for one `Result`, or for an array of results."""
     truncated = result == _UNFINISHED
     return (result != _PLAYING) ^ truncated, truncated
 
@@ -67,7 +67,7 @@ def new_info(mask: Any, in_war: Any, seat: Any, battles: Any, wars: Any, winner:
 
 
 class Step(NamedTuple):
-    """What a step or a deal gives. The first four are [games, roles, ...]."""
+    """The output of a step or a deal. `facts` is [5, games]; the rest are [games, roles, ...]."""
 
     observations: NDArray[np.float32]
     masks: NDArray[np.int8]
@@ -87,9 +87,9 @@ class Step(NamedTuple):
 
 
 class Episodes:
-    """`count` episodes, shown to the first `roles` roles. Role 0 sits at `seat`, or at random."""
+    """`count` episodes, seen by the first `roles` roles. Role 0 sits at `seat`, or at random."""
 
-    workers = 1  # For a pickle that has none.
+    workers = 1  # The default for old pickles.
 
     def __init__(
         self,
@@ -115,13 +115,13 @@ class Episodes:
         from numpy.lib.recfunctions import assign_fields_by_name  # It is slow to import.
 
         self.__dict__.update(state)
-        # Numba recognises the very dtype far faster than an equal one.
+        # Numba dispatches much faster on the original dtype object than on an unpickled copy.
         self.records = _blank_episodes(len(self.records))
-        # By name, so that a field which came after the pickle was made is zero.
+        # Copy by name, so that fields missing from an old pickle stay zero.
         assign_fields_by_name(self.records, state["records"])
 
     def deal_keys(self) -> NDArray[np.uint64]:
-        """For each row, the number from which all of its game's chance follows."""
+        """For each row, the key that determines all the randomness of its game."""
         return np.array(self.records["key"])
 
     def require_reset(self, call: str) -> None:
@@ -161,7 +161,7 @@ class Episodes:
         self.advance(rows, self._no_actions, out, hands)
 
     def deal_again(self, rows: NDArray[np.int64], out: Step, hands: NDArray[np.uint16]) -> None:
-        """Take these rows back to the beginning of their games."""
+        """Restart the current game in these rows."""
         self.records["deals"][rows] -= 1
         self.deal(rows, out, hands)
 
@@ -172,38 +172,40 @@ class Episodes:
         out: Step,
         hands: NDArray[np.uint16] = NO_HANDS,
     ) -> None:
-        """Step these rows with checked `actions`, [games, roles]; deal those that had ended."""
+        """Step these rows with checked `actions`, [games, roles]. Deal any that had ended."""
         if self.workers > 1:
             self._share_out(partial(self._advance, actions, out, hands), rows)
         else:
             self._advance(actions, out, hands, rows, never_cancel)
 
     def advance_and_deal(self, actions: NDArray[np.int64]) -> tuple[Step, NDArray[np.float32]]:
-        """Step every game, and deal each that ends. Return the step, and the observations after.
+        """Step every game with same-step autoreset. Return the step and the next observations.
 
-        The step's `masks` and `in_war` are also those after the deals.
+        The step's `masks` and `in_war` go with the next observations, not with the final ones.
         """
         played = self.new_step()
-        now = self.new_step()._replace(masks=played.masks, in_war=played.in_war)
+        after_deal = self.new_step()._replace(masks=played.masks, in_war=played.in_war)
 
         def work(rows: NDArray[np.int64], heartbeat: Heartbeat) -> None:
             self._advance(actions, played, NO_HANDS, rows, heartbeat)
-            share = slice(rows[0], rows[-1] + 1)
-            now.observations[share] = played.observations[share]
-            ended = rows[played.facts[RESULT, share] != _PLAYING]
-            self._advance(actions, now, NO_HANDS, ended, heartbeat)
+            chunk = slice(rows[0], rows[-1] + 1)
+            after_deal.observations[chunk] = played.observations[chunk]
+            ended = rows[played.facts[RESULT, chunk] != _PLAYING]
+            self._advance(actions, after_deal, NO_HANDS, ended, heartbeat)
 
         self._share_out(work, self.all_rows)
-        return played, now.observations
+        return played, after_deal.observations
 
     def _share_out(
         self, work: Callable[[NDArray[np.int64], Heartbeat], None], rows: NDArray[np.int64]
     ) -> None:
-        if self.workers == 1 or len(rows) <= _SHARE:
+        if self.workers == 1 or len(rows) <= _CHUNK_SIZE:
             work(rows, never_cancel)
         else:
-            shares = [rows[start : start + _SHARE] for start in range(0, len(rows), _SHARE)]
-            share_out(work, shares, self.workers)
+            chunks = [
+                rows[start : start + _CHUNK_SIZE] for start in range(0, len(rows), _CHUNK_SIZE)
+            ]
+            share_out(work, chunks, self.workers)
 
     def _advance(
         self,
@@ -223,7 +225,7 @@ class Episodes:
     def ask(
         self, player: Player, role: int, rows: NDArray[np.int64], actions: NDArray[np.int64]
     ) -> None:
-        """Fill `actions[rows, role]` with the player's choices, wherever it is to act."""
+        """Fill `actions[rows, role]` in the games where the player is due to act."""
         observations = np.empty((len(rows), player.size), np.float32)
         game_ids, first = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
         count = observe_role.without_waiting(

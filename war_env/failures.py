@@ -1,4 +1,4 @@
-"""Telling users how their code failed, in their own terms: their file, cell and line."""
+"""Errors in users' code, reported with the user's file, cell and line."""
 
 import contextlib
 import inspect
@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 from war_env.observations import View
 from war_env.support.checks import InputError
 
-# The folders of these modules are not the user's. `os` stands for Python's standard library.
-_NOT_THE_USERS = ("os", "war_env", "war_agents", "war_experiments")
-_LONGEST_MESSAGE, _LONGEST_LINE, _MOST_FRAMES = 400, 200, 8
-_STDERR = threading.Lock()
+# Files in these modules' folders are not user code. `os` stands for the standard library.
+_LIBRARY_MODULES = ("os", "war_env", "war_agents", "war_experiments")
+_MAX_MESSAGE_LENGTH, _MAX_LINE_LENGTH, _MAX_FRAMES = 400, 200, 8
+_STDERR_LOCK = threading.Lock()
 
 
 class AgentError(InputError):
@@ -31,15 +31,15 @@ class AgentError(InputError):
     side: int = 0
     """In a duel, 0 if the scored agent failed, and 1 if its opponent did."""
     view: View | None = None
-    """What a plain function had been given."""
+    """The view that a plain function was given."""
     line: str | None = None
     """The user's line of code that failed."""
     trace: str | None = None
-    """The user's own frames, from the outermost to that line, with their code as it is indented."""
+    """The user's frames, from the outermost to `line`, each with its code and indentation."""
 
     def __init__(self, message: str = "", *more: object) -> None:
-        # It may quote anything. Its end is kept too, since that tells the file and the line.
-        if isinstance(message, str) and len(message) > _LONGEST_MESSAGE:
+        # The message may quote text of any length. Keep its end, which names the file and line.
+        if isinstance(message, str) and len(message) > _MAX_MESSAGE_LENGTH:
             message = f"{message[:300]} ... {message[-90:]}"
         super().__init__(message, *more)
 
@@ -59,12 +59,12 @@ def is_users(file: str | Path) -> bool:
     path = os.fspath(file)
     if "site-packages" in path or "dist-packages" in path:
         return False
-    modules = (sys.modules[name] for name in _NOT_THE_USERS if name in sys.modules)
+    modules = (sys.modules[name] for name in _LIBRARY_MODULES if name in sys.modules)
     return not path.startswith(tuple(os.path.dirname(str(m.__file__)) + os.sep for m in modules))
 
 
 def error_at(message: str, place: Place | None, callers: Sequence[Place] = ()) -> AgentError:
-    """An error whose message ends with the place, and with the first of the user's `callers`."""
+    """An error whose message ends with `place` and the outermost of the user's `callers`."""
     if place is None:
         return AgentError(message)
     frames = [*dict.fromkeys(caller for caller in callers if caller != place), place]
@@ -74,7 +74,7 @@ def error_at(message: str, place: Place | None, callers: Sequence[Place] = ()) -
         where += f", called from {caller}"
     error = AgentError(f"{message} ({where})")
     error.line = linecache.getline(*place).strip() or None
-    shown = [frames[0], *frames[1:][1 - _MOST_FRAMES :]]
+    shown = [frames[0], *frames[1:][1 - _MAX_FRAMES :]]
     error.trace = "\n".join(f"{frame}:\n{_quoted(frame)}" for frame in shown)
     return error
 
@@ -82,26 +82,26 @@ def error_at(message: str, place: Place | None, callers: Sequence[Place] = ()) -
 def error_from(exception: BaseException, lead: str = "", function: Any = None) -> AgentError:
     """An exception from a user's code, as one line that begins with `lead`.
 
-    It points to the user's last line that ran, and never into a library. If none of their lines
-    ran, as when a call has the wrong arguments, it points to where `function` is defined.
+    The error points to the last user line that ran, never into a library. If no user line ran, as
+    when a call has the wrong arguments, it points to the definition of `function`.
     """
     frames = traceback.extract_tb(exception.__traceback__)
     places = [Place(frame.filename, frame.lineno or 0) for frame in frames]
-    places = [place for place in places if _is_users_source(place.file)]
+    places = [place for place in places if _is_user_source(place.file)]
     if isinstance(exception, SyntaxError):
         text = f"{lead}{type(exception).__name__}: {exception.msg}"
-        if _is_users_source(exception.filename or "<string>"):
+        if _is_user_source(exception.filename or "<string>"):
             return _syntax_error(text, exception, places)
     else:  # Unlike `str`, this survives an exception whose own `__str__` fails.
         text = traceback.format_exception_only(type(exception), exception)[0]
         text = lead + text.strip().partition("\n")[0]
         if "Did you " not in text:
-            text += _pythons_hint(exception)
+            text += _did_you_mean(exception)
     return error_at(text, places[-1] if places else definition_of(function), places[:-1])
 
 
 def _syntax_error(message: str, exception: SyntaxError, callers: Sequence[Place]) -> AgentError:
-    """The line before is quoted too, since a wrong indent shows only beside it."""
+    """Quote the previous line too, since a wrong indent is visible only next to it."""
     place = Place(str(exception.filename), exception.lineno or 0)
     error = error_at(message, place, callers)
     if error.trace and error.line:
@@ -120,14 +120,14 @@ def _syntax_error(message: str, exception: SyntaxError, callers: Sequence[Place]
 
 def _quoted(place: Place) -> str:
     code = linecache.getline(*place).rstrip().expandtabs()
-    return f"{place.number:6} | {code[:_LONGEST_LINE]}"
+    return f"{place.number:6} | {code[:_MAX_LINE_LENGTH]}"
 
 
-def _pythons_hint(exception: BaseException) -> str:
-    """Such as ". Did you mean: 'laid'?". Python 3.11 makes it only while it prints an exception."""
+def _did_you_mean(exception: BaseException) -> str:
+    """A hint like ". Did you mean: 'laid'?". Python 3.11 computes it only when printing errors."""
     if not isinstance(exception, AttributeError | ImportError | NameError):
         return ""
-    with _STDERR, contextlib.redirect_stderr(io.StringIO()) as printed:
+    with _STDERR_LOCK, contextlib.redirect_stderr(io.StringIO()) as printed:
         sys.__excepthook__(type(exception), exception, exception.__traceback__)
     last_line = re.sub(r"\x1b\[[\d;]*m", "", printed.getvalue()).strip().rpartition("\n")[2]
     hint = re.search(r"\. Did you .*", last_line)
@@ -136,7 +136,7 @@ def _pythons_hint(exception: BaseException) -> str:
 
 @contextlib.contextmanager
 def reporting(what: str, function: Any = None) -> Iterator[None]:
-    """Run users' code. Whatever it raises becomes an `AgentError`, as "`what` raised ..."."""
+    """Turn any exception from user code into an `AgentError` that says "`what` raised ..."."""
     try:
         yield
     except (Exception, SystemExit) as exception:
@@ -146,29 +146,29 @@ def reporting(what: str, function: Any = None) -> Iterator[None]:
 def definition_of(function: Any) -> Place | None:
     """Where a user's function is defined; None for anything else."""
     code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
-    if code is None or not _is_users_source(code.co_filename):
+    if code is None or not _is_user_source(code.co_filename):
         return None
     return Place(code.co_filename, code.co_firstlineno)
 
 
-def return_of(function: Any, argument: Any, returned: Any) -> Place | None:
-    """Where a user's function has just returned this value. To see that, it is called again."""
+def find_return(function: Any, argument: Any, returned: Any) -> Place | None:
+    """The line where a user's function returned `returned`, found by calling it again."""
     place: Place | None = None
     last_value = None
 
-    def note(frame: FrameType, event: str, value: Any) -> None:
+    def record_return(frame: FrameType, event: str, value: Any) -> None:
         nonlocal place, last_value
-        if event == "return" and _is_users_source(frame.f_code.co_filename):
+        if event == "return" and _is_user_source(frame.f_code.co_filename):
             place, last_value = Place(frame.f_code.co_filename, frame.f_lineno), value
 
     profiler = sys.getprofile()
     with contextlib.suppress(Exception):
-        sys.setprofile(note)
+        sys.setprofile(record_return)
         try:
             function(argument)
         finally:
             sys.setprofile(profiler)
-        if repr(last_value) == repr(returned):  # With chance in it, it may go another way.
+        if repr(last_value) == repr(returned):  # A stochastic function may not repeat itself.
             return place or definition_of(function)
     return definition_of(function)
 
@@ -184,6 +184,6 @@ def naming(agent: str, error: Exception, joint: str = ": ") -> AgentError:
     return named
 
 
-def _is_users_source(file: str) -> bool:
+def _is_user_source(file: str) -> bool:
     generated = file.startswith(("<frozen", "<string>", "<timed"))
     return not generated and not file.endswith((".pyx", ".pxd")) and is_users(file)

@@ -1,4 +1,4 @@
-"""One game, flip by flip, with an agent, a person or chance in each seat."""
+"""One game, flip by flip, with an agent, a person or a random player in each seat."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -20,8 +20,8 @@ from war_env.support.seeds import as_seed, deal_stream, derive
 class SingleGame:
     """A game from a deal or from `hands`. `agents` has an agent, or None, for each seat.
 
-    A seat without an agent flips the slot that `flip` is given, and otherwise a random one. With
-    no agents and no choices, a seed gives the game that `play_game` plays.
+    A seat without an agent flips the slot that `flip` is given, or else a random slot. With no
+    agents and no choices, a seed gives the same game as in `play_game`.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class SingleGame:
         episodes.advance(episodes.all_rows, actions, self._step)
 
     def skip_to_the_end(self) -> None:
-        """Play the rest a war at a time. Agents that follow each flip miss those in between."""
+        """Play the rest a war at a time. Per-flip agents do not see the flips between wars."""
         self._episodes.records["by_flip"] = False
         while self._episodes.records["live"][0]:
             self.flip()

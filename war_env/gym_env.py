@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from war_env.agent import Agent, Strategy
 from war_env.engine.record import Result
 from war_env.episodes import endings, new_info
-from war_env.interface import WithNpRandom, WithSettings, one_at_a_time
+from war_env.interface import WithNpRandom, WithSettings, no_concurrent_calls
 from war_env.manual import with_manual
 from war_env.one_seat import OneSeat
 from war_env.rendering import RENDER_FPS, render_one
@@ -27,7 +27,7 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
 
     Args:
         opponent: An agent or a plain function for the other seats; None chooses at random.
-        seat: One's own seat; None draws it at each deal.
+        seat: The learner's seat; None draws it at each deal.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -57,7 +57,7 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
         """Play against this `opponent` from the next deal on."""
         self._seat.set_opponent(opponent)
 
-    @one_at_a_time
+    @no_concurrent_calls
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], dict[str, Any]]:
@@ -72,9 +72,9 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
         if seed is not None:
             self._seat.seed(episodes.all_rows, [seed])
         self._seat.deal(episodes.all_rows, self._step, hands)
-        return self._hand_out()
+        return self._outputs()
 
-    @one_at_a_time
+    @no_concurrent_calls
     def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
         """Flip the slot `action`, and play on to the next step."""
         if self._result != _PLAYING:
@@ -82,7 +82,7 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
             raise RuntimeError("the game is over: call reset() before step()")
         self._action[0, 0] = check_action(action, self._seat.episodes.settings.rules.war_cards)
         self._seat.step(self._action, self._step)
-        observation, info = self._hand_out()
+        observation, info = self._outputs()
         terminated, truncated = endings(self._result)
         return observation, self._step.rewards.item(), terminated, truncated, info
 
@@ -92,18 +92,18 @@ class WarEnv(WithSettings, WithNpRandom, gymnasium.Env[NDArray[np.float32], Any]
         return self._step.masks.flatten().astype(np.bool_)
 
     def deal_key(self) -> int:
-        """The number from which all of this game's chance follows: the same deal has the same."""
+        """The key that determines all the randomness of this game. A repeated deal repeats it."""
         return int(self._seat.episodes.deal_keys()[0])
 
     def render(self) -> Any:
         """The table as text or a picture, by `render_mode`."""
         return render_one(self._seat.episodes, self.render_mode)
 
-    def _follow_np_random(self) -> None:
+    def _reseed_from_np_random(self) -> None:
         if self._seat.episodes.seeded:
             self._seat.seed(self._seat.episodes.all_rows, [self._draw_seed()])
 
-    def _hand_out(self) -> tuple[NDArray[np.float32], dict[str, Any]]:
+    def _outputs(self) -> tuple[NDArray[np.float32], dict[str, Any]]:
         """Copy the latest step out of its arrays, which the next step overwrites."""
         step = self._step
         (battles,), (wars,), (winner,), (seat,), (self._result,) = step.facts.tolist()

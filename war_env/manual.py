@@ -1,4 +1,4 @@
-"""What `help()` says of every environment."""
+"""The `help()` text that all environments share."""
 
 import inspect
 import textwrap
@@ -25,21 +25,21 @@ Any field of `Rules` is a keyword too, and changes that rule:
 _THE_GAME = """
 Action space:
     Discrete(war_cards): the slot, or place, of the face-down card to flip. Every action is legal.
-    That of a player who is not fighting is ignored.
+    The action of a player who is not fighting is ignored.
 
 Observation space:
     A float32 Box from 0 to 1, of 13 entries by default; `observation_names` names them.
-    For each seat, from one's own: its share of the cards, whether it fights, its face-up rank,
-    and whether it took the last pot. Then the pot, the war's depth, one's laid cards, and whether
-    one won or lost one's last war. "memory" and "peek" add an entry for each slot.
+    For each seat, starting with yours: its share of the cards, whether it fights, its face-up rank,
+    and whether it took the last pot. Then the pot, the war's depth, your laid cards, and whether
+    you won or lost your last war. "memory" and "peek" add an entry for each slot.
 
 Rewards:
     "win": at the end, +1 for the winner and -1 / (players - 1) for each other player. If nobody
     won, 0 for all.
-    "cards": at each step, the change in one's share of the cards.
+    "cards": at each step, the change in your share of the cards.
 
 Episode end:
-    A won or drawn game is terminated. One that reaches `max_battles` is truncated.
+    A won or drawn game is terminated. A game that reaches `max_battles` is truncated.
 
 Info:
     `action_mask` (the distinct choices), `in_war`, `seat`, `battles`, `wars` and `winner` (a

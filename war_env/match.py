@@ -12,8 +12,8 @@ from war_env.settings import Settings
 from war_env.support.seeds import derive
 from war_env.support.threads import Heartbeat, never_cancel
 
-# Games in play at once. More would spill out of the processor's cache; with fewer, the calls of
-# the agents would take most of the time. Agents draw their chance in this order, so it is fixed.
+# Games in play at once. More would overflow the CPU cache; with fewer, calling the agents would
+# dominate. The value sets the order of the agents' random draws, so it must not change.
 _ROWS = 2048
 
 
@@ -29,7 +29,7 @@ def play_deals(
     """Play each of the seed's `deals` with `agent` in every seat, against copies of `opponent`.
 
     Return the agent's points in each deal, and the number of unfinished games. A win is worth
-    `rules.players` points, and a game that nobody won, one.
+    `rules.players` points, and a game that nobody won is worth 1.
     """
     games = len(deals) * rules.players
     rows = min(_ROWS, games)

@@ -17,15 +17,15 @@ OBSERVATION_LEVELS: tuple[ObservationLevel, ...] = get_args(ObservationLevel)
 
 
 class Level(IntEnum):
-    """The places in OBSERVATION_LEVELS: from the least to the most that is shown."""
+    """Indices into OBSERVATION_LEVELS, from the least information to the most."""
 
     TABLE = 0
     MEMORY = 1
     PEEK = 2
 
 
-# An observation is the entries of `OfSeat` for each seat from one's own, then those of `OfTable`,
-# and then, above the level `table`, one for each slot.
+# An observation holds the `OfSeat` entries for each seat, starting with the observer's, then the
+# `OfTable` entries. The levels `memory` and `peek` add an entry for each slot.
 class OfSeat(IntEnum):
     CARDS = 0
     FIGHTING = 1
@@ -48,7 +48,7 @@ _OF_SLOT = {"memory": "expected", "peek": "peek"}
 def observation_names(rules: Rules | str, level: ObservationLevel = "table") -> tuple[str, ...]:
     """The name of each entry of an observation.
 
-    Seats are counted from one's own: `cards_0` is one's own share of the cards.
+    Seats are counted from the observer's: `cards_0` is the observer's share of the cards.
 
     Args:
         rules: A `Rules`, or a preset's name. They set the numbers of seats and slots.
@@ -73,20 +73,20 @@ class View:
 
     Attributes:
         tied_rank: The rank that started this war; 0 outside a war.
-        laid: One's own face-down cards, and so the slots to choose from.
-        cards: One's own cards, those on the table included.
-        opponent_cards: The same for each other player, from one's left.
-        face_up: One's own face-up rank; 0 for none.
+        laid: The number of your face-down cards, and so of the slots to choose from.
+        cards: Your cards, those on the table included.
+        opponent_cards: The same for each other player, from your left.
+        face_up: Your face-up rank; 0 for none.
         opponent_face_up: The same for each other player.
         opponent_fighting: For each other player, whether they are in this war.
         pot: All the cards on the table.
         depth: 1 in a war, 2 in a double war, and so on.
-        took_last_pot: Whether one won the last battle.
-        won_last_war: Whether one won one's last war.
-        lost_last_war: Whether one lost it. Both are false before the first, or if it tied again.
+        took_last_pot: Whether you won the last battle.
+        won_last_war: Whether you won your last war.
+        lost_last_war: Whether you lost it. Both are false before the first, or if it tied again.
         expected: At the level "memory", a card counter's estimate of the rank in each slot.
         peek: At the level "peek", the rank in each slot.
-        last_slot: The slot that one chose in one's last war; None before the first.
+        last_slot: The slot that you chose in your last war; None before the first.
     """
 
     tied_rank: int
@@ -115,7 +115,7 @@ class View:
     ) -> "View":
         """Read one `observation` that was made under these `rules`, at this `level`.
 
-        No observation holds `last_slot`, so that is passed on as it is.
+        Observations do not hold `last_slot`, so the argument is copied into the view.
         """
         rules = as_rules(rules)
         seats_end = SEAT_ENTRIES * rules.players

@@ -25,7 +25,7 @@ class _Opponent:
 
 
 class OneSeat:
-    """Steps games in the learner's unit, and asks the opponents in theirs."""
+    """Steps games by the learner's `step_unit`, and calls each opponent by its own."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class OneSeat:
         self._settings = settings
         self._seed = 0
         self._starts = 0
-        # Games that none of these is playing have the kernel's random opponent.
+        # In a game with none of these opponents, the kernel chooses at random.
         self._opponents: list[_Opponent] = []
         self._next: _Opponent | None = None
         self.set_opponent(opponent)
@@ -66,14 +66,14 @@ class OneSeat:
             return
         self._seat_next_opponent(rows)
         self.episodes.deal(rows, out, hands)
-        if not self._opponent_watches_flips():
+        if not self._has_per_flip_opponent():
             return
         records = self.episodes.records
         rows = rows[records["by_flip"][rows]]
         at_the_deal = records["rewarded"][rows]
         self._flip_to_war(rows, out)
         self.episodes.deal_again(rows[~records["live"][rows]], out, hands)  # See `stepping.begin`.
-        # What the cards did on the way belongs to the first step's reward.
+        # Cards won or lost before the first war count towards the first step's reward.
         records["rewarded"][rows] = at_the_deal
         out.rewards[rows] = 0
 
@@ -85,8 +85,8 @@ class OneSeat:
             return
         live = episodes.records["live"]
         rows, ended = np.flatnonzero(live), np.flatnonzero(~live)
-        # An opponent that watches is called between flips, so its failure would split the step.
-        before = episodes.records.copy() if self._opponent_watches_flips() else None
+        # A per-flip opponent can fail in the middle of the step, so keep a copy to roll back to.
+        before = episodes.records.copy() if self._has_per_flip_opponent() else None
         try:
             episodes.advance(rows, self._all_actions(rows, actions), out)
             if before is not None:
@@ -119,7 +119,7 @@ class OneSeat:
         records["by_flip"][rows] = any(side.step_unit == "flip" for side in sides)
         records["counting"][rows] = any(side.observation_level == "memory" for side in sides)
 
-    def _opponent_watches_flips(self) -> bool:
+    def _has_per_flip_opponent(self) -> bool:
         opponents = [*self._opponents, self._next] if self._next else self._opponents
         return self._settings.step_unit == "war" and any(
             opponent.agent.step_unit == "flip" for opponent in opponents
@@ -132,9 +132,9 @@ class OneSeat:
         actions = np.full(shape, AT_RANDOM, np.int64)
         actions[:, :1] = learners
         for opponent in self._opponents:
-            its_rows = rows[opponent.playing[rows]]
+            opponent_rows = rows[opponent.playing[rows]]
             for role, player in enumerate(opponent.players, 1):
-                self.episodes.ask(player, role, its_rows, actions)
+                self.episodes.ask(player, role, opponent_rows, actions)
         return actions
 
     def _flip_to_war(self, rows: NDArray[np.int64], out: Step) -> None:

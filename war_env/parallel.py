@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 from pettingzoo import ParallelEnv
 
-from war_env.all_seats import AllSeats, Flipped, Infos, Observations
-from war_env.interface import one_at_a_time
+from war_env.all_seats import AllSeats, Infos, Observations, StepResult
+from war_env.interface import no_concurrent_calls
 from war_env.manual import with_manual
 from war_env.rules import Rules
 from war_env.settings import Keywords
@@ -30,15 +30,15 @@ class WarParallelEnv(AllSeats, ParallelEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__(rules, max_cycles, **keywords)
 
-    @one_at_a_time
+    @no_concurrent_calls
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Deal the next game, or the first of a `seed`, or start from `options["hands"]`."""
         return self._deal(seed, options)
 
-    @one_at_a_time
-    def step(self, actions: Mapping[str, Any]) -> Flipped:
+    @no_concurrent_calls
+    def step(self, actions: Mapping[str, Any]) -> StepResult:
         """Flip each player's slot. Players who are not fighting may be left out of `actions`."""
         if not self.agents:
             self._episodes.require_reset("step")

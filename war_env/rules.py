@@ -125,7 +125,7 @@ FIELDS = tuple(field.name for field in fields(Rules))
 
 
 def as_rules(rules: Rules | str | Mapping[str, Any], **overrides: Any) -> Rules:
-    """Take a `Rules`, a preset's name or the fields as JSON holds them, and change some fields."""
+    """Convert a `Rules`, a preset's name or a dict of fields to `Rules`, with any `overrides`."""
     if isinstance(rules, Rules):
         known_keywords(overrides, FIELDS)
         return replace(rules, **overrides) if overrides else rules

@@ -24,7 +24,7 @@ __all__ = ["WarVecEnv"]
 
 _VecEnv: Any = require("stable_baselines3.common.vec_env", "train").VecEnv
 _OWN_KEYWORDS = ("opponent", "seat", "self_play", "workers")
-_FIXED = {"rules", "settings", *_OWN_KEYWORDS, *Keywords.__annotations__} - {"render_mode"}
+_READ_ONLY = {"rules", "settings", *_OWN_KEYWORDS, *Keywords.__annotations__} - {"render_mode"}
 _INFO_KEYS = tuple(new_info(*[None] * 6))
 
 
@@ -35,10 +35,10 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
     Args:
         num_envs: The seats that the learner fills, each in a game of its own.
         opponent: An agent or a plain function for the other seats; None chooses at random.
-        seat: One's own seat; None draws it at each deal.
+        seat: The learner's seat; None draws it at each deal.
         self_play: Fill all the seats of `num_envs / players` games instead, with no opponent.
             Env `game * players + seat` is then that seat of that game.
-        workers: The threads that share a step; None for every core. The games are the same.
+        workers: The threads that share a step; None for every core. Results do not depend on it.
     """
 
     def __init__(
@@ -95,7 +95,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         return self._masks.astype(np.bool_)
 
     def reset(self) -> NDArray[np.float32]:
-        """Deal every game, with what `seed` and `set_options` were given."""
+        """Deal every game, using the values from `seed()` and `set_options()`."""
         given = [options.get("hands") for options in self._options]
         hands = [None if each is None else check_hands(each, self.rules.players) for each in given]
         if any(other != hands[0] for other in hands):
@@ -112,23 +112,22 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         self._actions = check_actions(actions, (self.num_envs,), self.rules.war_cards)
 
     def step_wait(self) -> tuple[NDArray[np.float32], NDArray[np.float32], Any, list[Info]]:
-        """Play the step that `step_async` took the actions for."""
+        """Step with the actions from `step_async`."""
         self_play = isinstance(self._games, BatchEnv)
         actions = self._actions.reshape(-1, self.rules.players) if self_play else self._actions
         observations, rewards, terminated, truncated, info = self._games.step(actions)
-        done, cut_short = self._by_env(terminated | truncated), self._by_env(truncated)
+        done, timed_out = self._by_env(terminated | truncated), self._by_env(truncated)
         self._masks = self._by_env(info["action_mask"])
         infos = self._split(info)
         ended = np.flatnonzero(done)
         if len(ended):
-            # As in SB3's own envs, an ended game's info tells of that game, and the next game's
-            # goes to `reset_infos`.
-            last, first = (self._split(part, ended) for part in self._last_and_first(info))
+            # As in SB3's own envs, `infos` describes the ended game, and `reset_infos` the next.
+            last, first = (self._split(part, ended) for part in self._final_and_reset_info(info))
             final = self._by_env(info["final_obs"])
             for env, last_info, first_info in zip(ended.tolist(), last, first, strict=True):
                 infos[env] = last_info | {"terminal_observation": final[env]}
                 self.reset_infos[env] = first_info
-        for env_info, flag in zip(infos, cut_short.tolist(), strict=True):
+        for env_info, flag in zip(infos, timed_out.tolist(), strict=True):
             env_info["TimeLimit.truncated"] = flag
         return self._by_env(observations), self._by_env(rewards).astype(np.float32), done, infos
 
@@ -142,7 +141,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         return "\n\n".join(self._render_games() or ())
 
     def get_images(self) -> Sequence[Any]:
-        """What each env renders."""
+        """Each env's rendered frame."""
         frames = self._render_games() or (None,)
         return [frames[env * len(frames) // self.num_envs] for env in range(self.num_envs)]
 
@@ -155,7 +154,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         self._require_all(indices)
         if attr_name == "opponent":
             self.set_opponent(value)
-        elif attr_name in _FIXED:
+        elif attr_name in _READ_ONLY:
             raise InputError(f"{attr_name} cannot change; make a new WarVecEnv")
         else:
             setattr(self, attr_name, value)
@@ -171,7 +170,7 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         return [getattr(self, method_name)(*arguments, **keywords)] * self.num_envs
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
-        """No `wrapper_class` is around any of `indices`."""
+        """False for each of `indices`: no env is inside a `wrapper_class`."""
         return [False for _ in self._get_indices(indices)]
 
     def _require_all(self, indices: Any) -> None:
@@ -187,12 +186,12 @@ class WarVecEnv(WithSettings, _VecEnv):  # type: ignore[misc]
         return array.reshape(self.num_envs, *array.shape[2:])
 
     def _split(self, info: Info, envs: Any = slice(None)) -> list[Info]:
-        """The info of each of these envs, from the arrays of all."""
+        """Split a dict of arrays into one info for each of `envs`."""
         masks, *numbers = (self._by_env(info[key])[envs] for key in _INFO_KEYS)
         return list(map(new_info, masks, *(column.tolist() for column in numbers)))
 
-    def _last_and_first(self, info: Info) -> tuple[Info, Info]:
-        """From a step's info, that of the games that ended and that of those dealt after them."""
+    def _final_and_reset_info(self, info: Info) -> tuple[Info, Info]:
+        """Split a step's info into the ended games' final info and the new games' reset info."""
         if not isinstance(self._games, BatchEnv):
             return info["final_info"], info
         no_choice = np.zeros_like(info["action_mask"])

@@ -21,7 +21,7 @@ RENDER_MODES: tuple[RenderMode, ...] = get_args(RenderMode)
 
 
 class Keywords(TypedDict, total=False):
-    """For editors and `help()`: the fields of `Settings` but `rules`, and those of `Rules`."""
+    """For editors and `help()`: the fields of `Rules`, and of `Settings` except `rules`."""
 
     observation_level: ObservationLevel
     step_unit: StepUnit
@@ -64,7 +64,7 @@ class Settings:
     def from_keywords(
         cls, rules: Rules | str, keywords: Mapping[str, Any], *others: str
     ) -> "Settings":
-        """Sort keywords into settings and rule overrides. `others` are those of the caller."""
+        """Split keywords into settings and rule overrides. `others` are the caller's own."""
         known_keywords(keywords, [*(setting.name for setting in fields(cls)), *others, *FIELDS])
         overrides = {name: value for name, value in keywords.items() if name in FIELDS}
         rest = {name: value for name, value in keywords.items() if name not in FIELDS}

@@ -41,7 +41,7 @@ class GameResult:
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """The ends of many games, as arrays with an entry for each game.
+    """The results of many games, as arrays with an entry for each game.
 
     Attributes:
         winner: A seat, or -1 where nobody won.
@@ -71,7 +71,7 @@ def play_game(
     """
     rules = as_rules(rules)
     table, stream = new_games(rules, 1), deal_stream(as_seed(seed))
-    play_games.without_waiting(table, stream, 0, _packed(hands, rules), *_arrays(_blank(1)))
+    play_games.without_waiting(table, stream, 0, _packed(hands, rules), *_arrays(_empty_results(1)))
     end = take_snapshot(table[0])
     result = cast(Literal["win", "draw", "unfinished"], end.result)
     return GameResult(result, end.winner, end.battles, end.wars, end.piles)
@@ -89,13 +89,13 @@ def simulate(
     Args:
         rules: A `Rules`, or a preset's name.
         games: How many to play.
-        seed: Makes the games repeatable. Game 0 is `play_game`'s with the same seed.
+        seed: Makes the games repeatable. Game 0 matches `play_game` with the same seed.
         workers: Threads to play on, by default one for each core. The games do not depend on it.
         hands: The ranks that every game starts from, top card first; None deals the deck.
     """
     games = whole_number("games", games, 1)
-    fits_in_memory("games", games, sum(array.itemsize for array in _arrays(_blank(0))))
-    whole, done = _blank(games), 0
+    fits_in_memory("games", games, sum(array.itemsize for array in _arrays(_empty_results(0))))
+    whole, done = _empty_results(games), 0
     for part in simulate_in_parts(rules, games, seed, workers, hands):
         for array, piece in zip(_arrays(whole), _arrays(part), strict=True):
             array[done : done + len(part)] = piece
@@ -112,12 +112,12 @@ def simulate_in_parts(
     stream, packed = deal_stream(as_seed(seed)), _packed(hands, checked)
 
     def play_part(first: int, heartbeat: Heartbeat) -> Simulation:
-        part = _blank(min(_GAMES_PER_JOB, games - first))
+        part = _empty_results(min(_GAMES_PER_JOB, games - first))
         _play(new_games(checked, 1), stream, first, packed, part, heartbeat)
         return part
 
     # Compile here, where Ctrl-C can interrupt it.
-    _play(new_games(checked, 1), stream, 0, packed, _blank(0), never_cancel)
+    _play(new_games(checked, 1), stream, 0, packed, _empty_results(0), never_cancel)
     return map_on_threads(play_part, range(0, games, _GAMES_PER_JOB), worker_count(workers))
 
 
@@ -132,7 +132,7 @@ def _packed(hands: Hands | None, rules: Rules) -> NDArray[np.uint16]:
     return NO_HANDS if hands is None else pack_hands(check_hands(hands, rules.players))
 
 
-def _blank(games: int) -> Simulation:
+def _empty_results(games: int) -> Simulation:
     return Simulation(*(np.empty(games, kind) for kind in (np.int8, bool, np.int32, np.int32)))
 
 

@@ -101,7 +101,7 @@ def state_size(rules: Rules) -> int:
 
 
 def state_vector(game: Snapshot, rules: Rules) -> NDArray[np.float32]:
-    """The share of `max_battles` that is used; then, for each seat from `player_0`, all it has."""
+    """The fraction of `max_battles` played, then each seat's flags and cards, from `player_0`."""
 
     def ranks(cards: tuple[Card, ...], size: int) -> list[float]:
         shown = [card.rank / rules.top_rank for card in cards[:size]]

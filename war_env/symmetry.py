@@ -26,10 +26,10 @@ from war_env.support.threads import Heartbeat, never_cancel
 
 @dataclass(frozen=True)
 class Checked:
-    """What some games showed."""
+    """The result of checking some games."""
 
     counts: Counter[str]
-    """Under the names of the fields of `war_experiments.Proof`."""
+    """Keyed by the field names of `war_experiments.Proof`."""
     example: tuple[str, ...] = ()
     """The first war that failed, as lines of text."""
 
@@ -47,16 +47,16 @@ def check_games(
     games: range,
     heartbeat: Heartbeat = never_cancel,
 ) -> Checked:
-    """Check these of the seed's games."""
+    """Check the games with these numbers under `seed`."""
     stop_interpreting()  # The wars must be laid by the fast paths, as they are in a duel.
-    table = _Table(settings, len(games))
-    episodes, rules, records = table.episodes, settings.rules, table.episodes.records
+    checker = _WarChecker(settings, len(games))
+    episodes, rules, records = checker.episodes, settings.rules, checker.episodes.records
     rows, step = _deal(episodes, seed, games)
     draws = np.array([0] + [draws_for(rules, n) for n in range(1, rules.war_cards + 1)])
     found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
     while len(rows):
         wars = rows[records["game"]["depth"][rows] > 0]
-        causes = table.check(wars, rules.players, heartbeat)
+        causes = checker.check(wars, rules.players, heartbeat)
         laid = records["game"]["laid_count"][wars, : rules.players]
         ranks = records["game"]["laid"][wars, : rules.players] >> RANK_SHIFT
         differing = (ranks != ranks[..., :1]) & (np.arange(MAX_WAR_CARDS) < laid[..., None])
@@ -70,14 +70,14 @@ def check_games(
         failed[wars] |= causes.any(axis=1)
         if causes.any() and not found.example:
             place, seat = np.argwhere(causes)[0].tolist()
-            found = Checked(found.counts, table.explain(int(wars[place]), seat))
+            found = Checked(found.counts, checker.explain(int(wars[place]), seat))
         rows = _play_to_next_war(episodes, rows, step)
     found.counts.update(games=len(games), failed_games=int(failed.sum()))
     return found
 
 
 def mean_wars(rules: Rules, seed: int, games: int) -> float:
-    """That of `simulate`, which would be one more kernel to compile."""
+    """The same as `simulate(...).wars.mean()`, without compiling `simulate`'s kernel."""
     episodes = Episodes(Settings(rules), games, roles=1)
     rows, step = _deal(episodes, seed, range(games))
     while len(rows):
@@ -86,7 +86,7 @@ def mean_wars(rules: Rules, seed: int, games: int) -> float:
 
 
 def _deal(episodes: Episodes, seed: int, games: range) -> tuple[NDArray[np.int64], Step]:
-    """Begin these of the seed's games. Return their rows, and arrays for their steps."""
+    """Deal the games with these numbers. Return their rows, and arrays for their steps."""
     rows, step = episodes.all_rows[: len(games)], episodes.new_step()
     episodes.seed(rows, [deal_stream(seed)] * len(games))
     episodes.records["deals"][rows] = games
@@ -101,14 +101,14 @@ def _play_to_next_war(episodes: Episodes, rows: NDArray[np.int64], step: Step) -
     return rows[live]
 
 
-class _Table:
-    """Episodes, one more for the kernel's trials, and the kernel's arrays."""
+class _WarChecker:
+    """The episodes, plus a scratch episode and scratch arrays for the kernel."""
 
     def __init__(self, settings: Settings, games: int) -> None:
         self.episodes = Episodes(settings, games + 1, roles=1)
         self._rules = rules = settings.rules
         self._level = OBSERVATION_LEVELS.index(settings.observation_level)
-        # A peek's check takes in `memory`, which needs the counter.
+        # Checking `peek` also checks `memory`, which needs the card counter.
         self.episodes.records["counting"] = self._level > 0
         self._shape = self._level + 1, rules.players, len(settings.observation_names)
         self._notes = Notes(
@@ -120,13 +120,13 @@ class _Table:
 
     def check(self, rows: NDArray[np.int64], seats: int, heartbeat: Heartbeat) -> NDArray[np.int8]:
         """[rows, seats]: the `Cause` of each fighter's failure."""
-        records, left = self.episodes.records, rows
+        records, remaining = self.episodes.records, rows
         words = records.view(np.uint64).reshape(len(records), -1)
         causes = np.zeros((len(records), seats), np.int8)
-        while len(left):
+        while len(remaining):
             heartbeat()
-            done = check_wars(records, words, left, seats, self._level, causes, self._notes)
-            left = left[done:]
+            done = check_wars(records, words, remaining, seats, self._level, causes, self._notes)
+            remaining = remaining[done:]
         return causes[rows]
 
     def explain(self, row: int, seat: int) -> tuple[str, ...]:

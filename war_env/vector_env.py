@@ -12,7 +12,7 @@ from war_env.agent import Agent, Strategy
 from war_env.episodes import Info, Step
 from war_env.gym_env import WarEnv
 from war_env.hands.packing import NO_HANDS
-from war_env.interface import WithNpRandom, WithSettings, one_at_a_time
+from war_env.interface import WithNpRandom, WithSettings, no_concurrent_calls
 from war_env.manual import with_manual
 from war_env.one_seat import OneSeat
 from war_env.rendering import render_all
@@ -27,17 +27,17 @@ from war_env.support.seeds import as_seed
 class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], Any, NDArray[Any]]):
     """One seat of many games, as `gymnasium.make_vec("war_env/War-v0", num_envs)` gives it.
 
-    It plays the games of separate `WarEnv`s, in one compiled call for each step. The spaces below
-    are those of one env.
+    It plays the same games as separate `WarEnv`s, in one compiled call for each step. The spaces
+    below are for one env.
 
     Args:
         num_envs: The games that are played side by side.
         opponent: An agent or a plain function for the other seats; None chooses at random.
-        seat: One's own seat; None draws it at each deal.
+        seat: The learner's seat; None draws it at each deal.
         autoreset_mode: When a game that ended is dealt again: "NextStep", "SameStep" or
             "Disabled".
         max_episode_steps: The steps after which a game is truncated; None for no limit.
-        workers: The threads that share a step; None for every core. The games are the same.
+        workers: The threads that share a step; None for every core. Results do not depend on it.
     """
 
     _most_steps: int | None = None
@@ -82,7 +82,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         """Play against this `opponent` in each game from its next deal on."""
         self._seat.set_opponent(opponent)
 
-    @one_at_a_time
+    @no_concurrent_calls
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[NDArray[np.float32], Info]:
@@ -98,9 +98,9 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
             self._seat.seed(np.array(list(seeded)), list(seeded.values()))
         step = self._latest.copy()
         self._deal(np.flatnonzero(chosen), step, hands)
-        return self._hand_out(step, chosen)
+        return self._outputs(step, chosen)
 
-    @one_at_a_time
+    @no_concurrent_calls
     def step(
         self, actions: Any
     ) -> tuple[
@@ -124,13 +124,13 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
             truncated |= self._steps >= self._most_steps
             episodes.records["live"][truncated] = False
 
-        now, final = played, {}
+        current, final = played, {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
             over = terminated | truncated
             if over.any():
-                now, final = played.copy(), _final_info(played, over)
-                self._deal(np.flatnonzero(over), now)
-        observations, info = self._hand_out(now, np.ones(self.num_envs, np.bool_))
+                current, final = played.copy(), _final_info(played, over)
+                self._deal(np.flatnonzero(over), current)
+        observations, info = self._outputs(current, np.ones(self.num_envs, np.bool_))
         return observations, played.rewards[:, 0], terminated, truncated, info | final
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -166,13 +166,13 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         if self._most_steps:
             self._steps[rows] = 0
 
-    def _follow_np_random(self) -> None:
+    def _reseed_from_np_random(self) -> None:
         if self._seat.episodes.seeded:
             rows = self._seat.episodes.all_rows
             self._seat.seed(rows, [self._draw_seed() for _ in rows])
 
-    def _hand_out(self, step: Step, valid: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Info]:
-        # A partial reset hands the other rows out again, whatever the caller has done to them.
+    def _outputs(self, step: Step, valid: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Info]:
+        # A partial reset returns the other rows again, so keep a copy that callers cannot change.
         self._latest = step.copy() if self.autoreset_mode == AutoresetMode.DISABLED else step
         if self.render_mode == "human":
             self.render()
@@ -192,7 +192,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
         return mask
 
     def _read_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
-        """A seed for each env; None where it carries on with its deals."""
+        """A seed for each env; None for an env that is not to be reseeded."""
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != self.num_envs:
                 raise InputError(f"seed lists {len(seed)} seeds for {self.num_envs} envs")
@@ -209,7 +209,7 @@ class WarVectorEnv(WithSettings, WithNpRandom, VectorEnv[NDArray[np.float32], An
 
 
 def _masked(info: Info, valid: NDArray[np.bool_]) -> Info:
-    """Add Gymnasium's `_key` arrays, which say for which envs a key holds."""
+    """Add Gymnasium's `_key` arrays, which mark the envs for which a key is valid."""
     return info | {f"_{key}": valid for key in info}
 
 

@@ -19,8 +19,8 @@ from war_env import BatchEnv, episodes
 from war_env.support.machine import worker_count
 from war_env.support.threads import share_out
 
-# Two whole shares and a part of one, of games so short that many end in each step.
-GAMES = 2 * episodes._SHARE + 77
+# Two full chunks and a partial chunk, of games so short that many end in each step.
+GAMES = 2 * episodes._CHUNK_SIZE + 77
 SHORT = {"ranks": 5, "max_battles": 20}
 
 
@@ -73,13 +73,13 @@ def test_two_workers_step_at_the_same_time_in_a_copy_too(name, monkeypatch):
 
 @pytest.mark.parametrize("workers", [0, -1, 1.5, "2"])
 @pytest.mark.parametrize("name", ["batch", "next step"])
-def test_a_bad_number_of_workers_is_named(name, workers):
+def test_a_bad_number_of_workers_is_refused_by_name(name, workers):
     with pytest.raises((TypeError, ValueError), match="workers"):
         MAKERS[name](workers)
 
 
 @pytest.mark.parametrize("fails_here", [True, False])
-def test_after_a_failure_or_ctrl_c_no_job_runs_on(fails_here):
+def test_no_job_outlives_a_failure_or_ctrl_c(fails_here):
     both, running, here = threading.Barrier(2, timeout=60), set(), threading.get_ident()
 
     def work(job, heartbeat):

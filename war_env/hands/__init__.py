@@ -19,4 +19,4 @@ def parse_hands(text: str | bytes, players: int | None = None) -> list[list[int]
     Raises:
         HandsError: The text gives no hands, or could be read in more than one way.
     """
-    return reading.read_hands(text, players, tell=lambda line, skipped: None)[0]
+    return reading.read_hands(text, players, on_skip=lambda line, skipped: None)[0]

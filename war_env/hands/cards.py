@@ -37,7 +37,7 @@ class HandsError(InputError):
 
     Args:
         line: The line at fault, counted from 1.
-        cause: What is wrong there and, where that is known, how to mend it.
+        cause: What is wrong there and, where that is known, how to fix it.
     """
 
     def __init__(self, line: int, cause: str) -> None:
@@ -65,7 +65,7 @@ def split_words(text: str) -> list[str]:
     """The words of some text, with `Ace of Spades` as one."""
     text = _SUIT_WORD.sub("♠", " ".join(text.split()))
     text = _AFTER_SIGN.sub(" ", _LOOSE_SIGN.sub(r"\1", text))
-    if "(" in text:  # Without it, `1)` is the number of a line and not a card.
+    if "(" in text:  # With no `(`, `1)` is a line number and not a card.
         text = re.sub("[()]", " ", text)
     return [word for word in re.split(r"[ ,;|\"'\[\]]+", text) if word]
 
@@ -102,7 +102,7 @@ def read_card(word: str, line: int) -> WrittenCard:
 
 
 def split_run(word: str) -> list[str]:
-    """The cards of a run, which is two or more with nothing between them: `AT2`. Else none."""
+    """Split a run: two or more cards with no separator, such as `AT2`. Empty for other words."""
     for card in _RUN_CARDS:
         if len(cards := re.findall(card, word)) > 1 and "".join(cards) == word:
             return cards
@@ -110,7 +110,7 @@ def split_run(word: str) -> list[str]:
 
 
 def are_runs(hands: list[list[str]]) -> bool:
-    """Whether each hand is one word, and too many are runs for those to be mistyped cards."""
+    """Whether each hand is one word, and so many words are runs that they cannot be typos."""
     words = [word for hand in hands for word in hand]
     runs = [word for word in words if split_run(word)]
     return (

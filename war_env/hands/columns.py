@@ -3,14 +3,14 @@
 import re
 
 from war_env.hands.cards import Hand, HandsError, count_cards, is_card, read_card, split_words
-from war_env.hands.lines import Line, Tell
+from war_env.hands.lines import Line, OnSkip
 from war_env.hands.titles import has_prose, looks_like_title
 
 # `Player 1 Player 2` and `H1,H2` are names, though they hold cards.
 _NUMBERED = re.compile(r"\W*([^\W\d]+)\W*1\W+\1\W*2\b")
 _NUMBER = re.compile(r"[-+]?[0-9](?!st|nd|rd|th)")
 _SUIT_FIRST = re.compile(r"[shdc](?:[0-9]+|[tjqka])", re.IGNORECASE)
-_NO_PLAYER = re.compile(
+_NOT_A_PLAYER = re.compile(
     r"player|name|hand|seat|round|battle|turn|row|index|id|no\.?|position|rank|suit|card\W*[0-9]*",
     re.IGNORECASE,
 )
@@ -18,8 +18,8 @@ _SHORT_NOTE = re.compile(r"ok|no|n/a|[✓✔]", re.IGNORECASE)
 _NOTES = re.compile("note|comment|remark", re.IGNORECASE)
 
 
-def read_columns(header: Line, rows: list[Line], tell: Tell) -> list[Hand] | None:
-    """None unless `header` is a header of columns."""
+def read_columns(header: Line, rows: list[Line], on_skip: OnSkip) -> list[Hand] | None:
+    """A hand from each player's column, or None if `header` is not a header of columns."""
     if not rows or any(map(_holds_hands, rows)):
         return None
     if not count_cards(rows[0].words) and has_prose(rows[0].words):
@@ -31,7 +31,7 @@ def read_columns(header: Line, rows: list[Line], tell: Tell) -> list[Hand] | Non
         if spaced and width > 1:
             _check_spaced_header(header, width)
         return None
-    if not (_fits(names, rows, grid, spaced) and _is_header(header, rows)):
+    if not (_names_fit_columns(names, rows, grid, spaced) and _is_header(header, rows)):
         return None
     for row, cells in zip(rows, grid, strict=True):
         if spaced and len(cells) < width:
@@ -44,14 +44,14 @@ def read_columns(header: Line, rows: list[Line], tell: Tell) -> list[Hand] | Non
         column = [cells[place] if place < len(cells) else "" for cells in grid]
         text = _is_text(column) if any(column) else bool(_NOTES.match(name))
         row_names = text and not hands and all(column) and not _NOTES.match(name)
-        if row_names or (_NO_PLAYER.fullmatch(name) and any(column) and len({*names}) > 1):
+        if row_names or (_NOT_A_PLAYER.fullmatch(name) and any(column) and len({*names}) > 1):
             raise HandsError(
                 header.number,
                 f"column {place + 1} ({name[:30]!r}) is not a player's, so the rows may be the "
                 "hands; keep only a column for each player, or write rows as in Ann: A 10 2",
             )
         if text:
-            tell(header.number, f"skipped column {place + 1} ({name[:30]!r}), which has no card")
+            on_skip(header.number, f"skipped column {place + 1} ({name[:30]!r}), which has no card")
         elif name or any(column):
             hands.append(_read_column(name, column, header, rows))
     return hands
@@ -62,7 +62,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 
 def _holds_hands(row: Line) -> bool:
-    """Whether a colon or a / marks hands here. One in a note does not."""
+    """Whether a colon or a / marks hands in this row. A colon or / in a note does not count."""
     return row.marked and (bool(re.search("[:/]", row.cells[0])) or not _has_notes(row))
 
 
@@ -81,8 +81,10 @@ def _check_spaced_header(header: Line, width: int) -> None:
         )
 
 
-def _fits(names: list[str], rows: list[Line], grid: list[list[str]], spaced: bool) -> bool:
-    """Whether there are as many names as columns, or so nearly that they are no title."""
+def _names_fit_columns(
+    names: list[str], rows: list[Line], grid: list[list[str]], spaced: bool
+) -> bool:
+    """Whether there are as many names as columns, or close enough to rule out a title."""
     width = max(map(len, grid))
     if width > len(names):
         return 2 * sum(len(cells) == len(names) for cells in grid) > len(rows)
@@ -92,7 +94,7 @@ def _fits(names: list[str], rows: list[Line], grid: list[list[str]], spaced: boo
 
 
 def _is_cards(cell: str) -> bool:
-    """Whether it is cards, or a number such as `1O` that was meant as one."""
+    """Whether the cell holds only cards, or a mistyped number such as `1O`."""
     words = split_words(cell)
     if words and count_cards(words) == len(words):
         return True
@@ -117,7 +119,7 @@ def _is_header(line: Line, rows: list[Line]) -> bool:
 
 
 def _is_text(column: list[str]) -> bool:
-    """Whether it has text and no card. A player's column of mistyped cards must not pass."""
+    """Whether the column has text and no card. Mistyped cards do not count as text."""
     cells = [cell for cell in column if cell]
     if any(map(is_card, cells)):
         return False

@@ -11,18 +11,20 @@ _Words = list[list[str]]
 
 
 def read_counted(lines: list[Line], plain: _Words) -> list[Hand] | None:
-    """None if there are no counts. `plain` is the hands if every number is a card."""
+    """The hands, or None if there are no counts. `plain` is the reading with no counts."""
     first = _number(lines[0].words[0]) if lines else None
     if first is None:
         return None
-    counted = _fit(lines)
-    under_total = _fit(lines[1:]) if len(lines[0].words) == 1 else None
+    counted = _parse_counted(lines)
+    under_total = _parse_counted(lines[1:]) if len(lines[0].words) == 1 else None
     if under_total and first == sum(len(hand.cards) for hand in under_total):
         if counted and all(len(line.words) == 1 for line in lines):
             raise _ambiguous(lines[0].number, _ranks(under_total), _ranks(counted), "with no total")
         return under_total
     if counted and (
-        _stand_out(counted) or _stand_alone(plain) or not 2 <= len(plain) <= MAX_PLAYERS
+        _counts_are_obvious(counted)
+        or _counts_alternate(plain)
+        or not 2 <= len(plain) <= MAX_PLAYERS
     ):
         return counted
     if counted:
@@ -30,8 +32,8 @@ def read_counted(lines: list[Line], plain: _Words) -> list[Hand] | None:
     if under_total and len(plain) > 2:
         raise _ambiguous(lines[0].number, _ranks(under_total), plain)
     if not all(find_card(word) or _number(word) for words in plain for word in words):
-        return None  # The typo is the better thing to point out.
-    if guess := _near_fit(first, plain):
+        return None  # An error about the typo is more useful.
+    if guess := _guess_hands(first, plain):
         raise _ambiguous(lines[0].number, guess, plain)
     return None
 
@@ -53,10 +55,10 @@ def _number(word: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _fit(lines: list[Line]) -> list[Hand] | None:
-    """A count that begins a line, then that many cards; None unless it all fits."""
+def _parse_counted(lines: list[Line]) -> list[Hand] | None:
+    """Read each hand as a count at a line's start, then that many cards. None if that fails."""
     hands: list[Hand] = []
-    missing, tidy = 0, True
+    missing, aligned = 0, True
     for line in lines:
         words = line.words
         if not missing:
@@ -64,7 +66,7 @@ def _fit(lines: list[Line]) -> list[Hand] | None:
                 return None
             hands.append(Hand(line.number, []))
             missing, words = count, words[1:]
-            tidy &= len(words) in (0, count)
+            aligned &= len(words) in (0, count)
         for word in words:
             if not missing or (card := find_card(word, line.number)) is None:
                 return None
@@ -73,26 +75,26 @@ def _fit(lines: list[Line]) -> list[Hand] | None:
     # Numbers often add up by chance, so line ends and blank lines must agree with them too.
     if all(len(line.words) == 1 for line in lines):
         blanks = [line.number for line in lines[1:] if line.after_blank]
-        tidy = len(blanks) in (0, len(lines) - 1) or blanks == [hand.line for hand in hands[1:]]
+        aligned = len(blanks) in (0, len(lines) - 1) or blanks == [hand.line for hand in hands[1:]]
     if missing or not hands:
         return None
     if len(hands) == 1:
         return hands if all(map(_is_suited, hands[0].cards)) else None
-    return hands if tidy or _stand_out(hands) else None
+    return hands if aligned or _counts_are_obvious(hands) else None
 
 
 def _is_suited(card: WrittenCard) -> bool:
     return card.suited or (card.lettered and card.rank == _JOKER)
 
 
-def _stand_out(counted: list[Hand]) -> bool:
-    """Whether the counts are unlike the cards: they alone have no suit, or one is far too high."""
+def _counts_are_obvious(counted: list[Hand]) -> bool:
+    """Whether only the counts lack a suit, or some count is too high to be a card."""
     cards = [card for hand in counted for card in hand.cards]
     longest = max(len(hand.cards) for hand in counted)
     return all(map(_is_suited, cards)) or longest > max(_JOKER, *(card.rank for card in cards))
 
 
-def _stand_alone(plain: _Words) -> bool:
+def _counts_alternate(plain: _Words) -> bool:
     """Whether lone numbers alternate with lines of cards."""
     return (
         len(plain) >= 4
@@ -102,8 +104,8 @@ def _stand_alone(plain: _Words) -> bool:
     )
 
 
-def _near_fit(first: int, plain: _Words) -> _Words | None:
-    """The hands that may be meant, where numbers look like counts but make no count form."""
+def _guess_hands(first: int, plain: _Words) -> _Words | None:
+    """The likely hands, where numbers look like counts but fit no supported form."""
     head, *rest = plain
     if not rest:
         return None
@@ -119,7 +121,7 @@ def _near_fit(first: int, plain: _Words) -> _Words | None:
         return None
     if len(head) > 1:  # 3 3, above two hands of three cards.
         return rest if [*map(_number, head)] == sizes != [len(head)] * len(head) else None
-    if _stand_alone(plain) and any(
+    if _counts_alternate(plain) and any(
         _number(count) == len(cards) for [count], cards in zip(plain[::2], rest[::2], strict=True)
     ):
         return rest[::2]

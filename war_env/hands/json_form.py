@@ -16,15 +16,15 @@ from war_env.hands.cards import (
     split_run,
     split_words,
 )
-from war_env.hands.lines import Tell, content_lines, without_comments
+from war_env.hands.lines import OnSkip, content_lines, without_comments
 from war_env.hands.titles import looks_like_title, skip_title
 
 _OPENING = re.compile(r"""^[ \t]*(?:\{|\[\s*[\["'\]{])""", re.MULTILINE)
 _LOOK_AHEAD = 20
 
 
-def read_json(text: str, tell: Tell) -> list[Hand] | None:
-    """None if the text is not of this form."""
+def read_json(text: str, on_skip: OnSkip) -> list[Hand] | None:
+    """The hands, or None if the text is neither JSON nor a Python literal."""
     bare = without_comments(text)
     opening = _OPENING.search(bare)
     if opening is None:
@@ -33,9 +33,9 @@ def read_json(text: str, tell: Tell) -> list[Hand] | None:
     if not all(looks_like_title(line.words) for line in titles):
         return None
     if re.match(r"""\s*\[ *["'].*\]\s*\[""", bare[opening.start() :]):
-        return None  # A list on each line, which reads as a hand a line.
+        return None  # A list on each line, which is read as one hand a line.
     for title in titles:
-        skip_title(title, tell)
+        skip_title(title, on_skip)
     skipped = bare.count("\n", 0, opening.start())
     lines = text.split("\n")[skipped:]
     hands, names = _find_hands(_load("\n".join(lines), skipped), skipped + 1)
@@ -88,7 +88,7 @@ def _load_python(text: str) -> Any:
 
 
 class _Pairs(dict[str, Any]):
-    """An object that keeps two players of one name, where a dict would drop the first."""
+    """A JSON object that keeps duplicate player names, where a dict would drop the first."""
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         super().__init__()

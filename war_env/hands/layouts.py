@@ -16,37 +16,37 @@ from war_env.hands.cards import (
 )
 from war_env.hands.columns import read_columns
 from war_env.hands.counts import check_for_stray_counts, read_counted
-from war_env.hands.lines import Line, Tell, content_lines
+from war_env.hands.lines import Line, OnSkip, content_lines
 from war_env.hands.titles import is_title, skip_title
 from war_env.rules import MAX_CARDS
 
-_MOST_LINES = 1000
-_MOST_TITLE_LINES = 6
+_MAX_LINES = 1000
+_MAX_TITLE_LINES = 6
 _UNDERLINE = re.compile(r"(?=.*[-=]{2})[-=|+: \t]+")
 
 
-def read_layout(text: str, tell: Tell) -> list[Hand]:
+def read_layout(text: str, on_skip: OnSkip) -> list[Hand]:
     lines, title = content_lines(text), None
-    if len(lines) > _MOST_LINES:
+    if len(lines) > _MAX_LINES:
         raise HandsError(
-            lines[_MOST_LINES].number, f"{len(lines)} lines are too many for {MAX_CARDS} cards"
+            lines[_MAX_LINES].number, f"{len(lines)} lines are too many for {MAX_CARDS} cards"
         )
-    for _ in range(_MOST_TITLE_LINES):
+    for _ in range(_MAX_TITLE_LINES):
         if not lines:
             break
         first = lines[0]
         below = list(itertools.dropwhile(lambda line: _UNDERLINE.fullmatch(line.text), lines[1:]))
-        if hands := read_columns(first, below, tell):
+        if hands := read_columns(first, below, on_skip):
             return hands
-        # Below the first line, only one without any card is still part of the title.
+        # A line after the first continues the title only if it holds no card.
         if not is_title(first, below) or (title and count_cards(first.words)):
             break
-        skip_title(first, tell)
+        skip_title(first, on_skip)
         title, lines = first, below
 
     hands = _read_lines(lines)
     if len(hands) < 2 and title:
-        _blame_title(title, lines)
+        _check_skipped_title(title, lines)
     if len(hands) == 1 < len(lines) and all(is_card(line.text) for line in lines):
         raise HandsError(
             lines[-1].number,
@@ -56,15 +56,15 @@ def read_layout(text: str, tell: Tell) -> list[Hand]:
     return hands
 
 
-def _blame_title(title: Line, below: list[Line]) -> None:
-    """A hand is missing. If the title may have been meant as one, say what is wrong with it."""
+def _check_skipped_title(title: Line, below: list[Line]) -> None:
+    """A hand is missing. If the title may be a mistyped hand, raise an error that says so."""
     if any(":" in line.text for line in below) and ":" in title.text and not any(title.parts):
         raise HandsError(title.number, "hand 1 is empty; every player needs a card")
     if 0 < count_cards(title.words) < len(title.words):
-        stranger = next(word for word in title.words if not find_card(word))
+        non_card = next(word for word in title.words if not find_card(word))
         raise HandsError(
             title.number,
-            f"{stranger!r:.30} is not a card, so this line is a title; "
+            f"{non_card!r:.30} is not a card, so this line is a title; "
             "that leaves fewer than the 2 hands that a game needs",
         )
 
@@ -74,7 +74,7 @@ def _read_lines(lines: list[Line]) -> list[Hand]:
     if runs or any(line.marked for line in lines):
         hands = _read_rows(lines, runs)
     else:
-        # With one card a line, blank lines part the hands. Otherwise each line is a hand.
+        # With one card a line, blank lines separate the hands. Otherwise each line is a hand.
         one_a_line = all(len(line.words) == 1 for line in lines)
         blocks: list[list[Line]] = []
         for line in lines:
@@ -95,7 +95,7 @@ def _read_block(lines: list[Line]) -> Hand:
 
 
 def _read_rows(lines: list[Line], runs: bool) -> list[Hand]:
-    """Hands along lines, parted by line ends or `/`. A name alone takes the lines below it."""
+    """Hands along lines, separated by line ends or `/`. A lone name heads the lines below."""
     hands: list[Hand] = []
     under_header, names = False, sum(line.text.count(":") for line in lines)
     if len(lines) > 1 and not (names or runs) and all(map(_is_slashed_cards, lines)):
@@ -128,7 +128,7 @@ def _is_slashed_cards(line: Line) -> bool:
 
 
 def _check_name(name: str, line: int, alone: bool) -> None:
-    """A stray colon must not turn cards into a name. Among other names, `Jack:` is one too."""
+    """A stray colon must not turn cards into a name. Beside other names, `Jack:` is a name."""
     words = split_words(name)
     if count_cards(words[:2]) == 2 or (alone and count_cards(words) == len(words) == 1):
         raise HandsError(

@@ -11,8 +11,8 @@ from war_env.hands.cards import HandsError, split_words
 
 MAX_BYTES = 1_000_000
 
-Tell = Callable[[int, str], None]
-"""Hears of each thing that is skipped: its line, and a few words on what it was."""
+OnSkip = Callable[[int, str], None]
+"""Called with the line number and a short description of each thing that is skipped."""
 
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("\u2018\u2019\u201a", "'"))
 # Byte-order marks, zero-width characters, the selectors that make emoji, and DOS's end of file.
@@ -64,7 +64,7 @@ def without_comments(text: str) -> str:
 
 @dataclass(frozen=True)
 class Line:
-    """A line that holds something."""
+    """A line that is neither blank nor only a comment."""
 
     number: int
     text: str
@@ -76,7 +76,7 @@ class Line:
 
     @cached_property
     def marked(self) -> bool:
-        """Whether it has a name's colon, or a / between hands."""
+        """Whether the line has a name's colon, or a / between hands."""
         return ":" in self.text or "/" in self.text
 
     @cached_property
@@ -96,7 +96,7 @@ def content_lines(text: str) -> list[Line]:
         content = without_comments(raw)
         if error := re.search(f"#{_SHEET_ERROR}", content):
             raise HandsError(number, f"{error[0]:.30} is a spreadsheet's error, not a card")
-        # A date or a time in a title would read as cards, a name's colon, or hands parted by /.
+        # A date or a time in a title would read as cards, a name's colon, or a / between hands.
         content = _DATE_OR_TIME.sub(lambda found: re.sub("[:/ ]", "-", found[0]), content)
         if re.search('[;\t"]', content):  # Here a comma may be a decimal sign: 14,0;10,0.
             content = _DECIMAL_COMMA.sub("", content)

@@ -3,18 +3,18 @@
 from war_env.hands.cards import Hand, HandsError, to_ranks
 from war_env.hands.json_form import read_json
 from war_env.hands.layouts import read_layout
-from war_env.hands.lines import Tell, decode
+from war_env.hands.lines import OnSkip, decode
 from war_env.rules import MAX_CARDS, MAX_PLAYERS
 
 
 def read_hands(
-    text: str | bytes, players: int | None, tell: Tell
+    text: str | bytes, players: int | None, on_skip: OnSkip
 ) -> tuple[list[list[int]], list[str]]:
-    """The hands, and each one's name or "". `tell` hears of skipped titles and columns."""
+    """The hands and their names ("" if unnamed). Skipped titles and columns go to `on_skip`."""
     content = decode(text)
-    hands = read_json(content, tell)
+    hands = read_json(content, on_skip)
     if hands is None:
-        hands = read_layout(content, tell)
+        hands = read_layout(content, on_skip)
     _check_sizes(hands, players)
     return to_ranks(hands), [hand.name for hand in hands]
 

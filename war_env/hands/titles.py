@@ -4,12 +4,12 @@ import difflib
 import re
 
 from war_env.hands.cards import CARD_WORDS, are_runs, count_cards, find_card, split_run, split_words
-from war_env.hands.lines import DATE, Line, Tell
+from war_env.hands.lines import DATE, Line, OnSkip
 from war_env.rules import MAX_CARDS
 
-# Three letters, one character of a script that needs no more for a word, a date, or an underline.
+# Three letters, one Chinese, Japanese or Korean character, a date, or an underline.
 _PROSE = re.compile(rf"[^\W\d_]{{3}}|[\u3040-\ud7a3]|{DATE}|[-=*_~]{{3}}")
-# A slip in a card with a suit, and what programs write for a missing card.
+# A mistyped card with a suit, and what programs write for a missing card.
 _NOT_PROSE = re.compile(r"[AKQJT][AKQJTSHDC]{2}|(?i:nan|none|null)")
 _SETTING = re.compile(
     r"\W*(?:number of )?(?:players|hands|cards|seed|game|round|deal|lesson|year) *: *[0-9]+\W*$",
@@ -51,7 +51,7 @@ def is_title(line: Line, below: list[Line]) -> bool:
         return looks_like_title(line.words)
     named = line.text.count(":") > 1 or any(":" in row.text for row in below)
     if cards and (named or 0 < count_cards(cards) < len(cards)):
-        # A name is prose too, so only what follows it can tell.
+        # A name is prose too, so judge by the words after the colon.
         return has_prose(cards) and looks_like_title(cards if named else line.words)
     if named and below and (":" not in below[0].text or _stem(line) == _stem(below[0])):
         return False  # A player's name, with cards under it or with none.
@@ -59,7 +59,7 @@ def is_title(line: Line, below: list[Line]) -> bool:
 
 
 def _is_mistyped_run(word: str) -> bool:
-    """Whether it begins or ends as a run, or is cards but for a character or two."""
+    """Whether the word begins or ends with a run, or is cards except for a character or two."""
     return bool(split_run(word[:4]) or split_run(word[-4:])) or any(
         find_card(word[:at] + word[at + 1 :]) or split_run(word[:at] + word[at + width :])
         for at in range(len(word))
@@ -72,5 +72,5 @@ def _stem(line: Line) -> str:
     return line.text.partition(":")[0].strip(" 0123456789")
 
 
-def skip_title(line: Line, tell: Tell) -> None:
-    tell(line.number, f"skipped {line.text.strip()[:60]!r} as a title")
+def skip_title(line: Line, on_skip: OnSkip) -> None:
+    on_skip(line.number, f"skipped {line.text.strip()[:60]!r} as a title")

@@ -56,7 +56,7 @@ def card_back(height: int) -> Image.Image:
 
 @functools.lru_cache(maxsize=512)
 def card_face(name: str, suit: int, height: int) -> Image.Image:
-    """`name` is the rank as it is printed, and `suit` one of spades, hearts, diamonds, clubs."""
+    """`name` is the rank as it is printed, and `suit` 0 to 3: spades, hearts, diamonds, clubs."""
     card, pen = _blank(height)
     width, tall = card.size
     ink = _RED if suit in (1, 2) else _BLACK

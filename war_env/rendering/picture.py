@@ -42,7 +42,7 @@ def table_picture(game: Snapshot, rules: Rules) -> NDArray[np.uint8]:
 
 
 def table_image(scene: Scene, rules: Rules, captioned: bool = True) -> Image.Image:
-    """A caption says where all the cards are, in place of the bar of shares."""
+    """With `captioned`, a count of the cards replaces the bar of the players' shares."""
     image, game = Image.new("RGB", (WIDTH, HEIGHT), _FELT), scene.game
     pen = ImageDraw.Draw(image)
     pen.rectangle([0, 0, WIDTH, _TOP - _GAP], _BAR)
@@ -117,7 +117,7 @@ def _place(image: Image.Image, card: Image.Image, x: int, y: int) -> None:
 
 
 def _draw_shares(pen: ImageDraw.ImageDraw, game: Snapshot) -> None:
-    """A bar that the players' cards divide, those on the table included."""
+    """A bar that shows each player's share of the cards, including cards on the table."""
     owned = [len(seat.pile) + len(seat.stake) + len(seat.laid) for seat in game.seats]
     edges = _GAP + (WIDTH - 2 * _GAP) * np.cumsum([0, *owned]) / sum(owned)
     for number, cards in enumerate(owned):

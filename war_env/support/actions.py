@@ -32,7 +32,7 @@ def check_actions(actions: Any, shape: tuple[int, ...], war_cards: int) -> NDArr
     if array.dtype.kind not in "iu":
         raise TypeError(f"actions must be whole numbers, not {array.dtype} like {array.flat[0]!r}")
     slots = np.array(array, np.int64, order="C")
-    # Seen as unsigned, a negative action is huge, so one pass finds both faults.
+    # Viewed as unsigned, a negative action is huge, so one pass checks both bounds.
     if not 0 <= slots.item(slots.view(np.uint64).argmax()) < war_cards:
         place = np.argwhere((array < 0) | (array >= war_cards))[0].tolist()
         raise InputError(_not_a_slot(f"actions{place}", war_cards, int(array[tuple(place)])))

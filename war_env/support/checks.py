@@ -12,7 +12,7 @@ Name = TypeVar("Name", bound=str)
 
 
 class InputError(ValueError):
-    """The caller's input is at fault, and the message says how. Other errors are our own."""
+    """The caller's input is at fault, and the message says how. Any other error is our bug."""
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
@@ -66,7 +66,7 @@ def one_of(name: str, value: Any, choices: Collection[Name]) -> Name:
 
 
 def known_keywords(given: Collection[str], known: Collection[str]) -> None:
-    """Raise on the first keyword that is not known, in Python's words: TorchRL looks for them."""
+    """Raise on the first unknown keyword. Keep Python's own wording: TorchRL matches on it."""
     for word in given:
         if word not in known:
             raise TypeError(

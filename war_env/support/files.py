@@ -1,4 +1,4 @@
-"""What all stored files have in common: they appear whole, and they carry a format number."""
+"""Helpers for stored files, which are written atomically and carry a format number."""
 
 import contextlib
 import itertools
@@ -16,26 +16,26 @@ def write_atomically(
     """Replace a file in one step, so that a crash leaves the old content or the new.
 
     Windows refuses to replace a file that another program has open. With `or_beside`, the content
-    is then left beside that file, under a name that the error gives.
+    is then saved in the same folder under another name, which the error gives.
     """
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
         cause = error.strerror
-        if or_beside and isinstance(error, PermissionError) and os.path.exists(draft):
-            spare = draft.replace(_free_name_beside(target))
+        if or_beside and isinstance(error, PermissionError) and os.path.exists(temporary):
+            spare = temporary.replace(_free_name_beside(target))
             cause = f"another program may have it open, so it was written as {spare.name}"
         raise type(error)(error.errno, cause, os.fspath(path)) from None
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def _free_name_beside(file: Path) -> Path:

@@ -20,16 +20,16 @@ def worker_count(workers: Any) -> int:
     """The number of workers to use. `None` is every core, within a container's CPU quota."""
     if workers is not None:
         return whole_number("workers", workers, 1, 1024)
-    import loky  # Only here, to spare an environment's start the time.
+    import loky  # Imported here, so that environments start faster.
 
     return int(loky.cpu_count())
 
 
 def keep_off_this_core(thread: threading.Thread) -> None:
-    """Let a thread run wherever this one may, except where this one is now.
+    """Let `thread` run on any of the caller's cores except the caller's current core.
 
-    Linux may wake a thread on the core of the one that woke it, and leave it there for some
-    milliseconds. That is longer than a batch's step, so the two would only take turns.
+    Linux may wake a thread on its waker's core, and leave it there for some milliseconds. That is
+    longer than a batch's step, so the two threads would not run in parallel.
     """
     if sys.platform == "linux" and thread.native_id:
         allowed = os.sched_getaffinity(0)

@@ -15,7 +15,7 @@ def as_seed(seed: Any) -> int:
 
 
 def derive(seed: int, *purpose: str | int) -> int:
-    """A 64-bit number that is unrelated to that of any other seed or purpose."""
+    """A 64-bit seed, independent for each combination of `seed` and `purpose`."""
     digest = hashlib.blake2b(repr((seed, *purpose)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little")
 

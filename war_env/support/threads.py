@@ -15,7 +15,7 @@ Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
 Heartbeat: TypeAlias = Callable[[], None]
-"""A job calls this often. It raises once the job's answer is no longer wanted."""
+"""A job calls this often. It raises once the job has been cancelled."""
 
 
 def never_cancel() -> None:
@@ -60,7 +60,7 @@ def map_on_threads(
 
 
 def share_out(work: Callable[[Job, Heartbeat], None], jobs: Sequence[Job], workers: int) -> None:
-    """Do short jobs on this thread and others, in any order. None runs on after a Ctrl-C.
+    """Do short jobs on this thread and others, in any order. No job outlives a Ctrl-C.
 
     This uses bare locks and not `concurrent.futures`. A Ctrl-C inside a `Future` can leave it
     locked for good, and an executor takes no more work once the main thread has ended, which would
@@ -84,7 +84,7 @@ def share_out(work: Callable[[Job, Heartbeat], None], jobs: Sequence[Job], worke
 
     def wait_for_helpers() -> None:
         for lock in at_work:
-            with lock:  # One that has yet to wake will find nothing to do.
+            with lock:  # A helper that wakes later will find nothing to do.
                 pass
 
     try:
@@ -104,7 +104,10 @@ def share_out(work: Callable[[Job, Heartbeat], None], jobs: Sequence[Job], worke
 
 @functools.cache
 def _helper(process: int, number: int) -> tuple[threading.Thread, SimpleQueue[Callable[[], None]]]:
-    """A thread and its inbox, kept as starting one can take longer than a job. A fork has none."""
+    """A thread and its inbox, cached because starting a thread can take longer than a job.
+
+    `process` is part of the cache key because a forked child inherits no threads.
+    """
     inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def serve() -> None:
