@@ -1,4 +1,4 @@
-"""What other libraries take for granted of an environment."""
+"""What other libraries assume about an environment."""
 
 import copy
 import pickle
@@ -39,16 +39,18 @@ def next_deals(env, **keywords):
 
 @pytest.mark.parametrize("make", [war_v0.parallel_env, war_v0.env])
 class TestClones:
-    def test_unused_pickles_deal_afresh_at_an_unseeded_reset(self, make):
-        (env := make()).reset(seed=0)
+    def test_an_env_pickled_before_stepping_draws_a_new_seed_at_reset(self, make):
+        env = make()
+        env.reset(seed=0)
         assert len({next_deals(by_pickle(env)) for _ in range(8)}) == 8
         assert next_deals(by_pickle(env), seed=0) == next_deals(env, seed=0)
         step(env)
         env.reset(seed=0)
         assert len({next_deals(by_pickle(env)) for _ in range(8)}) == 8
 
-    def test_every_other_copy_carries_on_with_the_same_deals(self, make):
-        (env := make()).reset(seed=0)
+    def test_every_other_copy_keeps_the_same_deals(self, make):
+        env = make()
+        env.reset(seed=0)
         deep, stepped_after = copy.deepcopy(env), by_pickle(env)
         step(stepped_after)
         step(env)

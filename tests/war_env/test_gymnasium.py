@@ -37,15 +37,15 @@ def test_the_id_works_without_an_import():
 
 
 @pytest.mark.parametrize("players", [2, 3])
-@pytest.mark.parametrize(("my_unit", "its_unit"), list(itertools.product(UNITS, UNITS)))
+@pytest.mark.parametrize(("learner_unit", "opponent_unit"), list(itertools.product(UNITS, UNITS)))
 def test_the_single_env_plays_the_pettingzoo_game_and_so_does_its_opponent(
-    my_unit, its_unit, players
+    learner_unit, opponent_unit, players
 ):
     keywords = {**SMALL, "players": players, "rules": "ordered"}
-    opponent = Recorder("memory", its_unit)
-    single = gymnasium.make(ID, opponent=opponent, step_unit=my_unit, **keywords)
-    mine = war_v0.parallel_env(step_unit=my_unit, **keywords)
-    theirs = war_v0.parallel_env(step_unit=its_unit, observation_level="memory", **keywords)
+    opponent = Recorder("memory", opponent_unit)
+    single = gymnasium.make(ID, opponent=opponent, step_unit=learner_unit, **keywords)
+    mine = war_v0.parallel_env(step_unit=learner_unit, **keywords)
+    theirs = war_v0.parallel_env(step_unit=opponent_unit, observation_level="memory", **keywords)
     seats, warless = set(), 0
     for game in range(60):
         seed = 7 if game == 0 else None
@@ -88,7 +88,7 @@ def test_the_vector_env_plays_the_games_of_single_envs(opponent, mode):
     assert native.autoreset_mode == native.metadata["autoreset_mode"] == mode
 
     def valid(info):
-        """Gymnasium leaves zeros where a key does not hold."""
+        """Gymnasium leaves zeros where a key is not valid."""
         keys = [key for key in info if not key.startswith("_")]
         return {
             k: valid(info[k]) if k == "final_info" else list(info[k][info[f"_{k}"]]) for k in keys
@@ -226,7 +226,7 @@ def test_bad_actions_are_refused_and_change_nothing(actions, message):
     assert same(env.step([1, 1]), twin.step([1, 1]))
 
 
-def test_misuse_is_named():
+def test_misuse_raises_a_clear_error():
     with pytest.raises(TypeError, match=r"not a name: use war_agents.make_agent\('peek'\)"):
         gymnasium.make(ID, opponent="peek")
     with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):

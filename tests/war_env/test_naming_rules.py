@@ -1,4 +1,4 @@
-"""Wherever rules are taken, a preset's name will do, and so will what JSON makes of a `Rules`."""
+"""Every `rules` argument also takes a preset's name, or a `Rules` that went through JSON."""
 
 import inspect
 

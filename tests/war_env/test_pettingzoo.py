@@ -275,7 +275,7 @@ def test_the_observation_tells_how_the_last_war_went(action, won, lost):
     assert (theirs["won_last_war"], theirs["lost_last_war"]) == (lost, won)
 
 
-def test_what_was_handed_out_is_never_written_again():
+def test_returned_arrays_are_never_overwritten():
     env = war_v0.parallel_env()
     first = env.reset(seed=1)
     kept = copy.deepcopy(first)

@@ -1,4 +1,4 @@
-"""A short game under each preset, stored for people to read and for changes to show in."""
+"""A short game under each preset, stored as a readable regression test."""
 
 import pytest
 

@@ -75,7 +75,7 @@ def test_every_card_of_the_largest_deck_is_equally_likely_in_every_place():
     assert abs(statistic - 127**2) < 4 * math.sqrt(2) * 127
 
 
-def test_laid_cards_are_mixed_uniformly_and_for_each_player_apart():
+def test_each_players_laid_cards_are_mixed_uniformly_and_independently():
     batch = BatchEnv(24_000, observation_level="peek")
     seen, _ = batch.reset(seed=1, options={"hands": [[9, 2, 3, 4, 5]] * 2})
     assert_uniform(Counter(map(bytes, np.ascontiguousarray(seen[:, :, -4:]))), 24 * 24)

@@ -1,4 +1,4 @@
-"""`WarVecEnv`, and what SB3, SuperSuit and TorchRL take for granted of an environment."""
+"""`WarVecEnv`, and what SB3, SuperSuit and TorchRL assume about an environment."""
 
 import numpy as np
 import pytest
@@ -18,7 +18,8 @@ SMALL = {"ranks": 4, "suits": 2, "war_cards": 2, "max_battles": 12}
 
 
 def test_pettingzoos_sb3_tutorial_trains_on_different_games():
-    (game := war_v0.parallel_env(observation_level="peek")).reset(seed=0)
+    game = war_v0.parallel_env(observation_level="peek")
+    game.reset(seed=0)
     seats = supersuit.pettingzoo_env_to_vec_env_v1(game)
     env = supersuit.concat_vec_envs_v1(seats, 8, base_class="stable_baselines3")
     assert len({seen.tobytes() for seen in env.reset().reshape(8, -1)}) == 8
@@ -48,7 +49,7 @@ def test_reset_infos_follow_each_new_game_as_in_sb3s_own_loop():
         assert same(ours.reset_infos, theirs.reset_infos)
 
 
-def test_in_self_play_the_infos_are_those_of_the_pettingzoo_game():
+def test_self_play_infos_match_the_pettingzoo_env():
     env, game = WarVecEnv(2, self_play=True, **SMALL), war_v0.parallel_env(**SMALL)
     env.seed(1)
     env.reset()
@@ -56,8 +57,8 @@ def test_in_self_play_the_infos_are_those_of_the_pettingzoo_game():
     games = 0
     for actions in np.random.default_rng(1).integers(2, size=(60, 2)):
         ours, theirs = env.step(actions)[3], game.step(dict(zip(game.agents, actions, strict=True)))
-        for info, its in zip(ours, theirs[4].values(), strict=True):
-            assert same({key: info[key] for key in its}, its)
+        for info, expected in zip(ours, theirs[4].values(), strict=True):
+            assert same({key: info[key] for key in expected}, expected)
         if not game.agents:
             games += 1
             assert same(env.reset_infos, list(game.reset()[1].values()))

@@ -1,4 +1,4 @@
-"""The cache of compiled code, and the way round Numba's internals."""
+"""The cache of compiled code, and the fallback for when Numba's internals fail."""
 
 import os
 import re
@@ -89,7 +89,7 @@ def small_kernel(tmp_path):
 
     def run(sabotage="", **environment):
         (script := tmp_path / "small.py").write_text(SMALL_KERNEL.format(sabotage=sabotage))
-        os.utime(script, (0, 0))  # Numba goes by the time of change.
+        os.utime(script, (0, 0))  # Numba checks the modification time.
         variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | environment
         done = subprocess.run(
             [sys.executable, script], env=variables, capture_output=True, text=True
@@ -116,7 +116,7 @@ def test_a_damaged_cache_costs_one_compile(small_kernel, tmp_path, plain):
 
 
 @pytest.mark.slow
-def test_every_compile_is_announced_and_no_load(small_kernel):
+def test_a_compile_is_announced_and_a_cache_load_is_silent(small_kernel):
     assert small_kernel() == ("42 0", NOTICE)
     assert small_kernel() == ("42 1", "")
     assert small_kernel(NUMBA_CPU_NAME="generic") == ("42 0", NOTICE)
@@ -124,7 +124,7 @@ def test_every_compile_is_announced_and_no_load(small_kernel):
 
 
 @pytest.mark.slow
-def test_a_cache_that_cannot_be_written_is_done_without(small_kernel):
+def test_a_kernel_runs_when_the_cache_cannot_be_written(small_kernel):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
     assert [small_kernel(no_room) for _ in range(2)] == [("42 0", NOTICE)] * 2
 
@@ -205,7 +205,7 @@ def test_the_fingerprint_covers_all_compiled_code_and_what_it_imports():
 
 
 def test_each_kernel_has_one_signature():
-    """A second would compile again, and Numba's cache can mix two up between processes."""
+    """A second signature would recompile, and Numba's cache can confuse two across processes."""
     play_game(hands=[[2], [3]])
     simulate(games=3)
     war_v0.parallel_env(players=3).reset()

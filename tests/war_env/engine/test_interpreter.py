@@ -98,7 +98,7 @@ def test_python_plays_every_battle_by_the_plain_rules(monkeypatch):
 
 
 def steps(rules, seed):
-    """All that a batch hands out in some steps; then its cards, and its random states."""
+    """A batch's outputs over some steps, then its final cards and random states."""
     batch = BatchEnv(2, rules, observation_level="memory")
     played = [batch.reset(seed)]
     played += [batch.step(np.full((2, rules.players), n % rules.war_cards)) for n in range(8)]
@@ -203,7 +203,7 @@ def test_a_first_game_compiles_nothing_and_is_the_same_game(name, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_process_that_plays_on_compiles_says_so_and_spares_the_next(tmp_path):
+def test_a_long_run_compiles_with_a_notice_and_caches_for_the_next(tmp_path):
     command = [sys.executable, "-c", ENV_GAMES, "1000"]
     games, said = run_with_cache(tmp_path, command)
     assert [line.startswith("war-env: compiling") for line in said.splitlines()] == [True] * 2
