@@ -12,8 +12,8 @@ from war_agents.loading import trained_on
 from war_agents.starts import Call, starts_may_differ
 from war_agents.user_code.generators import BorrowedGenerators
 from war_agents.user_code.hosting import NamedAgent, has_own_start
-from war_agents.user_code.loader import CellsNotRun
 from war_agents.user_code.process_agent import ProcessAgent
+from war_agents.user_code.source import CellsNotRun
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules
 from war_env.match import play_deals
 from war_env.settings import Settings

@@ -4,6 +4,7 @@ import atexit
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -11,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_agents.user_code.entropy import seed_everything
-from war_agents.user_code.loader import CellsNotRun, load_agent
+from war_agents.user_code.hand_in_path import put_own_modules_first
+from war_agents.user_code.loader import load_agent
 from war_agents.user_code.opened_files import OpenedFiles
 from war_agents.user_code.program import Program, users_modules
+from war_agents.user_code.source import CellsNotRun
 from war_agents.user_code.state import State, state_of
 from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
 from war_env.agent import Player
@@ -73,13 +76,30 @@ def note_opened_files(copy: str | None, originals: str | None) -> None:
     _opened.in_the_whole_process()
 
 
-def load(
+def load(program: Program, seed: int | None) -> Loaded:
+    _prepare(program, seed)
+    return _host(program, load_agent(program), CellsNotRun())
+
+
+def load_notebook(
     program: Program, seed: int | None, cell_seconds: float, left_out: Mapping[int, str]
 ) -> Loaded:
-    global _hosted
+    from war_agents.user_code import notebook_shell
+
+    _prepare(program, seed)
+    agent, cells = notebook_shell.load_notebook(program, cell_seconds, left_out)
+    return _host(program, agent, cells)
+
+
+def _prepare(program: Program, seed: int | None) -> None:
     if seed is not None:
         seed_everything(seed)
-    agent, cells = load_agent(program, cell_seconds, left_out)
+    if program.folder:
+        put_own_modules_first(program, Path(program.folder))
+
+
+def _host(program: Program, agent: Agent, cells: CellsNotRun) -> Loaded:
+    global _hosted
     _hosted = NamedAgent(program, agent)
     settings = getattr(agent, "trained_on", None)
     trained_on = settings if isinstance(settings, Settings) else None

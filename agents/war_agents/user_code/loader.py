@@ -1,59 +1,40 @@
-"""Running a program in this process, as Python or Jupyter would, and finding the agent in it."""
+"""Running a program in this process, as Python would, and finding the agent in it."""
 
-import dataclasses
 import importlib
 import linecache
 import os
 import pickle
 import re
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from war_agents.user_code.hand_in_path import put_own_modules_first
 from war_agents.user_code.program import Program
-from war_agents.user_code.source import code_cells, python_sources, text_of
+from war_agents.user_code.source import python_sources, text_of
 from war_env import Agent, AgentError, as_agent
 from war_env.failures import error_from, reporting
 from war_env.support.checks import suggestion
 
 
-@dataclass(frozen=True)
-class CellsNotRun:
-    """The cells of a notebook that did not run to their end."""
-
-    passed_over: tuple[str, ...] = ()
-    """A sentence for each that raised or took too long."""
-    tagged: tuple[int, ...] = ()
-    """The numbers of those with the tag `skip-execution`."""
-
-
-def load_agent(
-    program: Program, cell_seconds: float, left_out: Mapping[int, str]
-) -> tuple[Agent, CellsNotRun]:
-    """Run a program whole. A notebook skips the cells in `left_out`, for the reasons there."""
-    if program.folder:
-        put_own_modules_first(program, Path(program.folder))
-    if program.kind == "notebook":
-        return _notebooks_agent(program, cell_seconds, left_out)
+def load_agent(program: Program) -> Agent:
+    """Load the agent in a script, a module, a model or a pickled object."""
     if program.kind == "model":
         from war_agents.sb3.models import load_model
 
-        _import_from(Path(program.place).parent)  # Its network may be of a class beside it.
-        return load_model(program.content, program.name, Path(program.place)), CellsNotRun()
+        add_to_path(Path(program.place).parent)  # Its network may be of a class beside it.
+        return load_model(program.content, program.name, Path(program.place))
     if program.kind == "object":
         with reporting("unpickling it"):
-            return pickle.loads(program.content), CellsNotRun()
+            agent: Agent = pickle.loads(program.content)
+        return agent
     if program.kind == "module":
         sys.path.append(os.getcwd())
         with reporting("loading it"):
             module = importlib.import_module(program.place)
     else:
         module = run_script(program, "loading it")
-    return agent_in(module, program), CellsNotRun()
+    return agent_in(module, program)
 
 
 def run_script(program: Program, what: str) -> ModuleType:
@@ -66,7 +47,7 @@ def run_script(program: Program, what: str) -> ModuleType:
     module.__file__ = program.place
     sys.modules["__main__"] = sys.modules["__mp_main__"] = module
     sys.argv[:] = [program.place]
-    _import_from(Path(program.place).parent)
+    add_to_path(Path(program.place).parent)
     # Errors then quote the lines that ran, whatever has become of the file.
     lines = [f"{line}\n" for line in source.split("\n")]
     linecache.cache[program.place] = (len(source), None, lines, program.place)
@@ -116,50 +97,12 @@ def is_sb3_model(player: object) -> bool:
     return base is not None and isinstance(player, base.BaseAlgorithm)
 
 
+def add_to_path(folder: Path) -> None:
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+
+
 def _tries_to_define_it(program: Program) -> bool:
     """As under `if __name__ == "__main__":`, or in a cell that failed."""
     sources = python_sources(program.content, program.place)
     return any(re.search(r"^\s*def +strategy\b", source, re.MULTILINE) for source in sources)
-
-
-def _notebooks_agent(
-    program: Program, cell_seconds: float, left_out: Mapping[int, str]
-) -> tuple[Agent, CellsNotRun]:
-    from war_agents.user_code.notebook_shell import NotebookShell
-
-    shell = NotebookShell.instance()
-    sys.argv[:] = [program.place]
-    _import_from(Path(program.place).parent)
-    failures, tagged = shell.run_notebook(program, cell_seconds, left_out)
-    written = [cell.strategy_file for cell in code_cells(program.content) if cell.strategy_file]
-    try:
-        if written and not hasattr(shell.user_module, program.attribute):
-            agent = _written_agent(program, Path(written[-1]).absolute())
-        else:
-            agent = agent_in(shell.user_module, program)
-    except AgentError as missing:
-        if not failures:
-            raise
-        # The cell that should have defined it is the likeliest cause; else the first that failed.
-        defining = [cell for cell in failures if program.attribute in cell.source]
-        cause = failures[(defining or list(failures))[0]]
-        error = AgentError(f"{missing}; {cause}")
-        error.line, error.trace = cause.line, cause.trace
-        raise error from None
-    sentences = [
-        f"{failure}, at `{failure.line[:80]}`" if failure.line else str(failure)
-        for failure in failures.values()
-    ]
-    return agent, CellsNotRun(tuple(sentences), tagged)
-
-
-def _written_agent(notebook: Program, file: Path) -> Agent:
-    """The agent in a file that a notebook has made with `%%writefile`."""
-    with reporting(f"reading {file.name}"):
-        script = dataclasses.replace(notebook, place=str(file), content=file.read_bytes())
-    return agent_in(run_script(script, f"loading {file.name}"), script)
-
-
-def _import_from(folder: Path) -> None:
-    sys.path.insert(0, str(folder))
-    importlib.invalidate_caches()

@@ -1,6 +1,7 @@
 """Running a notebook's cells in IPython's own shell, with nobody at the keyboard."""
 
 import contextlib
+import dataclasses
 import math
 import os
 import signal
@@ -15,17 +16,55 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from war_agents.user_code.loader import add_to_path, agent_in, run_script
 from war_agents.user_code.program import Program
 from war_agents.user_code.serving import begin_step
-from war_agents.user_code.source import Cell, code_cells
-from war_env import AgentError
-from war_env.failures import error_from
+from war_agents.user_code.source import Cell, CellsNotRun, code_cells
+from war_env import Agent, AgentError
+from war_env.failures import error_from, reporting
 
 _SKIP_TAG = "skip-execution"
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 _OTHER_PROGRAMS = ("script", "sh", "bash", "cmd", "perl", "ruby", "python", "python2", "python3")
 # What a cell gets to stop in, once it is interrupted. After that, its process is ended.
 _SECONDS_TO_STOP = 3
+
+
+def load_notebook(
+    program: Program, cell_seconds: float, left_out: Mapping[int, str]
+) -> tuple[Agent, CellsNotRun]:
+    """Run a notebook and find its agent. `left_out` maps the cells to skip to the reasons."""
+    shell = NotebookShell.instance()
+    sys.argv[:] = [program.place]
+    add_to_path(Path(program.place).parent)
+    failures, tagged = shell.run_notebook(program, cell_seconds, left_out)
+    written = [cell.strategy_file for cell in code_cells(program.content) if cell.strategy_file]
+    try:
+        if written and not hasattr(shell.user_module, program.attribute):
+            agent = _written_agent(program, Path(written[-1]).absolute())
+        else:
+            agent = agent_in(shell.user_module, program)
+    except AgentError as missing:
+        if not failures:
+            raise
+        # The cell that should have defined it is the likeliest cause; else the first that failed.
+        defining = [cell for cell in failures if program.attribute in cell.source]
+        cause = failures[(defining or list(failures))[0]]
+        error = AgentError(f"{missing}; {cause}")
+        error.line, error.trace = cause.line, cause.trace
+        raise error from None
+    sentences = [
+        f"{failure}, at `{failure.line[:80]}`" if failure.line else str(failure)
+        for failure in failures.values()
+    ]
+    return agent, CellsNotRun(tuple(sentences), tagged)
+
+
+def _written_agent(notebook: Program, file: Path) -> Agent:
+    """The agent in a file that a notebook has made with `%%writefile`."""
+    with reporting(f"reading {file.name}"):
+        script = dataclasses.replace(notebook, place=str(file), content=file.read_bytes())
+    return agent_in(run_script(script, f"loading {file.name}"), script)
 
 
 class _CellNames(CachingCompiler):  # type: ignore[misc]

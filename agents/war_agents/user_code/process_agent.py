@@ -157,28 +157,43 @@ class ProcessAgent:
         return listing == process.listing and self._ask(process, hosting.is_as_loaded)
 
     def _run_program(self) -> _Process:
-        """A cell that ends its process, or will not stop, is left out of the next try."""
         if self.program.fault:
             raise AgentError(self.program.fault)
-        timeout = self._limits.timeout
+        if self.program.kind == "notebook":
+            return self._run_notebook()
+        child, copy = self._start_process()
+        return self._load_in(child, copy, hosting.load)
+
+    def _run_notebook(self) -> _Process:
+        """If a cell ends its process or will not stop, try again without that cell."""
         left_out: dict[int, str] = {}
         while True:
             child, copy = self._start_process()
-            watch, program = Watch(child, copy, self._limits), _in_copy(self.program, copy)
-            copy_and_originals = (str(copy.root), str(copy.snapshot.root)) if copy else (None, None)
-            child.call(hosting.note_opened_files, *copy_and_originals)
             try:
-                with _telling_limits(child, watch):
-                    arguments = program, self.seed, timeout, left_out
-                    loaded = child.call(hosting.load, *arguments, timeout=timeout)
+                return self._load_in(
+                    child, copy, hosting.load_notebook, self._limits.timeout, left_out
+                )
             except ChildEnded as ending:
                 if child.step is None:
                     raise
                 left_out[child.step] = f"{ending}, and was left out"
-                continue
-            if self._reloads:
-                child.call(hosting.remember_state, timeout=timeout)
-            return _Process(child, copy, watch, loaded, copy and copy.listing())
+
+    def _load_in(
+        self,
+        child: Child,
+        copy: WorkingCopy | None,
+        load: Callable[..., hosting.Loaded],
+        *arguments: Any,
+    ) -> _Process:
+        timeout = self._limits.timeout
+        watch, program = Watch(child, copy, self._limits), _in_copy(self.program, copy)
+        copy_and_originals = (str(copy.root), str(copy.snapshot.root)) if copy else (None, None)
+        child.call(hosting.note_opened_files, *copy_and_originals)
+        with _telling_limits(child, watch):
+            loaded = child.call(load, program, self.seed, *arguments, timeout=timeout)
+        if self._reloads:
+            child.call(hosting.remember_state, timeout=timeout)
+        return _Process(child, copy, watch, loaded, copy.listing() if copy else None)
 
     def _start_process(self) -> tuple[Child, WorkingCopy | None]:
         copy, variables = None, {}

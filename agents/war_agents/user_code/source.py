@@ -37,6 +37,16 @@ class Cell:
         return found["file"] if found and _DEFINES_STRATEGY.search(self.source) else None
 
 
+@dataclass(frozen=True)
+class CellsNotRun:
+    """The cells of a notebook that did not run to their end."""
+
+    passed_over: tuple[str, ...] = ()
+    """A sentence for each that raised or took too long."""
+    tagged: tuple[int, ...] = ()
+    """The numbers of those with the tag `skip-execution`."""
+
+
 def is_code(name: str) -> bool:
     return name.lower().endswith(CODE_SUFFIXES)
 
