@@ -38,10 +38,10 @@ def make_agent(
         ValueError: Nothing has this name, or it cannot be loaded.
     """
     agent = find_agent(name)
-    if isinstance(agent, ProcessAgent) and agent is not name and seed is not None:
-        agent = ProcessAgent(agent.program, seed=as_seed(seed))
     if not isinstance(agent, ProcessAgent):
         return agent
+    if seed is not None and agent is not name:
+        agent = ProcessAgent(agent.program, seed=as_seed(seed))
     program = agent.program
     if program.kind == "module" and program.place in sys.modules:
         try:

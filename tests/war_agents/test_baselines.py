@@ -20,16 +20,8 @@ def choices(name, steps, rules=None):
 
 
 def test_cycle_takes_each_slot_in_turn_in_its_own_wars_and_starts_each_game_anew():
-    assert choices("cycle", [{}] * 5 + [{"laid": 0}, {}, {"first": True}]) == [
-        0,
-        1,
-        2,
-        3,
-        0,
-        1,
-        1,
-        0,
-    ]
+    steps = [{}] * 5 + [{"laid": 0}, {}, {"first": True}]
+    assert choices("cycle", steps) == [0, 1, 2, 3, 0, 1, 1, 0]
 
 
 def test_lucky_moves_on_only_after_losing():
@@ -72,15 +64,8 @@ def test_random_uses_every_slot_about_equally():
 
 
 def test_there_is_a_slot_agent_for_each_war_card_and_no_more():
-    assert honest_baselines(Rules(war_cards=2)) == (
-        "random",
-        "slot0",
-        "slot1",
-        "cycle",
-        "lucky",
-        "tie_rank",
-        "counter",
-    )
+    names = ("random", "slot0", "slot1", "cycle", "lucky", "tie_rank", "counter")
+    assert honest_baselines(Rules(war_cards=2)) == names
     assert choices("slot5", [{}], Rules(war_cards=6)) == [5]
     with pytest.raises(AgentError, match="agent slot4: with war_cards=4 the last slot is slot3"):
         duel("slot4", games=2)

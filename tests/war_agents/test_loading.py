@@ -138,11 +138,11 @@ def test_a_folder_that_one_agent_puts_on_the_path_does_not_reach_the_next(monkey
     for slot in (2, 3):
         Path(f"s{slot}", place).mkdir(parents=True)
         Path(f"s{slot}", place, "helper.py").write_text(f"SLOT = {slot}")
-        Path(f"s{slot}/agent.py").write_text(
-            f"import os, sys\nplace = os.path.join(os.path.dirname(__file__), {place!r})\n"
-            + f"sys.path.{add}\n" * (slot == 2 or bool(place))
-            + "from helper import SLOT\nstrategy = lambda view: SLOT"
-        )
+        code = f"import os, sys\nplace = os.path.join(os.path.dirname(__file__), {place!r})\n"
+        if slot == 2 or place:
+            code += f"sys.path.{add}\n"
+        code += "from helper import SLOT\nstrategy = lambda view: SLOT"
+        Path(f"s{slot}/agent.py").write_text(code)
         assert score(f"s{slot}/agent.py") == score(f"slot{slot}")
 
 

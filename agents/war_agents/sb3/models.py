@@ -177,7 +177,8 @@ class ModelAgent:
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         origin = _SAVE_HINT
-        if trained := self.trained_on and self.trained_on.rules:
+        trained = self.trained_on.rules if self.trained_on else None
+        if trained:
             origin = f"it was trained under {describe_rules(trained)}"
             origin += f"; {rule_flags(trained)} would match it"
         if cause := misfit(self.policy, rules, self.observation_level, self.stages):
@@ -223,7 +224,8 @@ class _ModelAct:
 def _masks(observations: NDArray[np.float32], rules: Rules) -> NDArray[np.bool_]:
     """The envs' `action_masks()`: a slot for each laid card, or slot 0 where there is no choice."""
     laid = np.rint(observations[:, [observation_names(rules).index("laid")]] * rules.war_cards)
-    return np.asarray(np.arange(rules.war_cards) < np.maximum(laid * rules.has_choice, 1))
+    choices = np.maximum(laid, 1) if rules.has_choice else np.ones_like(laid)
+    return np.asarray(np.arange(rules.war_cards) < choices)
 
 
 def _predict(policy: Any, observations: NDArray[np.float32], *_: Any, **masks: Any) -> Any:

@@ -77,8 +77,8 @@ def _env_or_file(model: Any, in_env: TrainingSetup, setup: TrainingSetup) -> Tra
         setup = setup.without(_GUESSED, settings=in_env.settings)
     if NO_STATISTICS in setup.doubts and in_env.has_statistics and not _has_new_normaliser(model):
         setup = setup.without(NO_STATISTICS, stages=in_env.stages)
-    kinds = [[type(stage) for stage in source.stages] for source in (in_env, setup)]
-    if in_env.settings not in (None, setup.settings) or kinds[0] != kinds[1]:
+    same_wrappers = list(map(type, in_env.stages)) == list(map(type, setup.stages))
+    if in_env.settings not in (None, setup.settings) or not same_wrappers:
         message = "the model has not learnt in its new env, so it keeps what its file records"
         warnings.warn(message, stacklevel=4)
     return setup

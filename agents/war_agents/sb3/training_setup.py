@@ -25,8 +25,10 @@ class TrainingSetup:
     doubts: tuple[str, ...] = ()
     """Why the model may play otherwise than it did there. Each becomes a warning."""
 
-    def with_warning(self, *doubts: str) -> "TrainingSetup":
-        return dataclasses.replace(self, doubts=tuple(dict.fromkeys((*self.doubts, *doubts))))
+    def with_warning(self, doubt: str) -> "TrainingSetup":
+        if doubt in self.doubts:
+            return self
+        return dataclasses.replace(self, doubts=(*self.doubts, doubt))
 
     def without(self, doubt: str, **changes: Any) -> "TrainingSetup":
         left = tuple(other for other in self.doubts if other != doubt)
@@ -67,7 +69,8 @@ def misfit(
     size, slots = len(observation_names(rules, level)), getattr(policy.action_space, "n", None)
     if slots != rules.war_cards:
         return f"it chooses among {slots} slots, but the rules have war_cards={rules.war_cards}"
-    if policy.observation_space.shape != (size * (frames := frames_of(stages)),):
+    frames = frames_of(stages)
+    if policy.observation_space.shape != (size * frames,):
         return (
             f"it takes observations of shape {policy.observation_space.shape}, but a {level} "
             f"observation with players={rules.players} has {size} entries"

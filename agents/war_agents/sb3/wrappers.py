@@ -43,8 +43,9 @@ def read_env(env: Any) -> TrainingSetup:
                 stages.insert(0, Normalise(mean.tolist(), scale.tolist(), float(layer.clip_obs)))
         elif isinstance(layer, vec_env.SubprocVecEnv):
             if answer := _ask_processes(layer):
-                names += answer[0]
-                found |= answer[1]
+                inner_names, inner_settings = answer
+                names += inner_names
+                found |= inner_settings
             else:
                 doubts.append("its SubprocVecEnv was closed or busy, so its wrappers are not known")
         elif isinstance(layer, WithSettings) and not isinstance(layer, ParallelEnv):

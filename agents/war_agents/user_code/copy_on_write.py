@@ -18,9 +18,18 @@ from typing import Any
 
 # The audit events that change files, with the places of their arguments that name those files.
 _CHANGES = {
-    **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate"), (0,)),
-    **dict.fromkeys(("os.chdir", "os.chmod", "shutil.rmtree", "sqlite3.connect"), (0,)),
-    **{"os.rename": (0, 1), "os.link": (0, 1), "os.symlink": (1,)},
+    "open": (0,),
+    "os.chdir": (0,),
+    "os.chmod": (0,),
+    "os.link": (0, 1),
+    "os.mkdir": (0,),
+    "os.remove": (0,),
+    "os.rename": (0, 1),
+    "os.rmdir": (0,),
+    "os.symlink": (1,),
+    "os.truncate": (0,),
+    "shutil.rmtree": (0,),
+    "sqlite3.connect": (0,),
 }
 
 real_path = os.path.realpath

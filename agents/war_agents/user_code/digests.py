@@ -39,7 +39,8 @@ def digest_of_parts(agent: Agent) -> str:
 
 def has_further_parts(agent: Agent) -> bool:
     """Whether an object uses any value that `identity` leaves out."""
-    plain, thorough = (set(_leaves(_contents(agent, _DEEPEST, each))) for each in (False, True))
+    plain = set(_leaves(_contents(agent, _DEEPEST, thorough=False)))
+    thorough = set(_leaves(_contents(agent, _DEEPEST, thorough=True)))
     return bool(thorough - plain - {"None"})
 
 
@@ -96,8 +97,10 @@ def _contents(value: Any, depth: int, thorough: bool) -> Any:
 def _further_parts(value: Any) -> Iterator[Any]:
     if not inspect.isfunction(value):
         for kind in type(value).__mro__:
-            slots = (n for n, member in vars(kind).items() if inspect.ismemberdescriptor(member))
-            yield from (getattr(value, n, None) for n in slots if "__slots__" in vars(kind))
+            if "__slots__" in vars(kind):
+                for name, member in vars(kind).items():
+                    if inspect.ismemberdescriptor(member):
+                        yield getattr(value, name, None)
     elif is_users(value.__code__.co_filename):
         yield value.__kwdefaults__
         names = sorted(set(_names_in(value.__code__)))

@@ -8,6 +8,7 @@ few fixed deals, the *probes*, and their actions are compared.
 import contextlib
 import copy
 import hashlib
+import itertools
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import CancelledError
@@ -61,10 +62,10 @@ def fingerprint_of(
     """None for a baseline, which its name tells."""
     if isinstance(agent, Baseline):
         return None
-    probes = [_probe(agent, rules, generators) for _ in range(2)]
-    if probes[0][0] != probes[1][0]:  # It may vary only now and then. More tries show that.
-        probes += [_probe(agent, rules, generators) for _ in range(2, _MOST_TRIES)]
-    actions = tuple(sorted({digest for digest, _ in probes}))
+    first_actions, files_read = _probe(agent, rules, generators)
+    actions = {first_actions, _probe(agent, rules, generators)[0]}
+    if len(actions) > 1:  # It may vary only now and then. More tries show that.
+        actions |= {_probe(agent, rules, generators)[0] for _ in range(2, _MOST_TRIES)}
 
     program, code, named = program_of(agent), set(), {}
     if program and program.kind != "object":
@@ -76,9 +77,9 @@ def fingerprint_of(
         sources, has_sources = agent.apply(digest_of_parts), agent.apply(has_further_parts)
     else:
         sources, has_sources = digest_of_parts(agent), has_further_parts(agent)
-    files = {name: digest for name, digest in probes[0][1].items() if digest not in code}
+    files = {name: digest for name, digest in files_read.items() if digest not in code}
     named = {name: digest for name, digest in named.items() if digest not in {*code, MISSING}}
-    return Fingerprint(sources, has_sources, actions, files, named)
+    return Fingerprint(sources, has_sources, tuple(sorted(actions)), files, named)
 
 
 def digests_now(agent: Agent, names: Iterable[str]) -> dict[str, str]:
@@ -117,10 +118,10 @@ def _probe(
 
 
 def _actions_of(agent: Agent, rules: Rules) -> str:
-    steps, recorded = iter(range(_MOST_STEPS)), _Recorded(agent)
+    steps, recorded = itertools.count(), _Recorded(agent)
 
     def heartbeat() -> None:
-        if next(steps, None) is None:
+        if next(steps) >= _MOST_STEPS:
             raise CancelledError
 
     # An agent that fails is known by its actions so far. The duel itself reports the failure.

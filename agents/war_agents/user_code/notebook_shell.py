@@ -48,8 +48,8 @@ def load_notebook(
         if not failures:
             raise
         # The cell that should have defined it is the likeliest cause; else the first that failed.
-        defining = [cell for cell in failures if program.attribute in cell.source]
-        cause = failures[(defining or list(failures))[0]]
+        suspects = [cell for cell in failures if program.attribute in cell.source] or list(failures)
+        cause = failures[suspects[0]]
         error = AgentError(f"{missing}; {cause}")
         error.line, error.trace = cause.line, cause.trace
         raise error from None

@@ -37,7 +37,7 @@ class _Process:
     copy: WorkingCopy | None
     watch: Watch
     loaded: hosting.Loaded
-    listing: object
+    listing: dict[str, tuple[int, int]] | None
     """Of its copy, once the program was loaded."""
     was_used: bool = False
 
@@ -151,10 +151,12 @@ class ProcessAgent:
 
     def _may_play_on(self, process: _Process) -> bool:
         """Among the user's own files, a second load would start the program's records anew."""
-        if process.copy is None and self._ask(process, hosting.keeps_records):
-            return True
-        listing = process.copy and process.copy.listing()
-        return listing == process.listing and self._ask(process, hosting.is_as_loaded)
+        if process.copy is None:
+            if self._ask(process, hosting.keeps_records):
+                return True
+        elif process.copy.listing() != process.listing:
+            return False
+        return self._ask(process, hosting.is_as_loaded)
 
     def _run_program(self) -> _Process:
         if self.program.fault:

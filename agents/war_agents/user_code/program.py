@@ -58,7 +58,8 @@ class Program:
             script = Path(self.place)
             return helpers_of(python_sources(self.content, self.place), script, script.parent)
         if self.kind == "module" and (file := module_file(self.place)):
-            root = file.parents[self.place.count(".") + (file.stem == "__init__")]
+            module_path = file.parent if file.stem == "__init__" else file
+            root = module_path.parents[self.place.count(".")]
             return helpers_of([file.read_bytes()], file, root) | {self.place: file}
         return {}
 

@@ -27,8 +27,9 @@ class Cell:
 
     @property
     def name(self) -> str:
-        differs = self.shown_as not in (None, self.number)
-        return f"cell {self.number}" + (f" [{self.shown_as}]" if differs else "")
+        if self.shown_as in (None, self.number):
+            return f"cell {self.number}"
+        return f"cell {self.number} [{self.shown_as}]"
 
     @property
     def strategy_file(self) -> str | None:
