@@ -18,7 +18,7 @@ EPISODES = 100
 
 
 class ActorCritic(nn.Module):  # type: ignore[misc]
-    """Calling it gives logits, so the audit and `duel` take it as it is."""
+    """Calling it returns logits, so the audit and `duel` accept it directly."""
 
     def __init__(self, size: int, slots: int) -> None:
         super().__init__()
@@ -32,52 +32,52 @@ class ActorCritic(nn.Module):  # type: ignore[misc]
 def train(env_id: str, seed: int) -> ActorCritic:
     torch.manual_seed(seed)
     envs: Any = gymnasium.make_vec(env_id, ENVS)
-    observations, _ = envs.reset(seed=seed)  # Once: later games follow from it.
+    observations, _ = envs.reset(seed=seed)  # Seed once: later games derive from it.
     policy = ActorCritic(observations.shape[1], int(envs.single_action_space.n))
     optimiser = torch.optim.Adam(policy.parameters(), 3e-3)
-    over = np.zeros(ENVS, bool)
+    done = np.zeros(ENVS, bool)
     for _ in range(UPDATES):
         rollout = []
         for _ in range(STEPS):
             with torch.no_grad():
                 actions = Categorical(logits=policy(torch.tensor(observations))).sample().numpy()
             after, rewards, terminated, truncated, _ = envs.step(actions)
-            rollout.append((observations, actions, rewards, after, terminated, truncated, ~over))
-            observations, over = after, terminated | truncated
+            rollout.append((observations, actions, rewards, after, terminated, truncated, ~done))
+            observations, done = after, terminated | truncated
         columns = (torch.tensor(np.array(column)) for column in zip(*rollout, strict=True))
         update(policy, optimiser, *columns)
     return policy
 
 
 def update(policy: ActorCritic, optimiser: Any, *rollout: Tensor) -> None:
-    """Each tensor is [steps, envs, ...]. A step is not `real` if it only dealt the next game."""
-    seen, actions, rewards, after, terminated, truncated, real = rollout
+    """Each tensor is [steps, envs, ...]. `real` is false for autoreset steps."""
+    obs, actions, rewards, after, terminated, truncated, real = rollout
     with torch.no_grad():
-        values = policy.critic(seen)[..., 0]
+        values = policy.critic(obs)[..., 0]
         # A truncated episode would have gone on, so only termination stops the bootstrap.
         advantages = rewards.float() + GAMMA * policy.critic(after)[..., 0] * ~terminated - values
         for step in reversed(range(STEPS - 1)):
-            going_on = ~(terminated[step] | truncated[step])
-            advantages[step] += GAMMA * LAMBDA * advantages[step + 1] * going_on
-        seen, actions, targets = seen[real], actions[real], (values + advantages)[real]
+            not_done = ~(terminated[step] | truncated[step])
+            advantages[step] += GAMMA * LAMBDA * advantages[step + 1] * not_done
+        obs, actions, targets = obs[real], actions[real], (values + advantages)[real]
         advantages = (advantages[real] - advantages[real].mean()) / (advantages[real].std() + 1e-8)
-        before = Categorical(logits=policy(seen)).log_prob(actions)
+        old_log_probs = Categorical(logits=policy(obs)).log_prob(actions)
 
     for _ in range(EPOCHS):
-        for rows in torch.randperm(len(seen)).tensor_split(ENVS * STEPS // BATCH):
-            choice = Categorical(logits=policy(seen[rows]))
-            ratio = (choice.log_prob(actions[rows]) - before[rows]).exp()
-            gain = torch.min(
+        for rows in torch.randperm(len(obs)).tensor_split(ENVS * STEPS // BATCH):
+            distribution = Categorical(logits=policy(obs[rows]))
+            ratio = (distribution.log_prob(actions[rows]) - old_log_probs[rows]).exp()
+            surrogate = torch.min(
                 ratio * advantages[rows], ratio.clamp(1 - CLIP, 1 + CLIP) * advantages[rows]
             )
-            error = policy.critic(seen[rows])[:, 0] - targets[rows]
+            error = policy.critic(obs[rows])[:, 0] - targets[rows]
             optimiser.zero_grad()
-            (error.square() / 2 - gain - 0.01 * choice.entropy()).mean().backward()
+            (error.square() / 2 - surrogate - 0.01 * distribution.entropy()).mean().backward()
             optimiser.step()
 
 
 def evaluate(policy: ActorCritic, env_id: str, seed: int) -> tuple[float, float, float]:
-    """Count one episode of each env, however long it takes: the first to finish are the short."""
+    """Count one episode per env. Taking the first episodes to finish would favour short ones."""
     envs: Any = gymnasium.make_vec(env_id, EPISODES)
     observations, _ = envs.reset(seed=seed)
     returns, playing = np.zeros(EPISODES), np.ones(EPISODES, bool)
@@ -87,8 +87,8 @@ def evaluate(policy: ActorCritic, env_id: str, seed: int) -> tuple[float, float,
         observations, rewards, terminated, truncated, _ = envs.step(actions)
         returns += rewards * playing
         playing &= ~(terminated | truncated)
-    mean, reach = returns.mean(), 1.98 * returns.std(ddof=1) / EPISODES**0.5
-    return mean, mean - reach, mean + reach
+    mean, margin = returns.mean(), 1.98 * returns.std(ddof=1) / EPISODES**0.5
+    return mean, mean - margin, mean + margin
 
 
 def value(policy: ActorCritic, observations: NDArray[np.float32]) -> Tensor:

@@ -35,8 +35,8 @@ def evaluate(model: PPO, env_id: str, seed: int) -> tuple[float, float, float]:
     returns, _ = evaluate_policy(
         model, make_vec_env(env_id, 16, seed), EPISODES, return_episode_rewards=True
     )
-    mean, reach = np.mean(returns), 2.01 * np.std(returns, ddof=1) / EPISODES**0.5
-    return mean, mean - reach, mean + reach
+    mean, margin = np.mean(returns), 2.01 * np.std(returns, ddof=1) / EPISODES**0.5
+    return mean, mean - margin, mean + margin
 
 
 def value(model: PPO, observations: NDArray[np.float32]) -> Any:

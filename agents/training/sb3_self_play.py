@@ -24,8 +24,8 @@ def mark_time_limits(envs: Any) -> None:
 
     def step_wait_and_mark() -> Any:
         observations, rewards, terminated, truncated, infos = step_wait()
-        for info, has_ended, was_cut in zip(infos, terminated, truncated, strict=True):
-            info["TimeLimit.truncated"] = bool(was_cut and not has_ended)
+        for info, is_terminated, is_truncated in zip(infos, terminated, truncated, strict=True):
+            info["TimeLimit.truncated"] = bool(is_truncated and not is_terminated)
         return observations, rewards, terminated, truncated, infos
 
     envs.step_wait = step_wait_and_mark
