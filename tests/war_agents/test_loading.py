@@ -55,7 +55,7 @@ def test_a_users_agent_plays_as_its_code_says(name):
     assert score(name) == score("slot3") != score("slot2")
 
 
-def test_a_file_agent_travels_without_its_file():
+def test_a_pickled_file_agent_plays_without_its_file():
     sent = pickle.dumps(make_agent("my_war_agent.py"))
     Path("my_war_agent.py").unlink()
     assert score(pickle.loads(sent)) == score("slot3")
@@ -113,7 +113,7 @@ def test_a_model_of_a_later_format_asks_for_an_upgrade():
 
 
 @pytest.mark.parametrize("helper", ["helper.py", "helper/__init__.py"])
-def test_each_file_gets_its_own_neighbours(helper):
+def test_each_file_imports_the_modules_beside_it(helper):
     for slot in (2, 3):
         Path(f"s{slot}", helper).parent.mkdir(parents=True)
         Path(f"s{slot}", helper).write_text(f"SLOT = {slot}")

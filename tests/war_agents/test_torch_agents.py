@@ -1,4 +1,4 @@
-"""Torch modules as people really have them: exported, frozen, sampling or wrong for a batch."""
+"""Torch modules as agents: exported, frozen, stochastic, or mixing up the games of a batch."""
 
 from pathlib import Path
 

@@ -43,7 +43,11 @@ from war_env.settings import Settings
 from war_env.support.checks import InputError
 from war_experiments import duel, train
 
-pytestmark = [pytest.mark.training, pytest.mark.filterwarnings("error::UserWarning")]
+pytestmark = [
+    pytest.mark.training,
+    pytest.mark.filterwarnings("error::UserWarning"),
+    pytest.mark.usefixtures("in_an_empty_folder"),
+]
 torch.set_num_threads(1)
 
 ID = "war_env:war_env/War-v0"
@@ -54,11 +58,6 @@ SHORT = Rules(ranks=4)
 PEEK = Settings(SHORT, "peek")
 FLIPS = Settings(Rules.preset("ordered", ranks=4), "peek", "flip")
 FORMAT_1, FORMAT_2 = DATA / "release-0.1.0/model.zip", DATA / "release-0.2.0/model.zip"
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def keywords(settings):
@@ -98,8 +97,8 @@ def bare(settings):
     return Doubled(wrappers.RecordEpisodeStatistics(env))
 
 
-# Each has its env's settings, and makes a model with an env of them.
-HOMES = {
+# Each entry has the env's settings, and a function that makes a model from them.
+TRAINING_SETUPS = {
     "plain": (PEEK, lambda s: ppo(batched(s))),
     "memory": (Settings(ORDERED, "memory"), lambda s: ppo(batched(s))),
     "peek rate": (Settings(SHORT, "peek", peek_rate=0.5), lambda s: ppo(batched(s))),
@@ -124,7 +123,7 @@ HOMES = {
 }
 
 
-def play_at_home(model, settings, steps):
+def play_in_training_env(model, settings, steps):
     """Step a model's own env. Yield the unwrapped observations, the starts and its actions."""
     env = model.env
     if normaliser := model.get_vec_normalize_env():
@@ -140,9 +139,9 @@ def play_at_home(model, settings, steps):
         (seen, _, first, _), raw = env.step(actions), twin.step(actions)[0]
 
 
-@pytest.mark.parametrize("name", HOMES)
-def test_a_model_takes_the_actions_that_it_takes_at_home(name):
-    settings, make = HOMES[name]
+@pytest.mark.parametrize("name", TRAINING_SETUPS)
+def test_a_model_takes_the_same_actions_as_in_its_training_env(name):
+    settings, make = TRAINING_SETUPS[name]
     model = make(settings).learn(12_000 if settings == FLIPS else 6000)
     save_model(model, "saved.zip")
     save_model(type(model).load("saved.zip"), "again.zip")
@@ -152,7 +151,7 @@ def test_a_model_takes_the_actions_that_it_takes_at_home(name):
     count, rng = model.env.num_envs, np.random.default_rng(1)
     acts, taken = [agent.start(settings.rules, count, rng) for agent in agents], set()
     with contextlib.closing(model.env):
-        for raw, first, actions in play_at_home(model, settings, max(60, 300 // count)):
+        for raw, first, actions in play_in_training_env(model, settings, max(60, 300 // count)):
             taken.update(actions.tolist())
             # A duel asks for any of its games, in any order.
             for ids in np.array_split(rng.permutation(count), min(count, 2)):
@@ -169,7 +168,7 @@ def stacked_and_normalised():
 
 
 @pytest.mark.parametrize("watcher", [False, True])
-def test_a_model_scores_in_a_duel_what_it_scores_at_home(watcher):
+def test_a_model_scores_the_same_in_a_duel_as_in_its_training_env(watcher):
     model, points = stacked_and_normalised(), [[] for _ in range(256)]
     model.env.training = False
     model.env.seed(1)
@@ -179,7 +178,7 @@ def test_a_model_scores_in_a_duel_what_it_scores_at_home(watcher):
         for env in np.flatnonzero(done):
             winner, seat = infos[env]["winner"], infos[env]["seat"]
             points[env].append(0.5 if winner < 0 else winner == seat)
-    at_home = np.mean([scores[:20] for scores in points])
+    training_score = np.mean([scores[:20] for scores in points])
 
     # An opponent that watches each flip makes the duel step by flips, which the model must not see.
     rng = np.random.default_rng(1)
@@ -187,8 +186,8 @@ def test_a_model_scores_in_a_duel_what_it_scores_at_home(watcher):
     played = duel(
         model_agent(model), opponent if watcher else "random", ORDERED, 10_000, 1, workers=1
     )
-    assert at_home > 0.65
-    assert played.score == pytest.approx(at_home, abs=0.025)  # Three standard errors.
+    assert training_score > 0.65
+    assert played.score == pytest.approx(training_score, abs=0.025)  # Three standard errors.
 
 
 @pytest.mark.parametrize("rules", [SHORT, Rules.preset("declare", ranks=4)])
@@ -196,7 +195,7 @@ def test_a_masked_model_takes_only_the_slots_that_its_env_allows(rules):
     settings = Settings(rules)
     model = ppo(batched(settings), MaskablePPO)
     act, mattered = model_agent(model).start(rules, 64, None), 0
-    for raw, first, actions in play_at_home(model, settings, 30):
+    for raw, first, actions in play_in_training_env(model, settings, 30):
         assert np.array_equal(act(raw, np.arange(64), first), actions)
         mattered += np.sum(model.predict(raw, deterministic=True)[0] != actions)
     assert mattered > 100
@@ -244,7 +243,7 @@ def in_supersuit(game):
     return PPO("MlpPolicy", supersuit.concat_vec_envs_v1(seats, 2, base_class="stable_baselines3"))
 
 
-def test_under_supersuit_the_arguments_stand_and_a_guess_is_called_one():
+def test_under_supersuit_the_arguments_apply_and_guessed_settings_warn():
     model = in_supersuit(war_v0.parallel_env("ordered", observation_level="peek", peek_rate=0.5))
     agent = model_agent(model, "ordered", "peek", peek_rate=0.5)
     assert trained_on(agent) == Settings(ORDERED, "peek", peek_rate=0.5)
@@ -279,7 +278,7 @@ UNKNOWN = {
 
 
 @pytest.mark.parametrize("name", UNKNOWN)
-def test_what_cannot_go_with_a_model_is_named_when_it_is_saved_and_when_it_plays(name):
+def test_an_unsupported_wrapper_is_named_when_a_model_is_saved_and_when_it_plays(name):
     model = UNKNOWN[name]()
     with contextlib.closing(model.env), pytest.warns(UserWarning, match=name):
         save_model(model, "odd.zip", "choose")
@@ -315,7 +314,7 @@ def normalised():
     return ppo(VecNormalize(batched(Settings(ORDERED)))).learn(6000)
 
 
-def test_a_loaded_model_keeps_its_home_until_it_learns_in_another():
+def test_a_loaded_model_keeps_its_setup_until_it_trains_in_another_env():
     save_model(normalised(), "first.zip")
     PPO.load("first.zip").save("by_sb3.zip")
     assert score("by_sb3.zip") == score("first.zip")
@@ -331,13 +330,13 @@ def test_a_loaded_model_keeps_its_home_until_it_learns_in_another():
         score("stale.zip")
 
 
-def test_arguments_stand_against_a_loaded_models_file_with_a_warning():
+def test_arguments_override_a_loaded_models_file_with_a_warning():
     with pytest.warns(UserWarning, match=r"saved with \(ordered.*the arguments stand"):
         agent = model_agent(PPO.load(FORMAT_2), "choose")
     assert trained_on(agent) == Settings(Rules(), "peek", peek_rate=0.5)
 
 
-def test_statistics_that_sb3s_own_save_left_out_are_missed_until_they_are_given():
+def test_statistics_that_sb3s_own_save_left_out_cause_a_warning_until_they_are_given():
     normalised().save("plain.zip")
     normalised().env.save("statistics.pkl")
     with pytest.warns(UserWarning, match="does not tell|statistics are missing") as caught:
@@ -576,16 +575,21 @@ def test_a_model_is_duelled_at_the_peek_rate_that_it_was_trained_at(war, tmp_pat
     trained = war(
         "train", "--observation-level", "peek", "--peek-rate", 0.05, "--steps", 30_000, *flags
     )
-    at_home, again = json.loads(trained.stdout), json.loads(war("duel", "model.zip", *flags).stdout)
-    assert at_home["peek_rate"] == again["peek_rate"] == 0.05
-    assert max(at_home["low"], again["low"]) < min(at_home["high"], again["high"]) < 0.6
+    training_score, again = (
+        json.loads(trained.stdout),
+        json.loads(war("duel", "model.zip", *flags).stdout),
+    )
+    assert training_score["peek_rate"] == again["peek_rate"] == 0.05
+    assert (
+        max(training_score["low"], again["low"]) < min(training_score["high"], again["high"]) < 0.6
+    )
     assert "peek_rate=0.05" in war("duel", "model.zip", "--games", 10).stdout
     ranked = war("tournament", "model.zip", "random", "--games", 10)
     assert "model.zip is playing at peek_rate=1" in ranked.stderr
     assert "--peek-rate 0.05 would match it" in ranked.stderr
 
 
-# Models as people really have them
+# Models from users' own training code
 
 
 def test_a_new_normaliser_that_has_taken_a_step_is_not_taken_for_the_models_own():

@@ -1,4 +1,4 @@
-"""A notebook runs as Jupyter would run it, and what is passed over is told."""
+"""A notebook runs as Jupyter would run it, and cells that fail are reported."""
 
 import shutil
 from pathlib import Path
@@ -24,7 +24,7 @@ def score(agent):
 
 
 def standing_of(file, **limits):
-    """Its standing, and the slot that it must have played to get its score."""
+    """The file's standing in a tournament, and the slot that its score shows it played."""
     played = tournament([file], "slot0", "ordered", 200, 1, **limits)
     (row,), (standing,) = played.rows(), played.standings
     assert row["passed_over"] == ("; ".join(standing.passed_over) or None)
@@ -94,7 +94,7 @@ def test_shell_lines_and_installs_are_not_run():
 
 
 @pytest.mark.parametrize(
-    ("cell", "told"),
+    ("cell", "message"),
     [
         ("T = [3]\nprint(T", r"cell 3 raised SyntaxError: .* never closed .* cell 3, line 2"),
         ("T = [int(input())]", r"cell 3 raised EOFError: .* \(n.ipynb, cell 3, line 1\)"),
@@ -105,27 +105,27 @@ def test_shell_lines_and_installs_are_not_run():
         ("import os\nT = [3]\nos._exit(5)", "cell 3 exited with status 5, and was left out"),
     ],
 )
-def test_an_older_value_is_never_played_in_silence(cell, told):
-    with pytest.warns(UserWarning, match=f"n.ipynb plays although {told}"):
+def test_a_failed_cell_that_leaves_an_older_value_causes_a_warning(cell, message):
+    with pytest.warns(UserWarning, match=f"n.ipynb plays although {message}"):
         assert score(written("T = [2]", plays("T[0]"), cell)) == score("slot2")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("endless", "told", "slot"),
+    ("endless", "message", "slot"),
     [
         ("while True: pass", "cell 2 was stopped after 2 s", 3),
         ("import time\ntime.sleep(600)", "cell 2 was stopped after 2 s", 3),
         ("sum(range(10**13))", "cell 2 gave no answer within 2 s, and was left out", 2),
     ],
 )
-def test_a_cell_that_outlasts_its_time_is_passed_over(endless, told, slot):
+def test_a_cell_that_outlasts_its_time_is_passed_over(endless, message, slot):
     file = written("SLOT = 2", f"SLOT = 3\n{endless}", plays("SLOT"))
     standing, played = standing_of(file, timeout=2)
-    assert (standing.passed_over, played) == ((told,), slot)
+    assert (standing.passed_over, played) == ((message,), slot)
 
 
-def test_a_cell_that_fails_only_in_the_process_that_plays_is_told_too(tmp_path):
+def test_a_cell_that_fails_only_in_the_process_that_plays_is_reported(tmp_path):
     second_time = f"import os\nos.mkdir({str(tmp_path / 'made')!r})\nSLOT = 3"
     standing, slot = standing_of(written("SLOT = 2", second_time, plays("SLOT")))
     assert (standing.passed_over[0][:29], slot) == ("cell 2 raised FileExistsError", 2)

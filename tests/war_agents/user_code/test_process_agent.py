@@ -1,4 +1,4 @@
-"""An agent in its own process serves wherever an agent in this one does."""
+"""An agent in its own process works wherever an in-process agent does."""
 
 import copy
 import gc
@@ -102,7 +102,7 @@ def test_an_agent_that_has_exited_starts_again_for_the_next_duel():
     assert duel(agent, games=20, seed=1).score == duel("slot0", games=20, seed=1).score
 
 
-def test_processes_do_not_share_numpys_global_chance():
+def test_processes_do_not_share_numpys_global_random_state():
     Path("a.py").write_text(
         "import numpy as np\nopen(f'{np.random.rand()}.drawn', 'w')\nstrategy = lambda view: 0"
     )

@@ -1,4 +1,4 @@
-"""A .py file runs as Python would run it, and its errors are told at the user's own line."""
+"""A .py file runs as Python would run it, and errors point to the user's own line."""
 
 import subprocess
 import sys
@@ -89,7 +89,7 @@ def test_an_error_in_a_helper_quotes_the_helpers_line():
     ],
     ids=["its arguments", "its pickles", "a plot", "a main block", "a duel"],
 )
-def test_a_script_finds_what_it_finds_at_home(code):
+def test_a_script_runs_as_it_does_under_plain_python(code):
     Path("a.py").write_text(f"{code}\n{plays('SLOT')}")
     assert score("a.py") == score("slot2")
 
@@ -109,7 +109,7 @@ def test_a_users_own_file_prints_to_stderr_and_may_close_its_files(capfd):
     assert (capfd.readouterr(), Path("log").read_text()) == (("", "hello\n"), "kept")
 
 
-def test_a_file_of_torchs_or_another_librarys_is_told_how_to_be_played():
+def test_a_file_from_torch_or_another_library_is_refused_with_instructions():
     with zipfile.ZipFile("net.pt", "w") as archive:
         archive.writestr("net/data.pkl", b"")
     Path("table.pkl").touch()
