@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 
 class _Seat:
-    """What a baseline knows in one seat. It plays by methods, which can be pickled."""
+    """A baseline's state in one seat. Strategies are methods, since closures cannot be pickled."""
 
     def __init__(self, rules: Rules, num_games: int, rng: np.random.Generator) -> None:
         self.rules, self.rng = rules, rng
@@ -24,7 +24,7 @@ class _Seat:
         self.slot = np.zeros(num_games, np.int64)
 
     def random(self, observations: Observations, game_ids: Ints, first: Flags) -> Ints:
-        # No slots are drawn ahead, since an agent that wraps this one may share the generator.
+        # Draw only what is needed: an agent that wraps this one may share the generator.
         return self.rng.integers(self.rules.war_cards, size=len(game_ids))
 
     def fixed(self, observations: Observations, game_ids: Ints, first: Flags, slot: int) -> Ints:
@@ -71,7 +71,7 @@ class Baseline:
     observation_level: ObservationLevel = "table"
     step_unit: StepUnit = "war"
     repeats: bool = False
-    """Whether the same cards always get the same choice."""
+    """Whether it is deterministic: the same cards always give the same choice."""
     draws_only_from_rng = True
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:

@@ -23,7 +23,7 @@ _SAMPLE_DEALS, _MOST_CALLS = 4, 100
 
 @dataclass(frozen=True)
 class AgentInfo:
-    """An agent that cannot be loaded has only a `failure`."""
+    """If the agent cannot be loaded, only `failure` is set."""
 
     observation_level: ObservationLevel | None = None
     correlates_games: bool = False
@@ -57,7 +57,7 @@ def _correlates_games(agent: Agent, rules: Rules, generators: BorrowedGenerators
 
 
 def _sample_calls(agent: Agent, rules: Rules) -> list[Call]:
-    """The first calls that an agent of its level and step unit gets in a few deals."""
+    """The first calls of `act` in a few deals, at the agent's observation level and step unit."""
     calls: list[Call] = []
 
     class Sampler:
@@ -70,11 +70,11 @@ def _sample_calls(agent: Agent, rules: Rules) -> list[Call]:
 
             return act
 
-    def stop_at_enough() -> None:
+    def stop_when_enough() -> None:
         if len(calls) >= _MOST_CALLS:
             raise CancelledError
 
     with contextlib.suppress(CancelledError):
         deals = range(_SAMPLE_DEALS)
-        play_deals(Sampler(), BASELINES["slot0"], rules, 0, deals, 0.5, stop_at_enough)
+        play_deals(Sampler(), BASELINES["slot0"], rules, 0, deals, 0.5, stop_when_enough)
     return calls

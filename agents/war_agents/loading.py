@@ -30,9 +30,9 @@ def make_agent(
     Args:
         name: A baseline's name, such as `random`; `file.py` or a notebook, for its `strategy` or
             its only function; `file.py:name` or `module:name`; or a saved model, with or without
-            its `.zip`. An agent, or a function of a `View`, is taken as it is, and so is a module
-            that your program has imported.
-        seed: Repeats what that process draws from `random`, `numpy.random` and torch.
+            its `.zip`. An agent, a function of a `View`, or a module that your program has
+            already imported runs in your own process.
+        seed: Seeds `random`, `numpy.random` and torch in the agent's process.
 
     Raises:
         ValueError: Nothing has this name, or it cannot be loaded.
@@ -77,7 +77,7 @@ def process_agent_for(program: Program) -> ProcessAgent:
 
 
 def find_program(name: str) -> Program:
-    """The program that a name stands for. Its file is read, and not run."""
+    """The program that a name stands for. Its file is read but not run."""
     place, attribute = name, "strategy"
     if ":" in name and not name.lower().endswith(_FILE_SUFFIXES):
         place, attribute = name.rsplit(":", 1)
@@ -111,7 +111,7 @@ def trained_on(agent: object) -> Settings | None:
     if program and program.kind == "model":
         from war_agents.sb3.model_file import read_model
 
-        with contextlib.suppress(TypeError, ValueError):  # Loading it says what is wrong.
+        with contextlib.suppress(TypeError, ValueError):  # Loading the model reports the error.
             return read_model(program.content)[0].settings
     settings = getattr(agent, "trained_on", None)
     return settings if isinstance(settings, Settings) else None
@@ -123,6 +123,6 @@ def trained_peek_rate(settings: Settings | None) -> float | None:
 
 
 def _unpickle(name: str, place: str, attribute: str, content: bytes | None, digest: str) -> Agent:
-    """Opens what releases up to 0.2.0 pickled of a user's agent."""
+    """Rebuild a user's agent from a pickle of release 0.2.0 or earlier."""
     kind = "module" if content is None else kind_of_file(content, place)
     return ProcessAgent(Program(kind, name, place, content or b"", digest, attribute))

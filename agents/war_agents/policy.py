@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 from war_env import Act, ObservationLevel, Rules, StepUnit
 from war_env.torch_modules import check_games_are_independent, is_torch_module, module_slots
 
-# Duels run on threads, and many networks keep state in a call: SB3's `predict` does.
+# Duels run on threads, and many networks are not thread-safe, such as SB3's `predict`.
 _ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
 class PolicyAgent:
-    """An agent made of a batched function. That suits a network without memory from any library.
+    """An agent made of a batched function, such as a feed-forward network from any library.
 
     Attributes:
         policy: A function from observations, [k, size], to slots, [k]. A torch module gets a
-            tensor, and may return logits, [k, slots], of which the highest counts.
+            tensor, and may return logits, [k, slots], of which the argmax is played.
         observation_level: What it sees: "table", "memory" or "peek".
         step_unit: When it is called: at each "war", or at each "flip".
-        name: What results call it.
+        name: Its name in results.
     """
 
     policy: Callable[[NDArray[np.float32]], Any]
@@ -34,7 +34,7 @@ class PolicyAgent:
     name: str = "policy"
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        """As in any `Agent`. The policy needs none of `rules`, `num_games` and `rng`."""
+        """See `Agent.start`. The policy itself gets only observations."""
         if is_torch_module(self.policy):
             check_games_are_independent(self.policy, rules, self.observation_level)
         return partial(self._act, rules=rules)

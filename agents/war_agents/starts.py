@@ -1,7 +1,7 @@
-"""Whether what an agent does may differ from one `start` to the next.
+"""Detecting an agent whose behaviour may differ from one `start` to the next.
 
-Such an agent may tie its games together, as by drawing one slot for them all. docs/evaluation.md
-says how a duel then plays.
+Such an agent may correlate its games, for example by drawing one slot for all of them.
+docs/evaluation.md says how a duel handles that.
 """
 
 import contextlib
@@ -19,25 +19,25 @@ from war_env.agent import Player
 Call: TypeAlias = tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]]
 """The arguments of one call of `act`."""
 
-# With two starts each, an agent that picks one of two ways goes unnoticed once in 30,000 runs.
+# With two starts per copy, a coin flip in `start` goes unnoticed once in 30,000 runs.
 _COPIES = 8
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 def starts_may_differ(agent: Agent, rules: Rules, num_games: int, calls: Sequence[Call]) -> bool:
-    """Whether copies of it hold a generator, use `rng`, or do not answer the same calls alike."""
+    """Whether the agent holds a generator, draws from `rng`, or varies on identical calls."""
     answers = set()
     for _ in range(_COPIES):
-        twin = agent
+        clone = agent
         parts: dict[int, Any] = {}
         with contextlib.suppress(Exception):  # Not everything can be copied.
-            twin = copy.deepcopy(agent, parts)
+            clone = copy.deepcopy(agent, parts)
         if any(isinstance(part, _GENERATORS) for part in parts.values()):
             return True
         for _ in range(2):
             rng = np.random.default_rng(0)
             unused = _state_of(rng)
-            answers.add(_actions(twin, rules, num_games, rng, calls))
+            answers.add(_actions(clone, rules, num_games, rng, calls))
             if _state_of(rng) != unused or len(answers) > 1:
                 return True
     return False

@@ -1,7 +1,7 @@
-"""A model's file: SB3's own zip, so that `PPO.load` opens it, with the model's setup added.
+"""A model's file: SB3's own zip, which `PPO.load` opens, plus the training setup.
 
-The setup is there twice. The member `war_env.json` is for this package. The model's attribute
-`war_env` is for SB3, which keeps attributes through `load` and `save`, but drops members.
+The setup is stored twice. The zip member `war_env.json` is for this package. The model attribute
+`war_env` survives SB3's own `load` and `save`, which drop unknown members.
 """
 
 import copy
@@ -26,10 +26,10 @@ _TRAINED_SINCE = "it was trained further after save_model, so its env may have c
 
 
 def write_model(model: Any, setup: TrainingSetup, path: str | os.PathLike[str]) -> None:
-    twin, content = copy.copy(model), io.BytesIO()
-    # Each call of `learn` sets `start_time`, which so tells whether the setup still holds.
-    setattr(twin, _ATTRIBUTE, {**setup.to_json(), "start_time": model.start_time})
-    twin.save(content)
+    clone, content = copy.copy(model), io.BytesIO()
+    # Each call of `learn` sets `start_time`, so a changed value reveals further training.
+    setattr(clone, _ATTRIBUTE, {**setup.to_json(), "start_time": model.start_time})
+    clone.save(content)
     with zipfile.ZipFile(content, "a") as archive:
         archive.writestr(_MEMBER, json.dumps(setup.to_json(), indent=2))
     write_atomically(_with_suffix(Path(path)), content.getvalue())
@@ -44,7 +44,7 @@ def find_model(name: str) -> str | None:
 
 
 def model_bytes(path: Path) -> bytes:
-    """A model's zip. An unpacked one is packed again, the same way each time."""
+    """A model's zip. An unpacked model is zipped again, reproducibly."""
     if not path.is_dir():
         return path.read_bytes()
     content = io.BytesIO()
@@ -61,30 +61,30 @@ def read_model(content: bytes) -> tuple[TrainingSetup, dict[str, Any], bytes]:
     try:
         data = dict(json.loads(members["data"]))
         described = members.get(_MEMBER)
-        setup = TrainingSetup.from_json(json.loads(described)) if described else kept_setup(data)
+        setup = TrainingSetup.from_json(json.loads(described)) if described else stored_setup(data)
         return setup, data, members["policy.pth"]
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
         raise _damaged(error) from None
 
 
-def python_of(content: bytes, path: Path) -> str | None:
-    """The Python that saved a model, such as "3.12"; None if its files do not tell."""
+def python_version_of(content: bytes, path: Path) -> str | None:
+    """The Python version that saved a model, such as "3.12"; None if it is not recorded."""
     unpacked = path / _SYSTEM_INFO  # Not in `model_bytes`, whose digest checkpoints hold.
     info = unpacked.read_bytes() if unpacked.exists() else _model_members(content).get(_SYSTEM_INFO)
     found = re.search(rb"Python: (\d+\.\d+)", info or b"")
     return found[1].decode() if found else None
 
 
-def kept_setup(attributes: Mapping[str, Any]) -> TrainingSetup:
-    """The setup among a model's attributes, which is there if `save_model` ever saved it."""
-    if (kept := attributes.get(_ATTRIBUTE)) is None:
+def stored_setup(attributes: Mapping[str, Any]) -> TrainingSetup:
+    """The setup in a model's attributes; empty if `save_model` never saved the model."""
+    if (stored := attributes.get(_ATTRIBUTE)) is None:
         return TrainingSetup()
-    setup = TrainingSetup.from_json(kept)
+    setup = TrainingSetup.from_json(stored)
     return setup.with_warning(_TRAINED_SINCE) if trained_since(attributes) else setup
 
 
 def trained_since(attributes: Mapping[str, Any]) -> bool:
-    """Whether a model has no kept setup, or has learnt since that was written."""
+    """Whether a model has trained since its setup was stored, or has no stored setup."""
     return bool(attributes.get(_ATTRIBUTE, {}).get("start_time") != attributes.get("start_time"))
 
 
@@ -94,8 +94,8 @@ def _with_suffix(path: str | os.PathLike[str]) -> str:
 
 
 def _model_members(content: bytes) -> dict[str, bytes]:
-    """The files of the one model in a zip, which may be in a folder or in a further zip."""
-    if b"/data.pkl" in content[:300]:  # The name of its first member.
+    """The files of the only model in a zip, which may be in a folder or in a nested zip."""
+    if b"/data.pkl" in content[:300]:  # The first member of a `torch.save` file.
         raise AgentError(
             "this is a file of torch's, and not a Stable-Baselines3 model. To play its module, "
             "write a .py file that loads it and says `strategy = module`, and name that file"
@@ -116,11 +116,11 @@ def _model_members(content: bytes) -> dict[str, bytes]:
 
 
 def _unzip(content: bytes) -> dict[PurePosixPath, bytes]:
-    """Every file but macOS's `._` files. Reading them all checks every name and checksum."""
+    """Every file except macOS's `._` files. Reading them all verifies each name and checksum."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             files = {path: archive.read(member) for path, member in members_of(archive)}
-    except Exception as error:  # Damage raises all kinds, from EOFError to NotImplementedError.
+    except Exception as error:  # Damage can raise anything, from EOFError to NotImplementedError.
         raise _damaged(error) from None
     # The index has no checksum, and one wrong length in it turns later entries into a comment.
     if any(b"PK\x01\x02" in member.comment + member.extra for member in archive.infolist()):

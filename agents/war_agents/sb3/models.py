@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from war_agents.sb3.model_file import python_of, read_model, write_model
+from war_agents.sb3.model_file import python_version_of, read_model, write_model
 from war_agents.sb3.preprocessing import Preprocessor, Stage
 from war_agents.sb3.provenance import NO_STATISTICS, observations_out_of_range, setup_of
-from war_agents.sb3.training_setup import misfit, warn_of
+from war_agents.sb3.training_setup import mismatch, warn_about
 from war_env import Act, Agent, AgentError, ObservationLevel, Rules, StepUnit, observation_names
 from war_env.failures import error_from
 from war_env.rules import describe_rules, rule_flags
@@ -27,7 +27,7 @@ from war_env.settings import Settings
 from war_env.support.extras import require
 
 _SAVE_HINT = "save it with war_agents.save_model to record what it was trained on"
-# SB3 pickles more, such as schedules, which only training needs and which break between Pythons.
+# The pickled attributes that play needs. Others, such as schedules, break across Python versions.
 _UNPICKLED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs")
 
 
@@ -39,18 +39,18 @@ def model_agent(
     *,
     peek_rate: float | None = None,
 ) -> Agent:
-    """An SB3 or sb3-contrib model, as it is now, as an agent that takes its likeliest action.
+    """An agent that plays the likeliest action of an SB3 or sb3-contrib model.
 
-    The settings, and any `VecNormalize` and `VecFrameStack`, are read from the model's env, or
-    from the file that `save_model` wrote. Give the settings where neither tells them, as under
-    SuperSuit. Further training does not change the agent, so it can serve as a past copy.
+    The settings, and any `VecNormalize` and `VecFrameStack`, are read from the model's env, or from
+    the file that `save_model` wrote. Pass the settings if neither records them, as under SuperSuit.
+    The weights are copied, so further training does not change the agent.
 
     Args:
         model: The algorithm, such as a `PPO`.
         rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
         observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
         step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
-        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+        peek_rate: The probability that a peek showed it the ranks. If unknown, 1.
 
     Raises:
         ValueError: An argument contradicts the env, or the network does not fit the settings.
@@ -80,7 +80,7 @@ def save_model(
         rules: The `Rules` or preset that it was trained under. If unknown, `choose`.
         observation_level: What it observed: `table`, `memory` or `peek`. If unknown, `table`.
         step_unit: When it acted: at each `war`, or at each `flip`. If unknown, `war`.
-        peek_rate: The chance that a peek showed it the ranks. If unknown, 1.
+        peek_rate: The probability that a peek showed it the ranks. If unknown, 1.
 
     Raises:
         ValueError: An argument contradicts the env, or the network does not fit the settings.
@@ -89,7 +89,7 @@ def save_model(
 
 
 def load_model(content: bytes, name: str, path: Path) -> Agent:
-    """The agent in a saved model's bytes, for a process that does nothing else."""
+    """Load an agent from a saved model's bytes. It limits the whole process to one torch thread."""
     setup, data, weights = read_model(content)
     require("stable_baselines3", "train")
     torch = require("torch", "train")
@@ -100,7 +100,7 @@ def load_model(content: bytes, name: str, path: Path) -> Agent:
         if isinstance(data.get(key), dict) and ":serialized:" in data[key]
     }
     if any(b"CodeType" in pickled for pickled in pickles.values()):
-        _check_python(python_of(content, path))
+        _check_python(python_version_of(content, path))
     try:
         data |= {key: pickle.loads(pickled) for key, pickled in pickles.items()}
         state = torch.load(io.BytesIO(weights), "cpu", weights_only=True)
@@ -119,7 +119,7 @@ def load_model(content: bytes, name: str, path: Path) -> Agent:
 
 
 def _check_python(saved_by: str | None) -> None:
-    """A class of the training script's own is saved as bytecode, which only its Python can run."""
+    """Classes from the training script are saved as bytecode, which needs the same Python."""
     ours = f"{sys.version_info.major}.{sys.version_info.minor}"
     if saved_by not in (None, ours):
         raise AgentError(
@@ -129,8 +129,8 @@ def _check_python(saved_by: str | None) -> None:
 
 
 def _new_policy(data: Mapping[str, Any], weights: Mapping[str, Any]) -> Any:
-    """A policy on the CPU, built apart from its algorithm, which would seed global generators."""
-    # The arguments are those that each kind of algorithm passes, and attributes tell the kinds.
+    """Build a policy on the CPU without its algorithm, which would seed the global generators."""
+    # Each algorithm passes different arguments to its policy. Its attributes identify it.
     kind, keywords = data["policy_class"], copy.deepcopy(data["policy_kwargs"])
     schedule = () if "n_delta" in data else (_no_learning,)  # ARS has no optimiser.
     if "gae_lambda" in data and not _takes_masks(kind):
@@ -181,12 +181,12 @@ class ModelAgent:
         if trained:
             origin = f"it was trained under {describe_rules(trained)}"
             origin += f"; {rule_flags(trained)} would match it"
-        if cause := misfit(self.policy, rules, self.observation_level, self.stages):
+        if cause := mismatch(self.policy, rules, self.observation_level, self.stages):
             raise AgentError(f"the model does not fit the rules: {cause}; {origin}")
         if trained and trained != rules:
             message = f"{self.name} is playing under {describe_rules(rules)}, but {origin}"
             warnings.warn(message, stacklevel=1)
-        warn_of(self.name, self.doubts)
+        warn_about(self.name, self.doubts)
         # A policy keeps its latest action distribution, so threads must not share one.
         policy = copy.deepcopy(self.policy)
         size = len(observation_names(rules, self.observation_level))
@@ -197,13 +197,13 @@ class ModelAgent:
         )
 
 
-# Released pickles name this, `_ModelAct`, `_predict` and `_RecurrentAct`.
+# Released pickles refer to this alias, `_ModelAct`, `_predict` and `_RecurrentAct`.
 _ModelAgent = ModelAgent
 
 
 @dataclass(frozen=True)
 class _ModelAct:
-    """Gives a policy what its env gave it: preprocessed observations, and masks if it took them."""
+    """Feeds a policy as in training: preprocessed observations, and masks if it used them."""
 
     preprocess: Preprocessor
     choose: Callable[..., Any]

@@ -1,4 +1,4 @@
-"""What SB3's wrappers do to observations, done for games that come in any order."""
+"""SB3's observation wrappers, reimplemented for games that step in any order."""
 
 import math
 from dataclasses import dataclass
@@ -33,25 +33,25 @@ def frames_of(stages: tuple[Stage, ...]) -> int:
 
 
 class Preprocessor:
-    """Takes observations of `size` entries through the stages, and keeps each game's frames."""
+    """Applies the stages to observations, [k, size], and keeps each game's stacked frames."""
 
     def __init__(self, stages: tuple[Stage, ...], size: int, num_games: int) -> None:
         self._stages = stages
         self._stacks = {
-            place: np.zeros((num_games, size * frames_of(stages[: place + 1])), np.float32)
-            for place, stage in enumerate(stages)
+            index: np.zeros((num_games, size * frames_of(stages[: index + 1])), np.float32)
+            for index, stage in enumerate(stages)
             if isinstance(stage, Stack)
         }
 
     def __call__(
-        self, seen: NDArray[np.float32], game_ids: NDArray[np.int64], first: NDArray[np.bool_]
+        self, obs: NDArray[np.float32], game_ids: NDArray[np.int64], first: NDArray[np.bool_]
     ) -> NDArray[np.float32]:
-        for place, stage in enumerate(self._stages):
+        for index, stage in enumerate(self._stages):
             if isinstance(stage, Normalise):
-                scaled = (seen - np.array(stage.mean)) / np.array(stage.scale)
-                seen = scaled.clip(-stage.clip, stage.clip).astype(np.float32)
+                scaled = (obs - np.array(stage.mean)) / np.array(stage.scale)
+                obs = scaled.clip(-stage.clip, stage.clip).astype(np.float32)
             else:
-                stack = self._stacks[place]
+                stack = self._stacks[index]
                 stack[game_ids[first]] = 0
-                seen = stack[game_ids] = np.hstack([stack[game_ids, seen.shape[1] :], seen])
-        return seen
+                obs = stack[game_ids] = np.hstack([stack[game_ids, obs.shape[1] :], obs])
+        return obs

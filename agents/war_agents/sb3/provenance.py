@@ -1,4 +1,4 @@
-"""Settling a model's setup from what tells of it: its env, its file and a caller's arguments."""
+"""Working out a model's training setup from its env, its file and the caller's arguments."""
 
 import dataclasses
 import warnings
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from war_agents.sb3.model_file import kept_setup, trained_since
-from war_agents.sb3.training_setup import TrainingSetup, misfit, warn_of
+from war_agents.sb3.model_file import stored_setup, trained_since
+from war_agents.sb3.training_setup import TrainingSetup, mismatch, warn_about
 from war_agents.sb3.wrappers import read_env
 from war_env import ObservationLevel, Rules, StepUnit
 from war_env.rules import describe_rules
@@ -32,10 +32,10 @@ def setup_of(
     unit: StepUnit | None,
     peek_rate: float | None,
 ) -> TrainingSetup:
-    """A model's setup. Arguments that contradict its env are refused; otherwise they stand."""
+    """A model's setup. The arguments take priority, but must not contradict the model's env."""
     if not hasattr(model, "policy"):
         raise TypeError(f"model must be a Stable-Baselines3 model, not {model!r}")
-    in_file = kept_setup(vars(model))
+    in_file = stored_setup(vars(model))
     in_env = TrainingSetup() if model.env is None else read_env(model.env)
     setup = in_file if model.env is None else _env_or_file(model, in_env, in_file)
 
@@ -55,22 +55,22 @@ def setup_of(
     elif setup.settings is None:
         setup = setup.with_warning(_GUESSED)
 
-    if cause := misfit(model, settings.rules, settings.observation_level, setup.stages):
+    if cause := mismatch(model, settings.rules, settings.observation_level, setup.stages):
         raise InputError(f"{_REFUSAL}: {'; '.join((cause, *setup.doubts))}")
     if _lacks_statistics(model, setup):
         setup = setup.with_warning(NO_STATISTICS)
-    warn_of("model", setup.doubts)
+    warn_about("model", setup.doubts)
     return dataclasses.replace(setup, settings=settings)
 
 
 def observations_out_of_range(seen: Any, setup: TrainingSetup) -> bool:
-    """Whether a model saw entries outside [0, 1], and its setup does not say why."""
+    """Whether a model saw entries outside [0, 1], although its setup has no normalisation."""
     outside = isinstance(seen, np.ndarray) and bool(np.any(seen != seen.clip(0, 1)))
     return outside and not setup.has_statistics
 
 
 def _env_or_file(model: Any, in_env: TrainingSetup, setup: TrainingSetup) -> TrainingSetup:
-    """Until a loaded model learns again, its env only fills the gaps in its file."""
+    """Until a loaded model trains again, its env only fills gaps in the setup from its file."""
     if trained_since(vars(model)):
         return in_env
     if _GUESSED in setup.doubts and in_env.settings:
@@ -88,13 +88,14 @@ def _lacks_statistics(model: Any, setup: TrainingSetup) -> bool:
     """Whether a model shows signs of a `VecNormalize` that its setup does not have."""
     if model._last_obs is not None or not trained_since(vars(model)):
         return observations_out_of_range(model._last_obs, setup)
-    # Loading onto an env clears `_last_obs`. On policy, only VecNormalize sets this other one.
+    # Loading onto an env clears `_last_obs`. In on-policy algorithms, only VecNormalize sets
+    # `_last_original_obs`.
     was_normalised = hasattr(model, "gae_lambda") and model._last_original_obs is not None
     return _has_new_normaliser(model) or (was_normalised and not model.get_vec_normalize_env())
 
 
 def _has_new_normaliser(model: Any) -> bool:
-    """Whether its `VecNormalize` has seen fewer steps than it has, and so did not train it."""
+    """Whether the `VecNormalize` has seen fewer steps than the model, so is not the original."""
     wrapper = model.get_vec_normalize_env()
     return bool(wrapper and wrapper.norm_obs and wrapper.obs_rms.count < model.num_timesteps)
 

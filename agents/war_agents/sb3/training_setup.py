@@ -1,4 +1,4 @@
-"""A model's setup: the env that it was trained in, as far as that bears on how it plays."""
+"""A model's training setup: the parts of its training env that affect how it plays."""
 
 import dataclasses
 import warnings
@@ -19,11 +19,11 @@ class TrainingSetup:
     """What is known of the env that a model was trained in."""
 
     settings: Settings | None = None
-    """Its rules, observation level, step unit and peek rate; None if they are not known."""
+    """The rules, observation level, step unit and peek rate; None if unknown."""
     stages: tuple[Stage, ...] = ()
-    """What its wrappers did to an observation, the innermost first."""
+    """The preprocessing of observations, innermost wrapper first."""
     doubts: tuple[str, ...] = ()
-    """Why the model may play otherwise than it did there. Each becomes a warning."""
+    """Warnings: reasons why the model may play differently than in training."""
 
     def with_warning(self, doubt: str) -> "TrainingSetup":
         if doubt in self.doubts:
@@ -62,7 +62,7 @@ class TrainingSetup:
         return cls(Settings(Rules(**saved["rules"]), **keywords), stages, tuple(saved["doubts"]))
 
 
-def misfit(
+def mismatch(
     policy: Any, rules: Rules, level: ObservationLevel, stages: tuple[Stage, ...]
 ) -> str | None:
     """Why a network cannot play under these settings; None if it can."""
@@ -79,7 +79,7 @@ def misfit(
     return None
 
 
-def warn_of(name: str, doubts: tuple[str, ...]) -> None:
-    # From one place, so that Python shows each text once.
+def warn_about(name: str, doubts: tuple[str, ...]) -> None:
+    # Warn from one line, so that Python shows each text only once.
     for doubt in doubts:
         warnings.warn(f"{name} may not score as it did in training: {doubt}", stacklevel=1)

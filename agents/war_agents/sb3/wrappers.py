@@ -15,8 +15,8 @@ from war_env.interface import WithSettings
 from war_env.settings import Settings
 from war_env.support.extras import require
 
-# The envs, the two wrappers that become stages, and those that touch neither observations nor
-# actions. A subclass may do anything, so it does not count.
+# The envs, the two wrappers that become stages, and wrappers that change neither observations nor
+# actions. Subclasses may do anything, so they do not count.
 _UNDERSTOOD = {
     *("WarEnv", "WarParallelEnv", "WarVecEnv", "DummyVecEnv", "SubprocVecEnv"),
     *("VecNormalize", "VecFrameStack"),
@@ -29,7 +29,7 @@ _UNDERSTOOD = {
 
 
 def read_env(env: Any) -> TrainingSetup:
-    """What an SB3 `VecEnv` tells of itself and of its wrappers."""
+    """The setup that an SB3 `VecEnv` and its wrappers reveal."""
     vec_env = require("stable_baselines3.common.vec_env", "train")
     stages: list[Stage] = []
     names, found, doubts = [], set(), []
@@ -49,7 +49,7 @@ def read_env(env: Any) -> TrainingSetup:
             else:
                 doubts.append("its SubprocVecEnv was closed or busy, so its wrappers are not known")
         elif isinstance(layer, WithSettings) and not isinstance(layer, ParallelEnv):
-            found.add(layer.settings)  # Not under SuperSuit, where a caller's arguments stand.
+            found.add(layer.settings)  # Not under SuperSuit, where the caller's arguments apply.
 
     found = {
         dataclasses.replace(settings, reward_type="win", render_mode=None) for settings in found
@@ -68,7 +68,8 @@ def read_env(env: Any) -> TrainingSetup:
 def _layers(env: Any) -> Iterator[Any]:
     """An env and all that it wraps in this process, from the outside in."""
     yield env
-    # SB3, Gymnasium and SuperSuit name these. Wrappers pass `getattr` on, so it would skip layers.
+    # The names in SB3, Gymnasium and SuperSuit. Wrappers forward `getattr`, which would skip
+    # layers.
     attributes = vars(env)
     wrapped = [
         attributes[name] for name in ("venv", "env", "par_env") if attributes.get(name) is not None
@@ -78,7 +79,7 @@ def _layers(env: Any) -> Iterator[Any]:
 
 
 def _ask_processes(env: Any) -> tuple[list[str], set[Settings]] | None:
-    """The names of the layers in a `SubprocVecEnv`, and their settings; None if it cannot tell."""
+    """The layer names and the settings inside a `SubprocVecEnv`; None if it cannot answer."""
     if env.closed or env.waiting:
         return None
     try:

@@ -1,14 +1,15 @@
 """The one way to run users' code: whole, alone in a process, and in its own folder.
 
-- `program` says what is to run, and `loader` runs it; `notebook_shell` runs a notebook's cells.
-- `child` is a process to run it in. `serving` is that process's loop, `fork_server` or
-  `process_group` starts it, and `offspring` finds the processes that it starts.
-- `folders` makes the copies that it works in, and `copy_on_write` guards what lies around them.
-- `process_agent` makes such a process look like any other agent, within its `limits`; `hosting` is
-  its other end.
-- `entropy` and `state` make one seed give one result; `generators` does so in the caller's process.
-- `fingerprint` tells whether an agent has changed, with `digests`, `imports` and `opened_files`.
+- Loading: `program` describes the code, which `source` reads. `loader` runs it, or `notebook_shell`
+  if it is a notebook. `hand_in_path` gives a hand-in's own modules priority.
+- Playing: `process_agent` makes a child process look like any other agent, and `hosting` is the
+  child's side. `limits` caps the child's resources, and `usage` records what it used.
+- Processes: `child` sends the calls that `serving` answers. `fork_server` or `process_group` starts
+  the child, and `offspring` finds its descendants.
+- Files: `folders` makes working copies, and `copy_on_write` protects the files around them.
+- Seeding: `entropy` and `state` make a child reproducible; `generators` does so in the caller.
+- Changes: `fingerprint` detects a changed agent, with `digests`, `imports` and `opened_files`.
 
-`war_env.failures` turns what the code raises into a message. This is no sandbox: it guards against
+`war_env.failures` turns exceptions into messages. This is not a sandbox: it guards against
 accidents, and the code runs with the user's rights.
 """

@@ -1,4 +1,4 @@
-"""A process for one user's code, and calls into it. `serving.py` is the other end."""
+"""A process that runs one user's code, as its parent sees it. `serving.py` is the child's side."""
 
 import contextlib
 import math
@@ -24,27 +24,27 @@ _SECONDS_TO_EXIT = 2
 
 
 class ChildEnded(Exception):
-    """The process exited, or was ended for taking too long. The message says which."""
+    """The process exited or was killed. The message says why."""
 
 
 class ChildTimedOut(ChildEnded):
-    """A call took too long, and the process was ended."""
+    """A call timed out, and the process was killed."""
 
 
 class ChildFault(RuntimeError):
-    """A call raised an exception that nothing was ready for. Its argument tells it in one line."""
+    """A call raised an unexpected exception. `args[0]` is a one-line summary."""
 
 
 class Child:
-    """A new process, which ends at `close`, or else with this one.
+    """A child process, which ends at `close` or when its parent ends.
 
     Args:
-        copy: Where it works; None for this process's working folder.
-        variables: Environment variables for it, on top of this process's.
-        modules: What it imports before the first call's clock runs.
-        quiet: Whether what it prints is dropped. Otherwise that goes to this process's stderr.
-        may_fork: Whether it may be a fork, which is quick to start. A fork has imported NumPy
-            before it gets its variables.
+        copy: The working copy to run in; None for the parent's working folder.
+        variables: Environment variables to add to the parent's.
+        modules: Modules to import before any timeout starts.
+        quiet: Whether to drop the child's output, instead of sending it to the parent's stderr.
+        may_fork: Whether to allow a fork, which starts quickly but has already imported NumPy
+            when `variables` are set.
     """
 
     def __init__(
@@ -60,8 +60,8 @@ class Child:
         environment = {**python_variables(), "MPLBACKEND": "Agg", **(variables or {})}
         environment |= self.offspring.variables
         self._process: ProcessGroup | fork_server.Fork
-        with open(os.devnull, "wb") as nowhere:
-            stderr = nowhere.fileno() if quiet else 2
+        with open(os.devnull, "wb") as devnull:
+            stderr = devnull.fileno() if quiet else 2
             if may_fork and fork_server.AVAILABLE:
                 self._process = fork_server.Fork(modules, stderr)
             else:
@@ -75,37 +75,37 @@ class Child:
         self.step: Any = None
         """The name of the latest step that the child began."""
         self.seconds = 0.0
-        """How long the latest call took there, without its way through the pipes."""
+        """How long the latest call took in the child, excluding time in the pipes."""
         self.closed = threading.Event()
         self.ended_because: str | None = None
-        self._owner, self._settled = os.getpid(), False
+        self._owner, self._started = os.getpid(), False
         self._calling, self._closing = threading.Lock(), threading.Lock()
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self._read_messages, daemon=True).start()
         folder = str(copy.working_folder) if copy else os.getcwd()
         linked_copy = str(copy.root) if copy and copy.snapshot.mirrored else None
-        surroundings = folder, environment, _search_path(copy), modules, linked_copy
-        self._send((serving.settle_in, surroundings))
+        arguments = folder, environment, _search_path(copy), modules, linked_copy
+        self._send((serving.set_up, arguments))
 
     @property
     def is_open(self) -> bool:
-        """Whether it takes calls. In a fork of the process that started it, it does not."""
+        """Whether the child accepts calls. False in a fork of the parent."""
         return not self.closed.is_set() and self._owner == os.getpid()
 
     def call(
         self, function: Callable[..., Answer], *arguments: Any, timeout: float = math.inf
     ) -> Answer:
-        """Call one of our functions there. If it takes longer than `timeout`, end the process."""
+        """Call a war-env function in the child. Kill the child after `timeout` seconds."""
         if not self.is_open:
             raise ChildEnded(self.ended_because or "lost its process")
         warned: list[str] = []
         with self._calling:
             try:
-                if not self._settled:
+                if not self._started:
                     self._wait_for_start()
                 self._send((function, arguments))
                 kind, content = self._receive(timeout, warned)
-            except BaseException:  # Ctrl-C too: the answer would be taken for the next call's.
+            except BaseException:  # Ctrl-C too: the next call would receive this call's answer.
                 self.close()
                 raise
         for text in warned:
@@ -121,12 +121,12 @@ class Child:
         return answer
 
     def end_because(self, reason: str) -> None:
-        """End it from any thread. A call under way then raises `ChildEnded(reason)`."""
+        """Kill the child, from any thread. A pending call raises `ChildEnded(reason)`."""
         self.ended_because = self.ended_because or reason
         self.close()
 
     def close(self, *, gently: bool = False) -> None:
-        """End it. `gently` first lets an idle one exit by itself, and so close its files."""
+        """Kill the child. `gently` first lets an idle child exit, so that it flushes its files."""
         if self._owner != os.getpid():
             return
         with self._closing:
@@ -145,7 +145,7 @@ class Child:
                     self._process.stdin.close()
 
     def _wait_for_start(self) -> None:
-        """No user's code has run yet, so a failure here is not theirs."""
+        """No user code has run yet, so a failure here is not blamed on the user."""
         try:
             kind, content = self._receive(math.inf, [])
         except ChildEnded as ending:
@@ -153,12 +153,12 @@ class Child:
         if kind != "answer":
             raise ChildProcessError(f"cannot start a process for users' code: {content[0]}")
         self.offspring.adopt(content[0])
-        self._settled = True
+        self._started = True
 
     def _send(self, call: Any) -> None:
         assert self._process.stdin
         content = pickle.dumps(call)
-        with contextlib.suppress(OSError, ValueError):  # It has ended, which `_receive` tells.
+        with contextlib.suppress(OSError, ValueError):  # `_receive` reports a dead child.
             self._process.stdin.write(content)
             self._process.stdin.flush()
 
@@ -169,7 +169,7 @@ class Child:
             try:
                 kind, content = self._messages.get(timeout=0.05)
             except queue.Empty:
-                # Its pipe may stay open after it has exited, in a process that it started.
+                # Poll, since a descendant may hold the pipe open after the child has exited.
                 if (status := self._process.exit_status(0)) is not None:
                     raise ChildEnded(self.ended_because or f"exited with status {status}") from None
                 if time.monotonic() > deadline:
@@ -183,7 +183,7 @@ class Child:
             else:
                 return kind, content
 
-    def _listen(self) -> None:
+    def _read_messages(self) -> None:
         assert self._process.stdout
         with self._process.stdout as pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
             while True:
@@ -191,7 +191,7 @@ class Child:
 
 
 def _search_path(copy: WorkingCopy | None) -> list[str]:
-    """`sys.path`. A hand-in does not look for modules in the teacher's working folder."""
+    """The child's `sys.path`. For a hand-in, it omits the teacher's working folder."""
     path = [os.path.abspath(entry) if entry else "" for entry in sys.path]
     if copy and not copy.snapshot.mirrored:
         return path[1:] if path[:1] == [os.getcwd()] else path

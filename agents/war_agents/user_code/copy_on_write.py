@@ -1,9 +1,9 @@
-"""Keeping writes inside a working copy, although its links lead out of it.
+"""Keeping writes inside a working copy, although its symlinks point outside.
 
-`folders` links to what lies around a copied folder, so that `../data/table.csv` is found. Before
-Python changes anything through such a link, or goes into one, the link is replaced by a copy.
+`folders` symlinks the surroundings of a copied folder, so that `../data/table.csv` is found. Before
+Python writes through such a link, or changes directory into one, the link is replaced by a copy.
 
-An audited script's Python imports this file too, so it uses nothing but the standard library.
+Audited scripts import this file too, so it uses only the standard library.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-# The audit events that change files, with the places of their arguments that name those files.
+# The audit events that change files, each with the positions of its path arguments.
 _CHANGES = {
     "open": (0,),
     "os.chdir": (0,),
@@ -33,37 +33,37 @@ _CHANGES = {
 }
 
 real_path = os.path.realpath
-"""As it is before `guard` replaces it."""
+"""The original function, which `guard` replaces."""
 
 
 def guard(copy: str) -> None:
-    """From now on, in this process. `copy` is the real path of the folder that holds the links."""
+    """Turn on copy-on-write in this process. `copy` is the working copy's real path."""
     # A process may import this file under two names, and two guards would undo each other's work.
     if hasattr(sys, "_war_copy_on_write"):
         return
     this_thread = vars(sys)["_war_copy_on_write"] = threading.local()
 
     def realpath(path: Any, **keywords: Any) -> Any:
-        """`Path.resolve` would follow a link out. The copy has a way to the same place."""
+        """Keep `Path.resolve` inside the copy: map a link's outside target to its mirror."""
         real = real_path(path, **keywords)
         if isinstance(real, str) and _leads_out(os.path.abspath(path), real, copy):
             return os.path.join(copy, mirror(Path(real)))
         return real
 
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+    def audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _CHANGES or getattr(this_thread, "is_copying", False):
             return
         if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
             return
         this_thread.is_copying = True
         try:
-            for path in (arguments[place] for place in _CHANGES[event]):
+            for path in (arguments[index] for index in _CHANGES[event]):
                 if not isinstance(path, int):  # Not a descriptor.
                     _copy_links_along(Path(os.fsdecode(path)).absolute(), copy)
         finally:
             this_thread.is_copying = False
 
-    sys.addaudithook(hear)
+    sys.addaudithook(audit_hook)
     vars(os.path)["realpath"] = realpath
 
 
@@ -89,7 +89,7 @@ def _copy_links_along(path: Path, copy: str) -> None:
 
 
 def _replace_link(link: str, target: str) -> None:
-    """A folder becomes a folder of links, so only what is written to is ever copied."""
+    """A folder becomes a folder of links, so only files that are written get copied."""
     os.unlink(link)
     if os.path.isdir(target):
         os.mkdir(link)

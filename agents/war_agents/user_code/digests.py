@@ -1,4 +1,4 @@
-"""What an agent is made of, as digests that are the same in every run.
+"""Digests of an agent's code and data, which are the same in every run.
 
 Stored checkpoints hold these digests, so what goes into them must not change.
 """
@@ -20,27 +20,27 @@ from war_env import Agent
 from war_env.agent import agent_name
 from war_env.failures import is_users
 
-_DEEPEST = 6
+_MAX_DEPTH = 6
 
 
 def identity(agent: Agent) -> str:
-    """An agent's name; for a user's, with a digest of its code, parameters and weights."""
+    """The agent's name and, unless it is a baseline, a digest of its code and parameters."""
     if isinstance(agent, Baseline):
         return agent.name
     if program := program_of(agent):
         return f"{program.name} ({program.digest})"
-    return f"{agent_name(agent)} ({digest_of(repr(_contents(agent, _DEEPEST, False)).encode())})"
+    return f"{agent_name(agent)} ({digest_of(repr(_contents(agent, _MAX_DEPTH, False)).encode())})"
 
 
 def digest_of_parts(agent: Agent) -> str:
-    """For an object, a digest of what `identity` leaves out: the other values that it uses."""
-    return digest_of(repr(_contents(agent, _DEEPEST, True)).encode())
+    """A digest of an agent object that also covers the values that `identity` leaves out."""
+    return digest_of(repr(_contents(agent, _MAX_DEPTH, True)).encode())
 
 
 def has_further_parts(agent: Agent) -> bool:
     """Whether an object uses any value that `identity` leaves out."""
-    plain = set(_leaves(_contents(agent, _DEEPEST, thorough=False)))
-    thorough = set(_leaves(_contents(agent, _DEEPEST, thorough=True)))
+    plain = set(_leaves(_contents(agent, _MAX_DEPTH, thorough=False)))
+    thorough = set(_leaves(_contents(agent, _MAX_DEPTH, thorough=True)))
     return bool(thorough - plain - {"None"})
 
 
@@ -53,7 +53,7 @@ def _leaves(contents: Any) -> Iterator[str]:
 
 
 def _contents(value: Any, depth: int, thorough: bool) -> Any:
-    """What defines a value, without the addresses and ids that a pickle or a repr would hold."""
+    """A value's contents as nested lists, without the addresses that a pickle or repr holds."""
     if value is None or isinstance(value, str | bytes | int | float | np.generic):
         return str(value)
     if isinstance(value, np.ndarray):
@@ -112,7 +112,7 @@ def _further_parts(value: Any) -> Iterator[Any]:
 
 
 def _names_in(code: types.CodeType) -> Iterator[str]:
-    """Those in comprehensions and inner functions too."""
+    """The names that `code` uses, including in comprehensions and inner functions."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
@@ -120,11 +120,11 @@ def _names_in(code: types.CodeType) -> Iterator[str]:
 
 
 def _source(code: Any) -> str:
-    """The project's own code is left out, so that a run can resume under a later release."""
+    """Source text. war-env's own is left out, so that a run can resume under a later release."""
     if str(code.__module__).partition(".")[0] in ("war_env", "war_agents"):
         return ""
     try:
-        if inspect.isclass(code):  # One that was sent by value has its source only in its module.
+        if inspect.isclass(code):  # A class pickled by value has its source only in its module.
             importlib.import_module(code.__module__)
         return inspect.getsource(code)
     except (ImportError, OSError, TypeError):

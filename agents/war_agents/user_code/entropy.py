@@ -1,7 +1,7 @@
-"""Making all chance follow from a seed, in a process that runs nothing but one user's program.
+"""Deriving all randomness from one seed, in a process that runs only one user's program.
 
 Seeding the global generators is not enough: `np.random.default_rng()`, `random.Random()` and
-`random.seed()` ask the system. Here they get numbers that follow from the seed too.
+`random.seed()` take entropy from the OS. They are patched to take it from the seed.
 """
 
 import functools
@@ -25,7 +25,7 @@ _latest_seed = 0
 def seed_everything(seed: int) -> None:
     global _latest_seed
     _latest_seed = seed
-    _replace_the_systems_entropy()
+    _replace_os_entropy()
     _entropy.seed(derive(seed, "entropy"))
     seed_python_and_numpy(seed)
     if torch := sys.modules.get("torch"):
@@ -33,23 +33,23 @@ def seed_everything(seed: int) -> None:
 
 
 @functools.cache
-def _replace_the_systems_entropy() -> None:
-    plain_seed = random.Random.seed
+def _replace_os_entropy() -> None:
+    original_seed = random.Random.seed
 
     def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        plain_seed(self, _entropy.getrandbits(128) if a is None else a, version)
+        original_seed(self, _entropy.getrandbits(128) if a is None else a, version)
 
     random.Random.seed = seed  # type: ignore[method-assign]
     random.seed = random.seed.__self__.seed  # type: ignore[attr-defined]
     vars(np.random.bit_generator)["randbits"] = _entropy.getrandbits
-    if hasattr(os, "register_at_fork"):  # Or the program's own workers would all draw alike.
-        os.register_at_fork(after_in_child=functools.partial(plain_seed, _entropy))
+    if hasattr(os, "register_at_fork"):  # Or the program's workers would draw the same numbers.
+        os.register_at_fork(after_in_child=functools.partial(original_seed, _entropy))
     if "torch" not in sys.modules:
         sys.meta_path.insert(0, _SeedsTorch())
 
 
 class _SeedsTorch(importlib.abc.MetaPathFinder):
-    """Seeds torch once it is imported. To import it ahead would cost every program seconds."""
+    """Seeds torch when it is imported. Importing it up front would cost every program seconds."""
 
     _is_searching = False
 

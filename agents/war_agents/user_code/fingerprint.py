@@ -1,8 +1,8 @@
-"""Telling whether an agent still plays as it did: in an earlier run, or on another machine.
+"""Checking that an agent is the same as in an earlier run, or on another machine.
 
-Its code and the files that it reads tell most of it. But a library's compiled code can open a file
-without Python seeing it, and an agent may read the environment. So copies of the agent also play a
-few fixed deals, the *probes*, and their actions are compared.
+Digests of its code and of the files that it reads catch most changes. But compiled code can open a
+file unseen by Python, and an agent may read environment variables. So copies of the agent also play
+a few fixed deals, the *probes*, and their actions are compared.
 """
 
 import contextlib
@@ -35,15 +35,15 @@ _DEALS, _MOST_STEPS, _MOST_TRIES = 128, 500, 6
 @dataclass(frozen=True)
 class Fingerprint:
     sources: str
-    """A digest of the user's modules that it imports or, for an object, of the values it uses."""
+    """A digest of the user modules that the agent imports or, for an object, the values it uses."""
     has_sources: bool
     """Whether there are any such modules or values."""
     actions: tuple[str, ...]
-    """The digests of its actions: one, unless it has chance that no seed controls."""
+    """The distinct digests of the probes' actions: one, unless some randomness is unseeded."""
     files: Mapping[str, str]
-    """The digests of the files that it read, but for its own file and those modules."""
+    """The digests of the files that the agent read, except its own file and those modules."""
     named_files: Mapping[str, str]
-    """The digests of the other files that its code names. They count where the probes cannot."""
+    """The digests of other files named in its code, which catch changes that the probes miss."""
 
     def plays_like(self, actions: Iterable[str]) -> bool:
         """Whether the probes could have come from one agent."""
@@ -52,19 +52,19 @@ class Fingerprint:
 
     @property
     def data(self) -> set[str]:
-        """The digests of what it reads, wherever that lies."""
+        """The digests of the files that the agent reads, whatever their paths."""
         return set(self.files.values()) - {MISSING}
 
 
 def fingerprint_of(
     agent: Agent, rules: Rules, generators: BorrowedGenerators
 ) -> Fingerprint | None:
-    """None for a baseline, which its name tells."""
+    """None for a baseline, whose name identifies it."""
     if isinstance(agent, Baseline):
         return None
     first_actions, files_read = _probe(agent, rules, generators)
     actions = {first_actions, _probe(agent, rules, generators)[0]}
-    if len(actions) > 1:  # It may vary only now and then. More tries show that.
+    if len(actions) > 1:  # The actions may vary only rarely, so collect more samples.
         actions |= {_probe(agent, rules, generators)[0] for _ in range(2, _MOST_TRIES)}
 
     program, code, named = program_of(agent), set(), {}
@@ -90,7 +90,7 @@ def digests_now(agent: Agent, names: Iterable[str]) -> dict[str, str]:
 
 
 def _names_in(program: Program, helpers: list[bytes]) -> list[str]:
-    """Each string in its code, as a path from the working folder, and as one from its file."""
+    """Each string in the code, as a path relative to the working folder and to the program."""
     own = [] if program.kind == "model" else python_sources(program.content, program.place)
     strings = [text for text in strings_in([*own, *helpers]) if text.isprintable()]
     if program.folder or program.kind == "module":
@@ -105,10 +105,10 @@ def _names_in(program: Program, helpers: list[bytes]) -> list[str]:
 def _probe(
     agent: Agent, rules: Rules, generators: BorrowedGenerators
 ) -> tuple[str, dict[str, str]]:
-    """A digest of a copy's actions, and those of the files that it read. It leaves no trace."""
+    """Digests of the actions and of the files read. A copy plays, so the agent is unchanged."""
     if isinstance(agent, ProcessAgent):
-        with contextlib.suppress(AgentError), contextlib.closing(agent.afresh(seed=0)) as twin:
-            return _actions_of(twin, rules), twin.opened_files()
+        with contextlib.suppress(AgentError), contextlib.closing(agent.fresh_copy(seed=0)) as clone:
+            return _actions_of(clone, rules), clone.opened_files()
         return "not loaded", {}
     with contextlib.suppress(Exception):  # Not everything can be copied.
         agent = copy.deepcopy(agent)
@@ -124,7 +124,7 @@ def _actions_of(agent: Agent, rules: Rules) -> str:
         if next(steps) >= _MOST_STEPS:
             raise CancelledError
 
-    # An agent that fails is known by its actions so far. The duel itself reports the failure.
+    # If the agent fails, its actions so far count. The duel itself reports the failure.
     with contextlib.suppress(AgentError, CancelledError):
         play_deals(recorded, BASELINES["slot0"], rules, 0, range(_DEALS), 0.5, heartbeat)
     return recorded.actions.hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Copies of a user's folders, for code that we run for our own ends."""
+"""Copies of a user's folders, so that tournaments and audits cannot change the originals."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ from war_env.support.checks import InputError
 MOST_FILES, MOST_BYTES = 20_000, 500_000_000
 
 _LEFT_OUT = {".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
-# Scripts ask git for their commit, so its folder must still be found.
+# Linked, not left out, since scripts ask git for their commit.
 _LINKED = {".git", ".hg", ".svn", "node_modules"}
 _SIGNS_OF_A_PROJECT = (".git", "pyproject.toml", "setup.py")
 _SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
@@ -22,11 +22,11 @@ _BYTES_OF_AN_EMPTY_FILE = 4096
 
 
 class Snapshot:
-    """Files that stay as they are, in the folder `root`. Each process works in a copy of them.
+    """A fixed set of files in the folder `root`. Each process works in its own copy.
 
     Args:
-        root: Under `mirrored`, it stands for the whole file system. Otherwise it is a hand-in.
-        working_folder: Where a process works, by its original path.
+        root: A mirror of the file system's root if `mirrored` is given; otherwise a hand-in.
+        working_folder: The original path of the folder that a process works in.
         mirrored: The user's folders that `root` holds.
     """
 
@@ -36,7 +36,7 @@ class Snapshot:
 
     @contextlib.contextmanager
     def working_copy(self) -> Iterator["WorkingCopy"]:
-        """A copy of the user's folders may be large, so one that nobody wrote to is used again."""
+        """Copies can be large, so an unmodified copy is reused."""
         try:
             copy = self._spare.pop()
         except IndexError:
@@ -50,7 +50,7 @@ class Snapshot:
                 copy.remove()
 
     def place_of(self, original: Path) -> Path | None:
-        """A path's place in `root`; None if it was not copied."""
+        """A path's location relative to `root`; None if it was not copied."""
         if not self.mirrored:
             return original.relative_to(self.root) if original.is_relative_to(self.root) else None
         path = (
@@ -67,7 +67,7 @@ class Snapshot:
 
 
 class WorkingCopy:
-    """One process's copy of a snapshot, in `root`, and its folder for `temporary` files."""
+    """One process's copy of a snapshot, in `root`, with a folder for `temporary` files."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -80,18 +80,18 @@ class WorkingCopy:
                 shutil.copytree(snapshot.root, self.root, symlinks=True)
             self.working_folder = self.path_of(snapshot.working_folder)
             self.working_folder.mkdir(parents=True, exist_ok=True)
-            self._as_copied = self.listing()
+            self._initial_listing = self.listing()
         except BaseException:
             self.remove()
             raise
 
     def path_of(self, original: str | Path) -> Path:
-        """Where one of the user's paths is in this copy. One that was not copied stays as it is."""
+        """A user's path inside this copy; the same path if it was not copied."""
         place = self.snapshot.place_of(Path(original).absolute())
         return Path(original) if place is None else self.root / place
 
     def listing(self) -> dict[str, tuple[int, int]]:
-        """The size and the time of each file, and the name of each folder."""
+        """The size and modification time (ns) of each file, by path. Folders have (0, 0)."""
         found, waiting = {}, [str(self._folder)]
         while waiting:
             with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
@@ -106,15 +106,15 @@ class WorkingCopy:
 
     def bytes_written(self) -> int:
         """The size of the files that are new, or have changed."""
-        written = self.listing().items() - self._as_copied.items()
+        written = self.listing().items() - self._initial_listing.items()
         return sum(max(size, _BYTES_OF_AN_EMPTY_FILE) for _, (size, _) in written)
 
     def clear_for_reuse(self) -> bool:
-        """Remove the temporary files, and tell whether it is then as it was copied."""
+        """Remove the temporary files, and return whether the copy is otherwise unmodified."""
         with contextlib.suppress(OSError):
             shutil.rmtree(self.temporary)
             self.temporary.mkdir()
-        return self.listing() == self._as_copied
+        return self.listing() == self._initial_listing
 
     def remove(self) -> None:
         self._scratch.cleanup()
@@ -122,11 +122,11 @@ class WorkingCopy:
 
 @contextlib.contextmanager
 def snapshot_of(files: Iterable[Path] = ()) -> Iterator[Snapshot]:
-    """The working folder and the folders of these files, as they are now.
+    """Take a snapshot of the working folder and of the folders of `files`.
 
-    Each keeps its whole path, and what lies around it is linked to, so that relative paths lead
-    where they did. Compiled code writes through a link unseen, as `torch.save` does. So the whole
-    project around each folder is copied, if that fits within the limits.
+    Each folder keeps its full path and its surroundings are symlinked, so relative paths still
+    work. Compiled code such as `torch.save` writes through links undetected, so the whole project
+    around each folder is copied if it fits within the limits.
     """
     own_files = (file.absolute() for file in files if file.exists() and is_users(str(file)))
     folders = {Path.cwd(), *(file.parent.resolve() for file in own_files)}
@@ -144,7 +144,7 @@ def snapshot_of(files: Iterable[Path] = ()) -> Iterator[Snapshot]:
                     (root / mirror(path)).mkdir(parents=True, exist_ok=True)
                 else:
                     shutil.copy2(path, root / mirror(path))
-            except (FileNotFoundError, PermissionError):  # The code then meets the same error.
+            except (FileNotFoundError, PermissionError):  # User code then gets the same error.
                 to_link.append(path)
         for path in to_link:
             _link(root, path, outermost)
@@ -165,7 +165,7 @@ def _outermost(folders: set[Path]) -> list[Path]:
 
 
 def _contents_of(folders: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """What to copy, each folder before its files, and what to link to. It stops at a limit."""
+    """The paths to copy, parents first, and the paths to link. Raises if there is too much."""
     around = {parent for folder in folders for parent in folder.parents}
     to_link = [path for parent in around for path in _entries(parent) if path not in around]
     always_copied = {*folders, Path.cwd(), *Path.cwd().parents}
@@ -206,7 +206,7 @@ def _is_copied(path: Path) -> bool:
 
 
 def _link(root: Path, path: Path, copied: Sequence[Path]) -> None:
-    """One of the user's own links leads to the copy of its target, if there is one."""
+    """Link to `path`. A user's own symlink points to the copy of its target, if there is one."""
     link, target = root / mirror(path), Path(os.path.realpath(path))
     if target != path and any(target.is_relative_to(folder) for folder in copied):
         target = Path(os.path.relpath(root / mirror(target), link.parent))

@@ -1,7 +1,7 @@
-"""Starting a child in milliseconds, as a fork of a server in which no user's code ever runs.
+"""Starting a child in milliseconds, by forking a server that never runs user code.
 
 A new Python takes half a second, which a class of 300 would pay 600 times. The fork server of
-`multiprocessing` will not do: it runs the caller's own script again in each child.
+`multiprocessing` is unsuitable: it reruns the caller's script in each child.
 """
 
 import atexit
@@ -15,37 +15,37 @@ import sys
 import threading
 
 from war_agents.user_code.process_group import python_command, python_variables
-from war_agents.user_code.serving import import_ahead, serve
+from war_agents.user_code.serving import preload, serve
 
-# Forking is unsafe on macOS, and Windows has none.
+# Forking is unsafe on macOS, and impossible on Windows.
 AVAILABLE = sys.platform == "linux" and hasattr(os, "fork")
 
-# For each of our processes and each list of modules, a server that has imported those.
+# One server for each pair of a parent's pid and the modules to preload.
 _servers: dict[tuple[int, tuple[str, ...]], tuple["subprocess.Popen[bytes]", socket.socket]] = {}
 _lock = threading.Lock()
 
 
 class Fork:
-    """A child that runs `serve`, and is used like a `ProcessGroup`. `stderr` is a descriptor."""
+    """A child that runs `serve`, with `ProcessGroup`'s interface. `stderr` is a descriptor."""
 
     def __init__(self, modules: tuple[str, ...], stderr: int) -> None:
-        (its_stdin, stdin), (stdout, its_stdout) = os.pipe(), os.pipe()
+        (child_stdin, stdin), (stdout, child_stdout) = os.pipe(), os.pipe()
         self.stdin, self.stdout = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb")
         self._to_watcher, watchers_end = socket.socketpair()
         self._status: int | None = None
         self._status_lock = threading.Lock()
         with _lock, watchers_end:
-            descriptors = [its_stdin, its_stdout, stderr, watchers_end.fileno()]
+            descriptors = [child_stdin, child_stdout, stderr, watchers_end.fileno()]
             socket.send_fds(_server(modules), [b"."], descriptors)
-        os.close(its_stdin)
-        os.close(its_stdout)
+        os.close(child_stdin)
+        os.close(child_stdout)
 
     def exit_status(self, wait: float | None = None) -> int | None:
         with self._status_lock:
             if self._status is None:
-                news = select.poll()
-                news.register(self._to_watcher, select.POLLIN)
-                if news.poll(None if wait is None else 1000 * wait):
+                poller = select.poll()
+                poller.register(self._to_watcher, select.POLLIN)
+                if poller.poll(None if wait is None else 1000 * wait):
                     self._status = int(self._to_watcher.recv(16) or -signal.SIGKILL)
             return self._status
 
@@ -57,7 +57,7 @@ class Fork:
 
 @atexit.register
 def stop_servers() -> None:
-    """Their children run on. The next `Fork` starts another server."""
+    """Running children are unaffected. The next `Fork` starts a new server."""
     with _lock:
         for key in [key for key in _servers if key[0] == os.getpid()]:
             server, requests = _servers.pop(key)
@@ -83,9 +83,9 @@ def _server(modules: tuple[str, ...]) -> socket.socket:
 
 
 def run_server(modules: tuple[str, ...]) -> None:
-    """Fork for each request on stdin, until the parent has gone."""
-    import_ahead(modules)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Forks that end are then cleared away.
+    """Fork for each request on stdin, until the parent exits."""
+    preload(modules)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Reap finished forks automatically.
     with socket.socket(fileno=os.dup(0)) as requests:
         while descriptors := socket.recv_fds(requests, 1, 4)[1]:
             if os.fork() == 0:
@@ -100,7 +100,7 @@ def _become_watcher_and_child(stdin: int, stdout: int, stderr: int, to_parent: i
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     child = os.fork()
     with contextlib.suppress(OSError):
-        os.setpgid(child, 0)  # In both, so that the group is there whichever runs first.
+        os.setpgid(child, 0)  # In both processes, so the group exists whichever runs first.
     for number, descriptor in enumerate((stdin, stdout, stderr)):
         if child == 0:
             os.dup2(descriptor, number)
@@ -113,7 +113,7 @@ def _become_watcher_and_child(stdin: int, stdout: int, stderr: int, to_parent: i
 
 
 def _watch(child: int, parent: socket.socket) -> None:
-    """Tell the parent the child's exit status. When either is done, kill the child's group."""
+    """Send the parent the child's exit status. When either ends, kill the child's group."""
 
     def kill_group() -> None:
         with contextlib.suppress(OSError):

@@ -19,7 +19,7 @@ from war_env.agent import Player, agent_name
 from war_env.support.seeds import derive
 
 _SECONDS_FOR_A_LAST_CALL = 2
-# Taken now, since beginners write `random.seed = 42`.
+# Saved at import, since beginners write `random.seed = 42`.
 _seed_python, _seed_numpy = random.seed, np.random.seed
 
 
@@ -29,17 +29,17 @@ def seed_python_and_numpy(seed: int) -> None:
 
 
 def torch_seed(seed: int) -> int:
-    """With NumPy's seed, torch would draw NumPy's numbers."""
+    """A separate seed: given NumPy's, torch would draw the same numbers as NumPy."""
     return derive(seed, "torch")
 
 
 class BorrowedGenerators:
-    """The caller's generators. A run seeds them for each call, and `close` restores them."""
+    """The caller's global generators. A run seeds them for each call; `close` restores them."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._restore: list[Callable[[], object]] = []
-        self._of_torch: list[Any] = []
+        self._torch_generators: list[Any] = []
         self._is_closed = False
 
     @contextlib.contextmanager
@@ -51,12 +51,12 @@ class BorrowedGenerators:
             if not self._restore:
                 self._save()
             seed_python_and_numpy(seed)
-            for generator in self._of_torch:
+            for generator in self._torch_generators:
                 generator.manual_seed(torch_seed(seed))
             yield
 
     def close(self) -> None:
-        """A thread may still be in a call, and may be stuck there."""
+        """Wait only briefly for a call in progress, since it may be stuck."""
         self._is_closed = True
         if self._lock.acquire(timeout=_SECONDS_FOR_A_LAST_CALL):
             self._lock.release()
@@ -65,16 +65,19 @@ class BorrowedGenerators:
 
     def _save(self) -> None:
         if torch := sys.modules.get("torch"):
-            self._of_torch = [torch.default_generator, *torch.cuda.default_generators]
+            self._torch_generators = [torch.default_generator, *torch.cuda.default_generators]
         self._restore = [
             functools.partial(random.setstate, random.getstate()),
             functools.partial(np.random.set_state, np.random.get_state(False)),  # noqa: NPY002
-            *(functools.partial(each.set_state, each.get_state()) for each in self._of_torch),
+            *(
+                functools.partial(each.set_state, each.get_state())
+                for each in self._torch_generators
+            ),
         ]
 
 
 class SeededAgent:
-    """A user's agent in this process. What it draws follows from `seed`, on whichever thread."""
+    """A user's agent in this process, whose draws depend only on `seed`, on any thread."""
 
     def __init__(
         self, agent: Agent, generators: BorrowedGenerators, seed: int, tracks_files: bool
@@ -93,6 +96,6 @@ class SeededAgent:
         return Usage(files=self._opened.digests()) if self._opened else Usage()
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        noting = self._opened.on_this_thread() if self._opened else contextlib.nullcontext()
-        with self._generators.seeded(next(self._seeds)), noting:
+        tracking = self._opened.on_this_thread() if self._opened else contextlib.nullcontext()
+        with self._generators.seeded(next(self._seeds)), tracking:
             return function(*arguments)

@@ -1,4 +1,4 @@
-"""Making a hand-in's own modules win over any others of the same name."""
+"""Giving a hand-in's modules priority over other modules of the same name."""
 
 import pkgutil
 import sys
@@ -8,20 +8,20 @@ from pathlib import Path
 from war_agents.user_code.program import Program
 from war_env.failures import is_users
 
-# The calls that reach this process name these, so a hand-in's copy of one cannot take its place.
+# Pickled calls from the parent refer to these, so a hand-in must not shadow them.
 _NEEDED_HERE = ("numpy", "war_env", "war_agents", "war_experiments")
 
 
 def put_own_modules_first(program: Program, hand_in: Path) -> None:
-    """Before the teacher's modules, and before those that this process has imported for itself.
+    """Let the hand-in shadow the teacher's modules, and modules that are already imported.
 
-    The folders around the file count too, so src/strategy.py finds src.helper, as in an editor.
+    The script's parent folders count too, so src/strategy.py finds src.helper, as in an editor.
     """
     script = Path(program.place)
     folders = [str(folder) for folder in script.parents if folder.is_relative_to(hand_in)]
     sys.path[:0] = folders
     for package in {file.parent for folder in folders for file in Path(folder).glob("*/*.py")}:
-        # Without an __init__.py, a folder would lose to the teacher's module of its name.
+        # Without an __init__.py, the folder would lose to a teacher's module of the same name.
         found = package.name.isidentifier() and PathFinder.find_spec(package.name)
         origin = Path(found.origin) if found and found.origin else hand_in
         if is_users(str(origin)) and not origin.is_relative_to(hand_in):

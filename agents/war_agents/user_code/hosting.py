@@ -1,4 +1,4 @@
-"""What a `ProcessAgent` calls in its process. The state here is that process's one agent."""
+"""The functions that a `ProcessAgent` calls in its child. The globals hold the child's agent."""
 
 import atexit
 import pickle
@@ -60,17 +60,17 @@ class NamedAgent:
 
 _hosted: NamedAgent
 _opened: OpenedFiles
-_as_loaded: State | None = None
+_state_when_loaded: State | None = None
 _written_when_loaded: object = None
 _players: dict[int, Player] = {}
 
 
 def has_own_start(agent: Agent) -> bool:
-    """Whether the user wrote its `start`. A function, a network or a model has one of ours."""
+    """Whether the user wrote `start`. Functions, networks and models get war-env's."""
     return not type(agent).__module__.startswith(("war_env.", "war_agents."))
 
 
-def note_opened_files(copy: str | None, originals: str | None) -> None:
+def track_opened_files(copy: str | None, originals: str | None) -> None:
     global _opened
     _opened = OpenedFiles(copy, originals)
     _opened.in_the_whole_process()
@@ -107,19 +107,22 @@ def _host(program: Program, agent: Agent, cells: CellsNotRun) -> Loaded:
 
 
 def remember_state() -> None:
-    global _as_loaded, _written_when_loaded
+    global _state_when_loaded, _written_when_loaded
     _written_when_loaded = _opened.written()
-    seed_everything(0)  # The global generators may be among its values, and are seeded anyway.
-    _as_loaded = state_of(_hosted.agent)
+    seed_everything(0)  # The state may include the global generators, which each chunk reseeds.
+    _state_when_loaded = state_of(_hosted.agent)
 
 
-def is_as_loaded() -> bool:
+def is_unchanged() -> bool:
     seed_everything(0)
-    return _as_loaded is not None and state_of(_hosted.agent, _as_loaded.size) == _as_loaded
+    return (
+        _state_when_loaded is not None
+        and state_of(_hosted.agent, _state_when_loaded.size) == _state_when_loaded
+    )
 
 
-def keeps_records() -> bool:
-    """Whether it writes files as it plays, or may do so as it ends."""
+def writes_files() -> bool:
+    """Whether the program writes files while it plays, or may do so at exit."""
     at_exit = any(value is atexit for module in users_modules() for value in vars(module).values())
     return at_exit or _opened.is_writing() or _opened.written() != _written_when_loaded
 

@@ -1,4 +1,4 @@
-"""The user's own modules that some code imports, found without running anything."""
+"""Finding the user modules that some code imports, without running it."""
 
 import ast
 import contextlib
@@ -30,12 +30,12 @@ def helpers_of(sources: Iterable[bytes | str], file: Path, root: Path) -> dict[s
 
 
 def imported_packages(sources: Iterable[str]) -> set[str]:
-    """The names of the top-level modules that these sources import, but for Python's and ours."""
+    """The top-level modules that these sources import, except the standard library and war-env."""
     return {name for source in sources for name in _imported(source, ()) if "." not in name}
 
 
 def strings_in(sources: Iterable[bytes | str]) -> set[str]:
-    """The string constants of these sources. A file that they open is often among them."""
+    """The string constants in these sources, which often include the files that they open."""
     nodes = (node for source in sources for node in ast.walk(parsed(source)))
     constants = (node.value for node in nodes if isinstance(node, ast.Constant))
     return {constant for constant in constants if isinstance(constant, str)}
@@ -52,7 +52,7 @@ def module_file(name: str) -> Path | None:
 
 
 def parsed(source: bytes | str) -> ast.Module:
-    """The source's syntax tree. It is empty if the source has an error, which running it tells."""
+    """The syntax tree; empty if the source has an error, which running it will report."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)

@@ -1,4 +1,4 @@
-"""What one process of a tournament may take, and the watch on its memory and its disk."""
+"""The resource limits of a tournament's processes, and the watch on memory and disk use."""
 
 import math
 import shutil
@@ -11,7 +11,7 @@ from war_agents.user_code.child import Child
 from war_agents.user_code.folders import WorkingCopy
 
 MOST_BYTES_WRITTEN = 500_000_000
-_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Limits:
     time_limit: float = math.inf
     """Seconds for all the calls of one duel, in all its processes together."""
     memory: float = math.inf
-    """Gigabytes, for a process and all that it starts."""
+    """Gigabytes, for a process and its descendants."""
 
     @property
     def too_slow(self) -> str:
@@ -29,33 +29,33 @@ class Limits:
 
 
 class Watch:
-    """Ends a process that takes too much memory, or that writes too much in its working copy."""
+    """Kills a process that uses too much memory, or writes too much in its working copy."""
 
     def __init__(self, child: Child, copy: WorkingCopy | None, limits: Limits) -> None:
         self._child, self._copy, self._memory = child, copy, limits.memory
-        if copy:  # It must not take the last of the disk, which the others need.
+        if copy:  # Leave disk space for the other processes.
             self._most_bytes = min(MOST_BYTES_WRITTEN, shutil.disk_usage(copy.root).free // 10)
             child.call(_limit_the_size_of_files, self._most_bytes)
         if copy or math.isfinite(limits.memory):
-            threading.Thread(target=self._keep_looking, daemon=True).start()
+            threading.Thread(target=self._keep_checking, daemon=True).start()
 
-    def look(self) -> None:
+    def check(self) -> None:
         memory = self._memory
         if math.isfinite(memory) and self._child.offspring.has_more_memory_than(memory * 1e9):
             self._child.end_because(f"used more than {memory:g} GB of memory")
         elif self._copy and self._copy.bytes_written() >= self._most_bytes:
             self._child.end_because(f"wrote more than {self._most_bytes / 1e6:.0f} MB of files")
 
-    def _keep_looking(self) -> None:
-        pause = _SECONDS_BETWEEN_LOOKS
+    def _keep_checking(self) -> None:
+        pause = _SECONDS_BETWEEN_CHECKS
         while not self._child.closed.wait(pause):
             began = time.thread_time()
-            self.look()
-            pause = max(_SECONDS_BETWEEN_LOOKS, 10 * (time.thread_time() - began))
+            self.check()
+            pause = max(_SECONDS_BETWEEN_CHECKS, 10 * (time.thread_time() - began))
 
 
 def _limit_the_size_of_files(most_bytes: int) -> None:
-    """This runs in the process. It holds between two looks, and for a file outside the copy."""
+    """Runs in the child. The OS enforces this between checks, and outside the copy too."""
     if sys.platform != "win32":
         import resource
 

@@ -22,7 +22,7 @@ def load_agent(program: Program) -> Agent:
     if program.kind == "model":
         from war_agents.sb3.models import load_model
 
-        add_to_path(Path(program.place).parent)  # Its network may be of a class beside it.
+        add_to_path(Path(program.place).parent)  # The model may need a module beside it.
         return load_model(program.content, program.name, Path(program.place))
     if program.kind == "object":
         with reporting("unpickling it"):
@@ -38,9 +38,9 @@ def load_agent(program: Program) -> Agent:
 
 
 def run_script(program: Program, what: str) -> ModuleType:
-    """Run a .py file as `python file.py` does, but for its `if __name__ == "__main__"` block.
+    """Run a .py file as `python file.py` does, but skip its `if __name__ == "__main__"` block.
 
-    `multiprocessing` runs a script in the same way, so the script's own processes can too.
+    The module is named as `multiprocessing` names a script, so the script can start workers.
     """
     source = text_of(program.content)
     module = ModuleType("__mp_main__")
@@ -48,7 +48,7 @@ def run_script(program: Program, what: str) -> ModuleType:
     sys.modules["__main__"] = sys.modules["__mp_main__"] = module
     sys.argv[:] = [program.place]
     add_to_path(Path(program.place).parent)
-    # Errors then quote the lines that ran, whatever has become of the file.
+    # Cache the source, so that errors quote the lines that ran even if the file changes.
     lines = [f"{line}\n" for line in source.split("\n")]
     linecache.cache[program.place] = (len(source), None, lines, program.place)
     with reporting(what):
@@ -57,7 +57,7 @@ def run_script(program: Program, what: str) -> ModuleType:
 
 
 def agent_in(module: ModuleType, program: Program) -> Agent:
-    """The agent that a program names. One that has no `strategy` may have just one function."""
+    """The agent that a program names. Without a `strategy`, the module's only function plays."""
     names, attribute = vars(module), program.attribute
     functions = {
         value
@@ -67,7 +67,7 @@ def agent_in(module: ModuleType, program: Program) -> Agent:
     found: Any
     if hasattr(module, attribute):
         found = getattr(module, attribute)
-    elif attribute == "strategy" and len(functions) == 1 and not _tries_to_define_it(program):
+    elif attribute == "strategy" and len(functions) == 1 and not _has_def_strategy(program):
         (found,) = functions
     else:
         hint = suggestion(attribute, [name for name in names if not name.startswith("_")])
@@ -79,12 +79,12 @@ def agent_in(module: ModuleType, program: Program) -> Agent:
         return agent_of(found)
     except (TypeError, ValueError) as error:
         raise AgentError(str(error)) from None
-    except (Exception, SystemExit) as error:  # From one of its properties, say.
+    except (Exception, SystemExit) as error:  # A property may raise, for example.
         raise error_from(error, "looking at it raised ") from error
 
 
 def agent_of(player: Any) -> Agent:
-    """Like `as_agent`, which knows nothing of Stable-Baselines3's models."""
+    """Like `as_agent`, but also accepts Stable-Baselines3 models."""
     if is_sb3_model(player):
         from war_agents.sb3.models import model_agent
 
@@ -102,7 +102,7 @@ def add_to_path(folder: Path) -> None:
     importlib.invalidate_caches()
 
 
-def _tries_to_define_it(program: Program) -> bool:
-    """As under `if __name__ == "__main__":`, or in a cell that failed."""
+def _has_def_strategy(program: Program) -> bool:
+    """Whether the source has a `def strategy`, even in a main block or in a cell that failed."""
     sources = python_sources(program.content, program.place)
     return any(re.search(r"^\s*def +strategy\b", source, re.MULTILINE) for source in sources)

@@ -1,4 +1,4 @@
-"""Running a notebook's cells in IPython's own shell, with nobody at the keyboard."""
+"""Running a notebook's cells unattended in IPython's shell, and finding the agent in it."""
 
 import contextlib
 import dataclasses
@@ -26,7 +26,7 @@ from war_env.failures import error_from, reporting
 _SKIP_TAG = "skip-execution"
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 _OTHER_PROGRAMS = ("script", "sh", "bash", "cmd", "perl", "ruby", "python", "python2", "python3")
-# What a cell gets to stop in, once it is interrupted. After that, its process is ended.
+# How long an interrupted cell has to stop before its process is killed.
 _SECONDS_TO_STOP = 3
 
 
@@ -47,7 +47,7 @@ def load_notebook(
     except AgentError as missing:
         if not failures:
             raise
-        # The cell that should have defined it is the likeliest cause; else the first that failed.
+        # Blame the first failed cell that mentions the agent, or else the first failed cell.
         suspects = [cell for cell in failures if program.attribute in cell.source] or list(failures)
         cause = failures[suspects[0]]
         error = AgentError(f"{missing}; {cause}")
@@ -68,7 +68,7 @@ def _written_agent(notebook: Program, file: Path) -> Agent:
 
 
 class _CellNames(CachingCompiler):  # type: ignore[misc]
-    """Gives each cell's code the name that errors are to show."""
+    """Gives each cell's code the file name that errors show."""
 
     cell_name = ""
 
@@ -77,19 +77,19 @@ class _CellNames(CachingCompiler):  # type: ignore[misc]
 
 
 class NotebookShell(InteractiveShell):  # type: ignore[misc]
-    """It runs no shell lines, installs nothing, opens no window and writes no history."""
+    """A shell that skips shell commands and installs, opens no window and writes no history."""
 
     def __init__(self) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
         super().__init__(config=config, display_page=True, compiler_class=_CellNames)
-        self.compile.reset_compiler_flags()  # Or an open bracket is only "incomplete input".
+        self.compile.reset_compiler_flags()  # Or an unclosed bracket is just "incomplete input".
         self._error: BaseException | None = None
 
     def system(self, cmd: str) -> None:
-        """A line such as `!pip install numpy`."""
+        """Ignore a line such as `!pip install numpy`."""
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList | str:
-        """A line such as `listing = !ls`."""
+        """Give empty output to a line such as `listing = !ls`."""
         return SList() if split else ""
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
@@ -103,7 +103,7 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
         return super().run_cell_magic(magic_name, line, cell)
 
     def safe_execfile_ipy(self, fname: str, *_: Any, **__: Any) -> None:
-        """A line such as `%run helper.ipynb`. IPython's own way needs nbformat."""
+        """Run a line such as `%run helper.ipynb`. IPython's version needs nbformat."""
         file, caller = Path(fname), self.compile.cell_name
         for cell in code_cells(file.read_bytes()):
             self.compile.cell_name = f"{file.name}, {cell.name}"
@@ -112,15 +112,15 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
         self.compile.cell_name = caller
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
-        """A line such as `%matplotlib inline`. Plots stay with the backend that has no window."""
+        """Ignore a line such as `%matplotlib inline`, and keep the windowless backend."""
         return None, "agg"
 
     def ask_exit(self) -> None:
-        """A call of `exit()`."""
+        """Handle a call of `exit()`."""
         raise SystemExit
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """Every error comes here, even one that a magic such as `%%capture` would hide."""
+        """Record the first error, even one that a magic such as `%%capture` would hide."""
         self._error = self._error or sys.exception()
 
     showsyntaxerror = showindentationerror = showtraceback
@@ -128,7 +128,7 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
     def run_notebook(
         self, program: Program, cell_seconds: float, left_out: Mapping[int, str]
     ) -> tuple[dict[Cell, AgentError], tuple[int, ...]]:
-        """Return why each cell that failed did so, and the numbers of the tagged cells."""
+        """Return the error of each failed cell, and the numbers of the cells tagged to skip."""
         cells = code_cells(program.content)
         tagged = tuple(cell.number for cell in cells if _SKIP_TAG in cell.tags)
         failures = {}
@@ -145,7 +145,8 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
     def _run(self, cell: Cell, notebook: str, seconds: float) -> AgentError | None:
         self.compile.cell_name, self._error = f"{notebook}, {cell.name}", None
         with _interrupted_after(seconds) as interrupted:
-            raised = self.run_cell(cell.source).error_in_exec  # A debugger's quitting is only here.
+            # Quitting a debugger bypasses `showtraceback`, and shows only in the result.
+            raised = self.run_cell(cell.source).error_in_exec
             self._error = self._error or raised
         if interrupted.is_set():
             return AgentError(f"{cell.name} was stopped after {seconds:g} s")
@@ -154,7 +155,7 @@ class NotebookShell(InteractiveShell):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def _interrupted_after(seconds: float) -> Iterator[threading.Event]:
-    """Press Jupyter's stop button after so long. The event tells whether that happened."""
+    """Send SIGINT after `seconds`, like Jupyter's stop button. The event is set if it fired."""
     interrupted = threading.Event()
 
     def interrupt() -> None:

@@ -1,4 +1,4 @@
-"""The processes that a user's code has started, even those that have left its process group."""
+"""The descendants of a process, including those that have left its process group."""
 
 import contextlib
 import secrets
@@ -8,9 +8,9 @@ import psutil
 
 
 class Offspring:
-    """Make one before a process starts, and add `variables` to that process's environment.
+    """Create this before starting a process, and add `variables` to the process's environment.
 
-    A process is offspring if its parent is, or if it has inherited those variables.
+    A process counts as a descendant if its parent does, or if it has inherited those variables.
     """
 
     def __init__(self) -> None:
@@ -21,12 +21,12 @@ class Offspring:
         self._lock = threading.Lock()
 
     def adopt(self, pid: int) -> None:
-        """The first process. A fork does not show the variables that it was given."""
+        """Add the root process by its id, since psutil cannot see the variables set in a fork."""
         with self._lock, contextlib.suppress(psutil.Error):
             self._found = {pid: psutil.Process(pid)} | self._found
 
     def has_more_memory_than(self, limit: float) -> bool:
-        """In bytes. Pages that forks share are not counted again, which is slower to find out."""
+        """`limit` is in bytes. Counting shared pages once is slow, so a quick sum comes first."""
         processes = self._running()
         if sum(map(_memory_of, processes)) <= limit:
             return False
@@ -36,7 +36,7 @@ class Offspring:
     def kill(self) -> None:
         for process in self._running():
             with contextlib.suppress(psutil.Error):
-                process.kill()  # psutil sees to it that the id is still this process's.
+                process.kill()  # psutil checks that the pid has not been reused.
 
     def _running(self) -> list[psutil.Process]:
         with self._lock:
@@ -52,7 +52,7 @@ class Offspring:
 
 
 def _memory_of(process: psutil.Process) -> int:
-    """Libraries that it has mapped, such as CUDA's, do not count."""
+    """Resident bytes, excluding mapped libraries such as CUDA's."""
     with contextlib.suppress(psutil.Error):
         info = process.memory_info()
         return int(info.rss - getattr(info, "shared", 0))

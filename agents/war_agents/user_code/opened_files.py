@@ -1,4 +1,4 @@
-"""Which of the user's files an agent has read, as Python's audit hook tells."""
+"""Tracking which of the user's files an agent reads, with Python's audit hook."""
 
 import contextlib
 import functools
@@ -16,22 +16,22 @@ import psutil
 from war_env.failures import is_users
 
 MISSING = "missing"
-"""In place of a digest: the agent looked for the file in vain."""
+"""In place of a digest: the agent tried to open a file that does not exist."""
 REWRITTEN = "rewritten"
-"""In place of a digest: the file has not stayed as the agent first read it."""
+"""In place of a digest: the file has changed since the agent first read it."""
 
-_OF_THE_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/System/")
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/System/")
 
 _this_thread = threading.local()
 _whole_process: "OpenedFiles | None" = None
 
 
 class OpenedFiles:
-    """The digest of each file that was read, by its path from the working folder if it is in there.
+    """The digest of each file that was read, by path (relative, if in the working folder).
 
     Args:
-        copy: The folder that holds the copy which the process works in.
-        originals: The folder that was copied. Its files are digested, since they stay as they are.
+        copy: The root of the process's working copy.
+        originals: The folder that was copied. Digests use its files, which never change.
     """
 
     def __init__(self, copy: str | None = None, originals: str | None = None) -> None:
@@ -40,14 +40,14 @@ class OpenedFiles:
         # Tools keep their settings and caches in hidden folders at home.
         hidden_at_home = os.path.join(os.path.expanduser("~"), ".")
         temporary = [os.path.dirname(copy)] if copy else []
-        self._ignored = (*_OF_THE_SYSTEM, hidden_at_home, *temporary)
+        self._ignored = (*_SYSTEM_FOLDERS, hidden_at_home, *temporary)
         self._digests: dict[str, str] = {}
-        self._made: set[str] = set()
-        self._added_to: set[str] = set()
+        self._created: set[str] = set()
+        self._appended: set[str] = set()
 
     @contextlib.contextmanager
     def on_this_thread(self) -> Iterator[None]:
-        _listen()
+        _install_audit_hook()
         outer, _this_thread.opened = getattr(_this_thread, "opened", None), self
         try:
             yield
@@ -56,35 +56,35 @@ class OpenedFiles:
 
     def in_the_whole_process(self) -> None:
         global _whole_process
-        _listen()
+        _install_audit_hook()
         _whole_process = self
 
     def digests(self) -> dict[str, str]:
-        """Of all that was read. A file that was missing, and is there now, is the agent's own."""
+        """The digests of the files read, except missing files that the agent has since created."""
         digests = {}
         for path, digest in list(self._digests.items()):
             if digest != MISSING or not os.path.exists(self._source_of(path)):
-                is_written = path in self._made or path in self._added_to
+                is_written = path in self._created or path in self._appended
                 has_changed = is_written and _digest_of(self._source_of(path)) != digest
                 digests[self._name_of(path)] = REWRITTEN if has_changed else digest
         return digests
 
     def written(self) -> dict[str, str]:
-        """The present digest of each file that was opened to be written."""
-        return {path: _digest_of(path) for path in self._made | self._added_to}
+        """The current digest of each file that was opened for writing."""
+        return {path: _digest_of(path) for path in self._created | self._appended}
 
     def is_writing(self) -> bool:
-        """Whether one of those is still open."""
-        written = set(map(os.path.realpath, self._made | self._added_to))
+        """Whether a file that was opened for writing is still open."""
+        written = set(map(os.path.realpath, self._created | self._appended))
         return bool(written) and any(file.path in written for file in psutil.Process().open_files())
 
     def digests_now(self, names: Iterable[str]) -> dict[str, str]:
-        """Of these files, whether or not they were read."""
+        """The current digests of these files, whether or not they were read."""
         paths = (os.path.normpath(os.path.join(self._working_folder, name)) for name in names)
         return {self._name_of(path): _digest_of(self._source_of(path)) for path in paths}
 
-    def note(self, path: str, flags: int) -> None:
-        """A file is about to be opened with these flags of `os.open`."""
+    def record(self, path: str, flags: int) -> None:
+        """Record that a file is about to be opened with these `os.open` flags."""
         if not is_users(path):
             return
         if not path.startswith(self._inside) and path.startswith(self._ignored):
@@ -96,11 +96,11 @@ class OpenedFiles:
         is_original = self._source_of(path) == path
         if flags & (os.O_TRUNC | os.O_EXCL | os.O_APPEND):
             is_new = flags & (os.O_TRUNC | os.O_EXCL) or not os.path.exists(path)
-            (self._made if is_new else self._added_to).add(path)
-        if flags & os.O_WRONLY or path in self._made:
+            (self._created if is_new else self._appended).add(path)
+        if flags & os.O_WRONLY or path in self._created:
             return
         digest = _digest_of(self._source_of(path))
-        is_stable = not (is_original and path in self._added_to)
+        is_stable = not (is_original and path in self._appended)
         if self._digests.setdefault(path, digest) != digest or not is_stable:
             self._digests[path] = REWRITTEN
 
@@ -115,18 +115,18 @@ class OpenedFiles:
 
 
 @functools.cache
-def _listen() -> None:
-    sys.addaudithook(_hear)
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit_hook)
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in ("open", "sqlite3.connect") or getattr(_this_thread, "is_digesting", False):
         return
     if opened := getattr(_this_thread, "opened", None) or _whole_process:
-        # It may be a descriptor, or no path at all. Whoever opens it will say so.
+        # The argument may be a descriptor, or invalid. The opening call reports its own errors.
         with contextlib.suppress(OSError, TypeError, ValueError):
             path = os.path.abspath(os.fsdecode(arguments[0]))
-            opened.note(path, arguments[2] if event == "open" else os.O_RDONLY)
+            opened.record(path, arguments[2] if event == "open" else os.O_RDONLY)
 
 
 def _digest_of(path: str) -> str:

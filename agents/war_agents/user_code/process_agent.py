@@ -1,4 +1,4 @@
-"""A user's program in a process of its own, which the rest of war-env sees as any other agent."""
+"""A user's program in its own process, behind the ordinary `Agent` interface."""
 
 import contextlib
 import dataclasses
@@ -27,7 +27,7 @@ from war_env.failures import naming
 
 Answer = TypeVar("Answer")
 
-# torch imports its compiler as soon as a policy makes its optimiser.
+# torch imports `_dynamo` as soon as a policy creates its optimiser.
 _FOR_MODELS = ("stable_baselines3", "torch._dynamo", "war_agents.sb3.models")
 
 
@@ -38,20 +38,20 @@ class _Process:
     watch: Watch
     loaded: hosting.Loaded
     listing: dict[str, tuple[int, int]] | None
-    """Of its copy, once the program was loaded."""
+    """The working copy's files just after the program loaded."""
     was_used: bool = False
 
 
 class ProcessAgent:
-    """Its process starts at its first use. It ends at `close`, or when this object is dropped.
+    """The process starts at first use, and ends at `close` or when this object is dropped.
 
     Args:
         program: What to run.
-        limits: The process is ended if it takes more. None is no limits.
-        quiet: Whether what the program prints is dropped. Otherwise that goes to stderr.
-        seed: For what the program draws as it loads. None leaves that to the system.
-        reloads: Whether each chunk of a duel is played by the program as it was just loaded.
-        snapshot: The folders of which the process gets a copy. A hand-in's is its own folder.
+        limits: The process is killed if it exceeds these. None means no limits.
+        quiet: Whether to drop the program's output, instead of sending it to stderr.
+        seed: Seeds the program's randomness while it loads. None leaves it unseeded.
+        reloads: Whether each chunk of a duel must start from the freshly loaded program.
+        snapshot: The folders to copy for the process. A hand-in always uses its own folder.
     """
 
     def __init__(
@@ -94,44 +94,44 @@ class ProcessAgent:
         return self._running().loaded
 
     def apply(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
-        """Call `function(agent, *arguments)` in the process, on the agent that is loaded there."""
+        """Call `function(agent, *arguments)` in the child, on the agent loaded there."""
         process = self._running()
         process.was_used = True
-        answer: Answer = self._ask(process, hosting.apply, function, *arguments)
+        answer: Answer = self._call(process, hosting.apply, function, *arguments)
         return answer
 
     def begin_chunk(self, seed: int) -> None:
-        """Get ready for some deals, which then go the same way in any process."""
+        """Reload if needed, and seed, so that a chunk plays the same way in any process."""
         process = self._running()
-        if self._reloads and process.was_used and not self._may_play_on(process):
+        if self._reloads and process.was_used and not self._can_reuse(process):
             self._end_process()
             process = self._running()
         process.was_used = True
-        self._ask(process, entropy.seed_everything, seed)
+        self._call(process, entropy.seed_everything, seed)
         self._seconds_played = 0.0
 
     def end_chunk(self) -> Usage:
         """The agent's usage since `begin_chunk`."""
         assert self._process
-        self._process.watch.look()
-        files, loaded = self._ask(self._process, hosting.opened_files), self._process.loaded
+        self._process.watch.check()
+        files, loaded = self._call(self._process, hosting.opened_files), self._process.loaded
         passed_over = frozenset(loaded.cells.passed_over)
         return Usage(self._seconds_played, files, passed_over, loaded.observation_level)
 
     def opened_files(self) -> dict[str, str]:
-        """The digests of the user's files that it has read."""
-        return self._ask(self._running(), hosting.opened_files)
+        """The digests of the user's files that the agent has read."""
+        return self._call(self._running(), hosting.opened_files)
 
     def digests_now(self, names: Iterable[str]) -> dict[str, str]:
         """The digests of these files, by the names that `opened_files` gives them."""
-        return self._ask(self._running(), hosting.digests_now, list(names))
+        return self._call(self._running(), hosting.digests_now, list(names))
 
-    def afresh(self, seed: int) -> "ProcessAgent":
-        """The same program in another process, which prints nothing."""
+    def fresh_copy(self, seed: int) -> "ProcessAgent":
+        """The same program in a new, quiet process."""
         return ProcessAgent(self.program, self._limits, True, seed, snapshot=self._snapshot)
 
     def close(self) -> None:
-        """End the process for good. Any thread may do so, even while another waits for it."""
+        """End the process permanently. Safe from any thread, even during a call."""
         with self._starting:
             self._closed = True
             self._end_process()
@@ -145,18 +145,18 @@ class ProcessAgent:
     def _running(self) -> _Process:
         with self._loading:
             if self._process is None or not self._process.child.is_open:
-                with self._blamed():
+                with self._blaming_agent():
                     self._process = self._run_program()
             return self._process
 
-    def _may_play_on(self, process: _Process) -> bool:
-        """Among the user's own files, a second load would start the program's records anew."""
+    def _can_reuse(self, process: _Process) -> bool:
+        """Whether to skip the reload. Outside a copy, reloading could erase the program's logs."""
         if process.copy is None:
-            if self._ask(process, hosting.keeps_records):
+            if self._call(process, hosting.writes_files):
                 return True
         elif process.copy.listing() != process.listing:
             return False
-        return self._ask(process, hosting.is_as_loaded)
+        return self._call(process, hosting.is_unchanged)
 
     def _run_program(self) -> _Process:
         if self.program.fault:
@@ -190,8 +190,8 @@ class ProcessAgent:
         timeout = self._limits.timeout
         watch, program = Watch(child, copy, self._limits), _in_copy(self.program, copy)
         copy_and_originals = (str(copy.root), str(copy.snapshot.root)) if copy else (None, None)
-        child.call(hosting.note_opened_files, *copy_and_originals)
-        with _telling_limits(child, watch):
+        child.call(hosting.track_opened_files, *copy_and_originals)
+        with _reporting_limits(child, watch):
             loaded = child.call(load, program, self.seed, *arguments, timeout=timeout)
         if self._reloads:
             child.call(hosting.remember_state, timeout=timeout)
@@ -209,15 +209,15 @@ class ProcessAgent:
                 except OSError as error:
                     raise AgentError(f"its files could not be copied: {error}") from None
                 variables["TMPDIR"] = variables["IPYTHONDIR"] = str(copy.temporary)
-            if math.isfinite(self._limits.timeout):  # Its time must not depend on the others.
+            if math.isfinite(self._limits.timeout):  # Its speed must not depend on other agents.
                 variables["OMP_NUM_THREADS"] = "1"
             child = Child(copy, variables, _slow_imports(self.program), quiet=self._quiet)
             cleanup.callback(child.close, gently=not self._quiet and self.program.kind != "model")
             self._end_process = weakref.finalize(self, cleanup.pop_all().close)
         return child, copy
 
-    def _ask(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
-        with self._blamed():
+    def _call(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        with self._blaming_agent():
             return process.child.call(function, *arguments, timeout=self._limits.timeout)
 
     def _new_act(self, begin: Callable[..., None], *arguments: Any) -> Act:
@@ -230,7 +230,7 @@ class ProcessAgent:
     def _play(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """A call that counts towards the time limit."""
         timeout, seconds_left = self._limits.timeout, self._limits.time_limit - self._seconds_played
-        with self._blamed(), _telling_limits(process.child, process.watch):
+        with self._blaming_agent(), _reporting_limits(process.child, process.watch):
             if seconds_left <= 0:
                 raise ChildTimedOut(self._limits.too_slow)
             try:
@@ -245,8 +245,8 @@ class ProcessAgent:
         return answer
 
     @contextlib.contextmanager
-    def _blamed(self) -> Iterator[None]:
-        """Only this program runs in its process, so whatever fails there is its failure."""
+    def _blaming_agent(self) -> Iterator[None]:
+        """Only this program runs in the child, so any failure there is the agent's."""
         try:
             yield
         except AgentError as error:
@@ -282,12 +282,12 @@ def _restored_act(agent: ProcessAgent, saved: bytes) -> Act:
 
 
 @contextlib.contextmanager
-def _telling_limits(child: Child, watch: Watch) -> Iterator[None]:
-    """At the limit on files, the code raises an error of its own, which would hide the cause."""
+def _reporting_limits(child: Child, watch: Watch) -> Iterator[None]:
+    """Report an exceeded file size limit, and not the error that it causes in the user's code."""
     try:
         yield
     except AgentError:
-        watch.look()
+        watch.check()
         if child.ended_because:
             raise ChildEnded(child.ended_because) from None
         raise
@@ -301,7 +301,7 @@ def _in_copy(program: Program, copy: WorkingCopy | None) -> Program:
 
 
 def _slow_imports(program: Program) -> tuple[str, ...]:
-    """What a process imports before any clock runs. Later forks then get it for nothing."""
+    """The modules to import before any timeout starts. Later forks inherit them for free."""
     modules = [hosting.__name__]
     if program.kind == "model":
         return (*modules, *_FOR_MODELS)

@@ -1,4 +1,4 @@
-"""A process that cannot outlive this one, however this one ends; nor can what it starts."""
+"""A child process that, like its descendants, cannot outlive its parent."""
 
 import contextlib
 import os
@@ -18,26 +18,26 @@ class ProcessGroup:
         self.pid = self._process.pid
 
     def exit_status(self, wait: float | None = None) -> int | None:
-        """Its exit status; None if it is still running after `wait` seconds."""
+        """The exit status; None if the process is still running after `wait` seconds."""
         try:
             return self._process.wait(wait)
         except subprocess.TimeoutExpired:
             return None
 
     def kill(self) -> None:
-        """End it, and all that it started. Call this once, even if it has exited."""
+        """Kill the process and its descendants. Call this once, even if it has exited."""
         self._kill_group()
         self._process.wait()
 
 
 def python_command(module: str, function: str) -> list[str]:
-    """The command that calls one of our functions in a new Python, which finds what this finds."""
+    """The command that calls a war-env function in a new Python with the same `sys.path`."""
     code = f"import sys; sys.path[:] = sys.argv[1:]; import {module}; {module}.{function}"
     return [sys.executable, "-c", code, *sys.path]
 
 
 def python_variables() -> dict[str, str]:
-    """The environment for that Python. The order of a set of strings is then the same each time."""
+    """The environment for a new Python. A fixed hash seed makes the order of sets reproducible."""
     return {"PYTHONHASHSEED": "0", **os.environ}
 
 

@@ -1,4 +1,4 @@
-"""What is to run: a user's file, notebook, module, model or object."""
+"""A description of the code to run: a user's script, notebook, module, model or object."""
 
 import contextlib
 import hashlib
@@ -21,23 +21,23 @@ Kind: TypeAlias = Literal["script", "notebook", "model", "module", "object"]
 
 @dataclass(frozen=True)
 class Program:
-    """It carries its file's bytes, so one version runs, even where that file is not."""
+    """Holds the file's bytes, so the same version runs everywhere, even without the file."""
 
     kind: Kind
     name: str
-    """What messages call it."""
+    """Its name in messages."""
     place: str
     """A file's absolute path, or a module's name; empty for an object."""
     content: bytes = field(repr=False)
     """A file's bytes, or an object's pickle; empty for a module."""
     digest: str
-    """Changes whenever its file does."""
+    """A digest of its file."""
     attribute: str = "strategy"
-    """The name of the agent in it."""
+    """The variable that holds the agent."""
     folder: str | None = None
     """A hand-in's folder, which holds `place`. Each of its processes works in a copy."""
     fault: str = ""
-    """Why there is nothing to run."""
+    """Why the program cannot run; empty if it can."""
 
     @classmethod
     def of_file(cls, name: str, path: Path, content: bytes, attribute: str) -> "Program":
@@ -53,7 +53,7 @@ class Program:
         return cls("module", name, module, b"", digest, attribute)
 
     def helpers(self) -> dict[str, Path]:
-        """The files of the user's modules that it imports, by module name."""
+        """The files of the user modules that the program imports, by module name."""
         if self.kind in ("script", "notebook"):
             script = Path(self.place)
             return helpers_of(python_sources(self.content, self.place), script, script.parent)
@@ -64,7 +64,7 @@ class Program:
         return {}
 
     def helpers_digest(self) -> str:
-        """Changes whenever one of the user's modules that it imports does."""
+        """A digest of the user modules that the program imports."""
         digests = [(name, digest_of(file.read_bytes())) for name, file in self.helpers().items()]
         return digest_of(repr(sorted(digests)).encode())
 
@@ -76,7 +76,7 @@ def kind_of_file(content: bytes, path: str) -> Kind:
 
 
 def program_of(agent: object) -> Program | None:
-    """The program of an agent that was given by its name; None for any other."""
+    """The program of an agent that was loaded by name; None for any other agent."""
     program = getattr(agent, "program", None)
     return program if isinstance(program, Program) else None
 
@@ -86,14 +86,14 @@ def digest_of(content: bytes) -> str:
 
 
 def pickled(value: object, modules: Iterable[ModuleType]) -> bytes:
-    """A pickle for another process, which then does not import these modules."""
+    """A pickle that another process can load without importing `modules`."""
     with by_value(modules):
         return bytes(cloudpickle.dumps(value))
 
 
 @contextlib.contextmanager
 def by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
-    """Have cloudpickle store what is in these modules, and not only their names."""
+    """Make cloudpickle store these modules' functions and classes by value, not by name."""
     registered = cloudpickle.list_registry_pickle_by_value()
     with contextlib.ExitStack() as stack:
         for module in {module for module in modules if module.__name__ not in registered}:
@@ -103,12 +103,12 @@ def by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
 
 
 def users_modules() -> list[ModuleType]:
-    """The imported modules that are files of the user's."""
+    """The imported modules that come from the user's files."""
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
     files = ((module, vars(module).get("__file__")) for module in modules)
     return [module for module, file in files if file and os.path.isabs(file) and is_users(file)]
 
 
 def users_loose_modules() -> list[ModuleType]:
-    """Those that are single files, and not parts of a package."""
+    """The user's imported modules that are single files outside any package."""
     return [module for module in users_modules() if module.__package__ == ""]

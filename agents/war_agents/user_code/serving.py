@@ -38,53 +38,53 @@ _to_parent: BinaryIO
 def serve() -> None:
     """Answer the calls that come on stdin, on stdout."""
     global _to_parent
-    # The pipes move out of the way of code that prints, or that asks for input.
+    # Move the pipes to new descriptors, so that `print` and `input` cannot touch them.
     from_parent, _to_parent = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    # A fork's streams were made for the server's files, so they are made again.
+    # A fork inherits the server's stream objects, so create new ones.
     sys.stdin = sys.__stdin__ = os.fdopen(0, closefd=False)  # type: ignore[misc]
     sys.stdout = sys.__stdout__ = _line_writer(1)  # type: ignore[misc]
     sys.stderr = sys.__stderr__ = _line_writer(2)  # type: ignore[misc]
     _forward_our_warnings()
-    with contextlib.suppress(EOFError, BrokenPipeError):  # The parent has gone.
+    with contextlib.suppress(EOFError, BrokenPipeError):  # The parent has exited.
         while call := pickle.load(from_parent):
             _answer(*call)
 
 
-def settle_in(
+def set_up(
     folder: str, variables: dict[str, str], path: list[str], modules: list[str], copy: str | None
 ) -> int:
-    """The first call, which returns the process's id.
+    """The first call: give a fork the parent's current folder, environment and path.
 
-    It makes a fork like a new process, as the parent would start one now. A `copy` has links.
+    `copy` is the root of a working copy with symlinks to guard. Returns this process's id.
     """
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
     sys.path[:] = path
-    import_ahead(modules)
+    preload(modules)
     np.random.seed()  # noqa: NPY002  Forks would all draw the same numbers.
     if torch := sys.modules.get("torch"):
         torch.seed()
-        if variables.get("OMP_NUM_THREADS") == "1":  # It read that variable in the server.
+        if variables.get("OMP_NUM_THREADS") == "1":  # torch read this variable before the fork.
             torch.set_num_threads(1)
-    sys.dont_write_bytecode = True  # It would be litter, and hide an edit made within a second.
-    tempfile.tempdir = None  # The server may have chosen one.
+    sys.dont_write_bytecode = True  # .pyc files are clutter, and hide edits made within a second.
+    tempfile.tempdir = None  # The server may have cached a folder.
     if copy:
         copy_on_write.guard(copy)
     return os.getpid()
 
 
-def import_ahead(modules: Iterable[str]) -> None:
-    """Import what will be needed before any clock runs. One that is missing is told later."""
+def preload(modules: Iterable[str]) -> None:
+    """Import modules before any timeout starts. A missing module is reported when it is needed."""
     for name in modules:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
 
 
 def begin_step(name: Any, seconds: float) -> None:
-    """Give the current call `seconds` from now. If it fails, the parent knows in which step."""
+    """Reset the call's timeout to `seconds`, and tell the parent which step is running."""
     _send("step", (name, seconds))
 
 

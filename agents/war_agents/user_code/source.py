@@ -19,10 +19,10 @@ class Cell:
     """A notebook's code cell."""
 
     number: int
-    """Its place among the code cells, from 1."""
+    """Its position among the code cells, from 1."""
     source: str
     shown_as: int | None
-    """The number in brackets that Jupyter shows beside it, if it has been run."""
+    """The execution count that Jupyter shows beside the cell; None if it has not been run."""
     tags: tuple[str, ...]
 
     @property
@@ -33,7 +33,7 @@ class Cell:
 
     @property
     def strategy_file(self) -> str | None:
-        """The file that it writes with `%%writefile`, if that file defines `strategy`."""
+        """The file that the cell writes with `%%writefile`, if that file defines `strategy`."""
         found = _WRITES_A_FILE.match(self.source)
         return found["file"] if found and _DEFINES_STRATEGY.search(self.source) else None
 
@@ -43,9 +43,9 @@ class CellsNotRun:
     """The cells of a notebook that did not run to their end."""
 
     passed_over: tuple[str, ...] = ()
-    """A sentence for each that raised or took too long."""
+    """A message for each cell that raised or timed out."""
     tagged: tuple[int, ...] = ()
-    """The numbers of those with the tag `skip-execution`."""
+    """The numbers of the cells tagged `skip-execution`."""
 
 
 def is_code(name: str) -> bool:
@@ -53,12 +53,12 @@ def is_code(name: str) -> bool:
 
 
 def is_notebook(content: bytes, name: str) -> bool:
-    """By its name or its start, since a notebook that was renamed to .py is still one."""
+    """Checks the content as well as the name, since a notebook may have been renamed to .py."""
     return ".ipynb" in name[-11:].lower() or bool(_NOTEBOOKS_START.match(content))
 
 
 def defines_strategy(content: bytes, name: str) -> bool:
-    """By its text, so that a strategy with a typo still counts, and gets its own error."""
+    """Searches the text, so that a strategy with a syntax error counts and gets its own error."""
     try:
         cells = [cell.source for cell in code_cells(content) if not cell.strategy_file]
         sources = [cell for cell in cells if not cell.startswith("%%script")]
@@ -101,10 +101,10 @@ def code_cells(content: bytes) -> list[Cell]:
 
 
 def python_sources(content: bytes, name: str) -> list[str]:
-    """A file's source, or that of each cell as plain Python, to search and never to run.
+    """A file's source, or each cell's as plain Python. For searching only, never for running.
 
-    A file that Python would refuse is searched too. Otherwise another file would be scored in its
-    place, and its author would not be told how to save it.
+    A file in an encoding that Python rejects is included. Otherwise another file would be scored in
+    its place, and the author would not be told how to save it.
     """
     if not is_notebook(content, name):
         try:
@@ -113,14 +113,14 @@ def python_sources(content: bytes, name: str) -> list[str]:
             return [content.decode(errors="ignore").replace("\0", "")]
     try:
         return [without_magics(cell.source) for cell in code_cells(content)]
-    except AgentError:  # Running it says what is wrong.
+    except AgentError:  # Running the notebook reports the error.
         return []
 
 
 def without_magics(source: str) -> str:
-    """The plain Python that IPython makes of a source with magics or shell lines."""
+    """Translate magics and shell lines to plain Python, as IPython does."""
     transformers = require("IPython.core.inputtransformer2", "classroom")
     try:
         return str(transformers.TransformerManager().transform_cell(source))
-    except Exception:  # Running it says what is wrong.
+    except Exception:  # Running the cell reports the error.
         return source

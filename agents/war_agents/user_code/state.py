@@ -1,8 +1,7 @@
-"""Telling whether playing has changed a program, as a counter, a cache or a generator would.
+"""Detecting whether playing has changed a program's state, such as a counter, cache or generator.
 
-Each chunk of a duel must be played by the program as it was loaded. Otherwise the result would
-depend on which process played the earlier chunks. Loading can be slow, so a program that is shown
-to be unchanged plays on.
+Each chunk of a duel must start from the freshly loaded program. Otherwise the result would depend
+on which process played the earlier chunks. Loading can be slow, so an unchanged program is reused.
 """
 
 import functools
@@ -26,7 +25,7 @@ class State(NamedTuple):
 
 
 def state_of(agent: object, most_bytes: int = _MOST_BYTES) -> State | None:
-    """A digest of the agent and the user's modules; None if that is too large or impossible."""
+    """A digest of the agent and the user's modules; None if too large or not picklable."""
     modules, sink = users_modules(), _Digest(most_bytes)
     helpers = [module for module in modules if module is not sys.modules["__main__"]]
     try:
@@ -55,5 +54,5 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         if isinstance(value, _CACHED_FUNCTION):  # A pickle would hold only its name.
             return tuple, (), (value.__wrapped__, value.cache_info().currsize)
         if isinstance(value, io.IOBase) and (value.closed or not value.readable()):
-            return tuple, ()  # A log is no part of how it plays.
+            return tuple, ()  # A log does not affect play.
         return super().reducer_override(value)

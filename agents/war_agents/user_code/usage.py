@@ -10,13 +10,13 @@ from war_env.observations import OBSERVATION_LEVELS
 
 @dataclass(frozen=True)
 class Usage:
-    """The usages of several chunks add up, the earlier chunk first."""
+    """Add chunks' usages with `+`, the earlier chunk first."""
 
     seconds: float = 0.0
     files: Mapping[str, str] = field(default_factory=dict)
     """The digests of the user's files that the agent has read."""
     passed_over: frozenset[str] = frozenset()
-    """A sentence for each notebook cell that failed in a process that played."""
+    """A message for each notebook cell that failed in a process that played."""
     observation_level: ObservationLevel = "table"
     """The highest level that the agent's process asked for."""
 
@@ -30,7 +30,7 @@ class Usage:
         )
 
     def changed_file(self, later: "Usage") -> str | None:
-        """A file that had other bytes later, unless the agent itself rewrites that file."""
+        """A file whose content differs in `later`, unless the agent itself rewrites that file."""
         for name, digest in later.files.items():
             earlier = self.files.get(name, digest)
             if earlier != digest and REWRITTEN not in (earlier, digest):
