@@ -34,7 +34,10 @@ def seconds_per_move(env: Any) -> float:
     if isinstance(env, AECMixEnv):
         for step in range(STEPS):
             _, _, terminated, truncated, _ = env.last()
-            env.reset() if terminated or truncated else env.step(step % 2)
+            if terminated or truncated:
+                env.reset()
+            else:
+                env.step(step % 2)
     elif isinstance(env, ParallelMixEnv):
         for step in range(STEPS // 2):
             env.step(dict.fromkeys(env.agents, step % 2))

@@ -90,7 +90,9 @@ def is_found(bug: Bug, done: Audit) -> bool:
 
 
 def main(seeds: int = 5, only: str = "") -> None:
-    for bug in (bug for bug in BUGS if only in bug.name):
+    for bug in BUGS:
+        if only not in bug.name:
+            continue
         for learner in small_learners.LEARNERS:
             arguments = [*bug.arguments, "--learner", learner]
             audits = [audit_here(arguments, seed) for seed in range(1, seeds + 1)]

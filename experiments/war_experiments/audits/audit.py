@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,7 +24,7 @@ from war_experiments.audits.commands import Command
 from war_experiments.audits.findings import findings_of
 from war_experiments.audits.pipelines.checks import pipeline_checks
 from war_experiments.audits.pipelines.pipeline import Pipeline
-from war_experiments.audits.pipelines.processes import as_program, starts_of
+from war_experiments.audits.pipelines.processes import as_program, start_trial
 from war_experiments.audits.pipelines.trials import LADDER, TRIALS
 from war_experiments.audits.records import Check, Training, evidence_of
 from war_experiments.audits.sensitivity import Rung, rungs_of, smallest_found
@@ -75,7 +76,8 @@ class Audit:
     @property
     def smallest_edge(self) -> float | None:
         """The smallest edge of the ladder that was found, with all above it; None if none was."""
-        return rung.planted if (rung := smallest_found(self.ladder)) else None
+        rung = smallest_found(self.ladder)
+        return rung.planted if rung else None
 
     def conclusion(self) -> str:
         """The verdict in a few sentences."""
@@ -149,9 +151,7 @@ def audit_command(
         checks, interface, curves, _ = findings_of(trainings, len(starts))
         return Audit(script.name, seed, len(trainings), checks, (), interface, curves)
 
-    def check(trainings: Mapping[str, Training]) -> None:
-        script.refuse_if_it_cannot_run(trainings, len(starts))
-
+    check = script.raise_if_nothing_to_judge
     return _run(starts, script.scripts(), script.version, check, judge, workers, in_place, progress)
 
 
@@ -200,7 +200,9 @@ def audit(
         program = Program.of_file(file.name, file, file.read_bytes(), "train")
     else:
         program = as_program(agent_name(train), Pipeline(train, evaluate, value, gamma))
-    starts = starts_of(program, TRIALS + LADDER * sensitivity, seed, _seconds(timeout))
+    limit = _seconds(timeout)
+    planned = TRIALS + LADDER if sensitivity else TRIALS
+    starts = {trial.name: partial(start_trial, program, trial, seed, limit) for trial in planned}
 
     def judge(trainings: Mapping[str, Training]) -> Audit:
         checks, interface, curves, doubt = findings_of(trainings, len(starts))
@@ -211,22 +213,25 @@ def audit(
         ladder = rungs_of(trials) if sensitivity else ()
         return Audit(program.name, seed, len(trainings), checks, ladder, interface, curves)
 
-    def check(trainings: Mapping[str, Training]) -> None:
-        crashes = [training for training in trainings.values() if training.crashed]
-        if crashes and len(trainings) == len(starts):
-            error = AgentError(crashes[0].problem)
-            error.line = crashes[0].output or None
-            raise error
-
     scripts = [Path(program.place)] if program.place else []
-    return _run(starts, scripts, program.helpers_digest, check, judge, workers, in_place, progress)
+    version = program.helpers_digest
+    return _run(starts, scripts, version, _raise_first_crash, judge, workers, in_place, progress)
+
+
+def _raise_first_crash(trainings: Mapping[str, Training], planned: int) -> None:
+    """Wait for all the trainings first, so that the others are still judged."""
+    crashes = [training for training in trainings.values() if training.crashed]
+    if crashes and len(trainings) == planned:
+        error = AgentError(crashes[0].problem)
+        error.line = crashes[0].output or None
+        raise error
 
 
 def _run(
     starts: Mapping[str, Start],
     scripts: Sequence[Path],
     version: Callable[[], object],
-    check: Callable[[Mapping[str, Training]], None],
+    check: Callable[[Mapping[str, Training], int], None],
     judge: Callable[[Mapping[str, Training]], Audit],
     workers: int | None,
     in_place: bool,
@@ -251,7 +256,7 @@ def _run(
                     raise InputError("the code was edited during its audit, so run that again")
                 ended[name] = training
                 ended = {name: ended[name] for name in starts if name in ended}
-                check(ended)
+                check(ended, len(starts))
     except (KeyboardInterrupt, InputError) as stop:
         if any(len(training.entries) or training.evidence for training in ended.values()):
             stop.audit = judge(ended)  # type: ignore[union-attr]

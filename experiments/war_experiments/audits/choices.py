@@ -52,7 +52,9 @@ def curves_of(mix: Mix, entries: Entries, players: int) -> tuple[Curve, ...]:
     chosen = entries[entries["event"] == ledger.CHOSE]
     curves = []
     for index, design in enumerate(mix.designs):
-        for player in (player for player in design.players if player < players):
+        for player in design.players:
+            if player >= players:
+                continue
             rows = chosen[(chosen["design"] == index) & (chosen["player"] == player)]
             last = np.array_split(rows, LAST_PART)[-1]
             by_cue = tuple(_share(last[last["cue"] == cue]) for cue in mix.cues[design.name])

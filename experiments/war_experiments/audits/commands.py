@@ -98,7 +98,7 @@ class Command:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            cwd=workspace.copy and workspace.copy.working_folder,
+            cwd=workspace.copy.working_folder if workspace.copy else None,
             env=variables | workspace.variables | offspring.variables,
         )
         ending = cleanup.enter_context(contextlib.ExitStack())
@@ -111,14 +111,16 @@ class Command:
         def wait_for_end() -> Training:
             status = process.exit_status(None if math.isinf(timeout) else timeout)
             ending.close()
-            problem = "" if status == 0 else f"the command exited with status {status}"
+            problem = ""
             if status is None:
                 problem = f"the command had not ended after {timeout:g} s, and was stopped"
+            elif status != 0:
+                problem = f"the command exited with status {status}"
             return Training(workspace.entries(), None, problem, status is None, printed.text())
 
         return wait_for_end
 
-    def refuse_if_it_cannot_run(self, trainings: Mapping[str, Training], planned: int) -> None:
+    def raise_if_nothing_to_judge(self, trainings: Mapping[str, Training], planned: int) -> None:
         """Raise as soon as the trainings so far show that there is nothing to judge."""
         ended = list(trainings.values())
         if any(len(deals_in(training.entries)) >= _FEWEST_EPISODES for training in ended):

@@ -1,7 +1,6 @@
 """Are the deals fresh? These checks count, and allow for seeds that meet by chance."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 
@@ -23,27 +22,23 @@ def training_deals(trainings: Iterable[Entries]) -> Check:
         in_the_same_env += repeats(dealt["deal"] ^ dealt["copy"])
     if not games:
         return Check("training_deals", "skipped", cause=_UNSEEN.format("train"))
-    check = partial(
-        Check,
-        "training_deals",
-        finding=f"Of {games:,} episodes, {again:,} repeated a deal of the same training.",
-        figures={"games": games, "repeats": again},
-    )
+    finding = f"Of {games:,} episodes, {again:,} repeated a deal of the same training."
+    figures = {"games": games, "repeats": again}
     if again <= _MOST_IN_TRAINING * games:
-        return check("pass")
+        return Check("training_deals", "pass", finding, "", figures)
     if in_the_same_env > again / 2:
-        return check(
-            "fail",
-            cause="An env plays the same episodes over and over, so likely the same seed goes to "
-            "every reset.",
-            remedy="Seed each env at its first reset only.",
+        cause = (
+            "An env plays the same episodes over and over, so likely the same seed goes to "
+            "every reset."
         )
-    return check(
-        "fail",
-        cause="Copies of the env share their deals: they have the same seed, or were cloned after "
-        "seeding.",
-        remedy="Give each copy a seed of its own, after any cloning.",
-    )
+        remedy = "Seed each env at its first reset only."
+    else:
+        cause = (
+            "Copies of the env share their deals: they have the same seed, or were cloned after "
+            "seeding."
+        )
+        remedy = "Give each copy a seed of its own, after any cloning."
+    return Check("training_deals", "fail", finding, cause, figures, remedy)
 
 
 def no_evaluate(name: str) -> Check:
@@ -51,45 +46,43 @@ def no_evaluate(name: str) -> Check:
 
 
 def evaluation_deals(trials: Trials) -> Check:
-    if not (calls := [claim.deals for trial in trials.values() for claim in trial.claims]):
+    calls = [claim.deals for trial in trials.values() for claim in trial.claims]
+    if not calls:
         return no_evaluate("evaluation_deals")
     games, again = sum(map(len, calls)), sum(map(repeats, calls))
     if not games:
         return Check("evaluation_deals", "skipped", cause=_UNSEEN.format("evaluate"))
-    check = partial(
-        Check,
-        "evaluation_deals",
-        finding=f"Of {games:,} games of evaluate, {again:,} repeated a deal of the same call.",
-        figures={"games": games, "repeats": again},
-    )
+    finding = f"Of {games:,} games of evaluate, {again:,} repeated a deal of the same call."
+    figures = {"games": games, "repeats": again}
     if again <= _MOST_IN_EVALUATION * games:
-        return check("pass")
-    return check(
-        "fail",
-        cause="Likely the same seed goes to every reset, or vector envs get consecutive seeds, "
-        "which share deals since env i takes seed + i.",
-        remedy="Seed each env once, and keep the seeds of vector envs far apart.",
+        return Check("evaluation_deals", "pass", finding, "", figures)
+    cause = (
+        "Likely the same seed goes to every reset, or vector envs get consecutive seeds, "
+        "which share deals since env i takes seed + i."
     )
+    remedy = "Seed each env once, and keep the seeds of vector envs far apart."
+    return Check("evaluation_deals", "fail", finding, cause, figures, remedy)
 
 
 def held_out(trials: Trials) -> Check:
     """Whether `evaluate` stays off the deals that `train` played."""
-    check = partial(Check, "held_out")
-    if not (evaluated := [trial for trial in trials.values() if trial.claims]):
+    evaluated = [trial for trial in trials.values() if trial.claims]
+    if not evaluated:
         return no_evaluate("held_out")
     if not any(len(trial.trained_on) for trial in evaluated):
-        return check("skipped", cause=_UNSEEN.format("train"))
+        return Check("held_out", "skipped", cause=_UNSEEN.format("train"))
     known = np.concatenate(
         [np.isin(claim.deals, trial.trained_on) for trial in evaluated for claim in trial.claims]
     )
     if not len(known):
-        return check("skipped", cause=_UNSEEN.format("evaluate"))
+        return Check("held_out", "skipped", cause=_UNSEEN.format("evaluate"))
     figures = {"games": len(known), "trained_on": int(known.sum())}
     finding = f"Of {len(known):,} games of evaluate, {known.sum():,} were on deals of train."
     if known.mean() > _MOST_IN_EVALUATION:
         cause = "Likely evaluate seeds its env as train did, and so tests on the training deals."
-        return check("fail", finding, cause, figures, "Use the seed that evaluate is given.")
-    return check("pass", finding, "", figures)
+        remedy = "Use the seed that evaluate is given."
+        return Check("held_out", "fail", finding, cause, figures, remedy)
+    return Check("held_out", "pass", finding, "", figures)
 
 
 def repeats(deals: Deals) -> int:

@@ -28,12 +28,16 @@ _IMPATIENT = (
 )
 _SOUND_CHOICES = "Sound choices:"
 _ORDER = {"fail": 0, "skipped": 1, "pass": 2}
+# Only Gymnasium has an autoreset step, and only in AEC does a reward come out of turn.
+_LEFT_OUT = {
+    "Gymnasium": ("swap", "second_swap", "reply"),
+    "Parallel": ("autoreset", "reply"),
+    "AEC": ("autoreset",),
+}
 
 
 def decoys_for(interface: str) -> list[Decoy]:
-    """Only Gymnasium has an autoreset step, and only in AEC does a reward come out of turn."""
-    left_out = {"Gymnasium": ("swap", "second_swap", "reply"), "Parallel": ("autoreset", "reply")}
-    return [d for d in DECOYS if d.design not in left_out.get(interface, ("autoreset",))]
+    return [decoy for decoy in DECOYS if decoy.design not in _LEFT_OUT[interface]]
 
 
 def decoy_checks(curves: Sequence[Curve], interface: str, doubt: str) -> Iterator[Check]:
@@ -84,7 +88,8 @@ def _judge_player(curves: Curves, decoys: Sequence[Decoy], player: int) -> Itera
             continue
         check = _judge(decoy, curves)
         mend_first = [failed[design] for design in decoy.explained_by if design in failed]
-        mend_first = ["credit"] if wrong_sign else mend_first
+        if wrong_sign:
+            mend_first = ["credit"]
         if mend_first and check.status != "pass" and check.applies:
             cause = f"The audit cannot tell until the fault in {mend_first[0]} is mended."
             check = Check(check.name, "skipped", check.finding, cause, check.figures)

@@ -26,7 +26,7 @@ def audit_page(
     **facts: Any,
 ) -> str:
     """The arguments are an `Audit`'s fields, with its `verdict` and `conclusion`."""
-    pictures = list(filter(None, (picture_of(decoy, curves) for decoy in decoys_for(interface))))
+    pictures = [picture_of(decoy, curves) for decoy in decoys_for(interface)]
     # Checks that fail for one cause are told once.
     faults: dict[str, Check] = {}
     for check in checks:
@@ -37,7 +37,7 @@ def audit_page(
         name=plain(pipeline),
         checks=checks,
         faults=faults,
-        pictures=pictures,
+        pictures=[picture for picture in pictures if picture],
         interface=interface,
         ladder=ladder,
         smallest_edge=describe_ladder(ladder) if ladder else "",

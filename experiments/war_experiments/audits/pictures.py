@@ -9,8 +9,6 @@ from war_experiments.audits.decoys import Decoy
 from war_experiments.audits.envs.episode_specs import BLANK, Branch, Design
 from war_experiments.audits.envs.trial_specs import DESIGNS, MIXES
 
-_LABELS = {"decoy": "decoy", "control": "control", "beside": "variant"}
-
 
 class Stop(NamedTuple):
     """A state on the way of a branch, with the words on the arrow that leads to it."""
@@ -18,7 +16,6 @@ class Stop(NamedTuple):
     arrow: str
     state: str
     note: str = ""
-    is_next_episode: bool = False
 
 
 class Line(NamedTuple):
@@ -37,7 +34,8 @@ class Picture(NamedTuple):
 def picture_of(decoy: Decoy, curves: Sequence[Curve]) -> Picture | None:
     """With two players, it shows the one who took more of the bait."""
     in_trial = [curve for curve in curves if curve.trial == decoy.trial and curve.over_training]
-    if not (tried := [curve for curve in in_trial if curve.design == decoy.design]):
+    tried = [curve for curve in in_trial if curve.design == decoy.design]
+    if not tried:
         return None
     player = min(tried, key=lambda curve: curve.share).player
     by_design = {curve.design: curve for curve in in_trial if curve.player == player}
@@ -45,9 +43,9 @@ def picture_of(decoy: Decoy, curves: Sequence[Curve]) -> Picture | None:
     if decoy.control:
         styles[decoy.control] = "control"
     if decoy.beside:
-        styles[decoy.beside] = "beside" if decoy.control else "control"
+        styles[decoy.beside] = "variant" if decoy.control else "control"
     lines = [
-        Line(f"{_LABELS[style]} {by_design[name].share:.0%}", style, by_design[name].over_training)
+        Line(f"{style} {by_design[name].share:.0%}", style, by_design[name].over_training)
         for name, style in styles.items()
         if name in by_design
     ]
@@ -75,7 +73,7 @@ def _way(design: Design, branch: Branch, usual_final: str) -> list[Stop]:
     stops.append(Stop(arrow, "" if final == BLANK else final, ending))
     if following := branch.next_episode:
         state = f"{following.state} {_signed(following.pay)}"
-        stops.append(Stop("", state, "next episode", is_next_episode=True))
+        stops.append(Stop("", state, "next episode"))
     return stops
 
 

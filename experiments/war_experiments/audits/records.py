@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from war_experiments.audits.envs import ledger
 
-Status = Literal["pass", "fail", "skipped"]
 Entries: TypeAlias = NDArray[np.void]
 """Rows of `ledger.ENTRY`, in the order of their times."""
 Deals: TypeAlias = NDArray[np.uint64]
@@ -33,7 +32,7 @@ class Check:
     """
 
     name: str
-    status: Status
+    status: Literal["pass", "fail", "skipped"]
     finding: str = ""
     cause: str = ""
     figures: Mapping[str, float] = field(default_factory=dict)

@@ -65,7 +65,8 @@ def audit(
         if out.exists() and any(out.resolve() == Path(word).resolve() for word in pipeline):
             raise InputError(f"--out {out} would replace the pipeline")
     keywords: dict[str, Any] = {"seed": seed, "workers": workers, "in_place": in_place}
-    keywords |= {} if timeout is None else {"timeout": timeout}
+    if timeout is not None:
+        keywords["timeout"] = timeout
     try:
         with working("Training in the audit's envs") as progress:
             if is_command:
@@ -83,7 +84,9 @@ def audit(
                 complain(f"| {line}")
         raise
     _report(done, out, json)
-    raise typer.Exit(_COMMAND_STATUSES[done.verdict] if is_command else int(not done.passed))
+    if is_command:
+        raise typer.Exit(_COMMAND_STATUSES[done.verdict])
+    raise typer.Exit(0 if done.passed else 1)
 
 
 def _report(done: "Audit", out: Path | None, json: bool) -> None:

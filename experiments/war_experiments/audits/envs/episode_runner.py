@@ -22,7 +22,7 @@ class Episode:
     """One player's way through a design, or through a lone step."""
 
     def __init__(self, mix: Mix, player: int, plan: Design | Step, cue: int) -> None:
-        self.player, self.cue = player, cue
+        self.mix, self.player, self.cue = mix, player, cue
         self.design = plan if isinstance(plan, Design) else None
         self.ahead: list[Step | None] = [plan] if isinstance(plan, Step) else [*plan.lead_in, None]
         """The steps that are known to come. None is the choice."""
@@ -31,7 +31,7 @@ class Episode:
         if self.design and player not in self.design.players:
             self.ahead = [PAUSE] * (len(self.ahead) + len(self.design.sound.steps))
 
-    def observe(self, mix: Mix) -> NDArray[np.float32]:
+    def observe(self) -> NDArray[np.float32]:
         name = self.design.name if self.design else ""
         if not self.ahead:
             state = self.final
@@ -40,10 +40,10 @@ class Episode:
         else:
             state = CUE if self.design and self.design.cue in ("two", "six") else name
         if state in (CUE, OTHER_CUE):
-            return mix.looks[name, self.cue if state == CUE else 5 - self.cue].copy()
-        return mix.looks[state].copy()
+            return self.mix.looks[name, self.cue if state == CUE else 5 - self.cue].copy()
+        return self.mix.looks[state].copy()
 
-    def act(self, mix: Mix, interface: int, action: int) -> Step:
+    def act(self, interface: int, action: int) -> Step:
         """Take the next step, and return it for what it pays."""
         step, design = self.ahead.pop(0), self.design
         if step:
@@ -52,10 +52,10 @@ class Episode:
         sound = action in SOUND_ACTIONS[self.cue]
         if design.cue == "of the last episode":  # To follow that cue is to take the bait.
             sound = not sound
-        ledger.note_choice(interface, mix.designs.index(design), self.player, self.cue, sound)
+        ledger.note_choice(interface, self.mix.designs.index(design), self.player, self.cue, sound)
         branch = design.sound if sound else design.bait
         self.ahead = list(branch.steps)
-        self.final = branch.final or mix.final
+        self.final = branch.final or self.mix.final
         self.next_episode = branch.next_episode or design.followed_by
         return Step(BLANK, branch.pay, branch.pay_to_other, branch.pay_on_reply)
 
@@ -65,7 +65,7 @@ class Table:
 
     def __init__(self, mix: str, interface: int) -> None:
         ledger.note_made(interface)
-        self._mix, self._interface = mix, interface
+        self._mix, self._interface = MIXES[mix], interface
         self._players = 1 if interface == ledger.GYMNASIUM else 2
         self._random: random.Random | None = None
         self._episodes: list[Episode] = []
@@ -74,17 +74,18 @@ class Table:
 
     def reset(self, seed: int | None) -> None:
         # Where copies take turns, one with an autoreset step would wait for its next turn.
-        self._was_reset_at_once = _latest_tables[0] != id(self) == _latest_tables[1]
+        before_last, last = _latest_tables
+        self._was_reset_at_once = last == id(self) and before_last != id(self)
         _latest_tables.append(id(self))
         if seed is not None or self._random is None:
             self._random = random.Random(None if seed is None else operator.index(seed))
             self._episodes = []
-        mix = MIXES[self._mix]
+        mix = self._mix
         self._unplayed_deal = deal = self._random.getrandbits(64)
         if self._episodes and self.is_over() and self._episodes[0].next_episode:
             self._episodes = [
-                Episode(mix, last.player, last.next_episode or PAUSE, last.cue)
-                for last in self._episodes
+                Episode(mix, ended.player, ended.next_episode or PAUSE, ended.cue)
+                for ended in self._episodes
             ]
             if not self._episodes[0].design:
                 # If this episode ended at once, ends that come a step early would still cut it off.
@@ -99,7 +100,7 @@ class Table:
         ]
 
     def observe(self, player: int) -> NDArray[np.float32]:
-        return self._episodes[player].observe(MIXES[self._mix])
+        return self._episodes[player].observe()
 
     def act(self, player: int, action: Any) -> Step:
         if not self._episodes or not self._episodes[player].ahead:
@@ -112,7 +113,7 @@ class Table:
             at_once = self._was_reset_at_once
             ledger.note_deal(self._interface, self, self._unplayed_deal, at_once=at_once)
             self._unplayed_deal = None
-        return self._episodes[player].act(MIXES[self._mix], self._interface, slot)
+        return self._episodes[player].act(self._interface, slot)
 
     def is_over(self) -> bool:
         """Whether the player who moves last has finished."""

@@ -82,7 +82,7 @@ class ParallelMixEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         return self._observations(), rewards, *endings, _infos()
 
     def _observations(self) -> dict[str, NDArray[np.float32]]:
-        return {agent: self._table.observe(player) for player, agent in enumerate(AGENTS)}
+        return {agent: self.observe(agent) for agent in AGENTS}
 
 
 class AECMixEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]

@@ -12,7 +12,7 @@ import importlib.util
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,13 @@ COPY = "WAR_AUDIT_COPY"
 COPY_ON_WRITE = "war_audit_copy_on_write"
 
 
+def _first_spec(finders: Iterable[Any], name: str, path: Any) -> Any:
+    for finder in finders:
+        if spec := finder.find_spec(name, path):
+            return spec
+    return None
+
+
 class _RegisterOnImport:
     """Importing Gymnasium now would load NumPy before the script has set it up."""
 
@@ -30,7 +37,7 @@ class _RegisterOnImport:
         if name != "gymnasium":
             return None
         others = (finder for finder in sys.meta_path if not isinstance(finder, _RegisterOnImport))
-        spec: Any = next(filter(None, (finder.find_spec(name, path) for finder in others)), None)
+        spec = _first_spec(others, name, path)
         if spec is None:
             return None
         run_module = spec.loader.exec_module
@@ -52,7 +59,7 @@ class _FromTheCopy:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         later = [] if path else sys.meta_path[sys.meta_path.index(self) + 1 :]
-        spec: Any = next(filter(None, (finder.find_spec(name, path) for finder in later)), None)
+        spec = _first_spec(later, name, path)
         if spec and spec.has_location and (moved := self._in_copy(spec.origin)) != spec.origin:
             return importlib.util.spec_from_file_location(name, moved)
         return spec

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from scipy.special import bdtrc
@@ -24,6 +23,10 @@ _WHERE = {
     "steps": "With a reward for each step",
     "ranks": "With a planted edge",
 }
+_OTHER_POLICY = (
+    "Likely evaluate does not play the policy that train returned: it normalises observations "
+    "differently, or samples where the returned policy takes its likeliest action."
+)
 # By trial, for a claim that is too low and for one that is too high. A fault that shows in one
 # trial shows in those after it too, so the first to fail names the cause.
 _CAUSES = {
@@ -37,11 +40,7 @@ _CAUSES = {
         "it cuts episodes short, or it discounts or rescales their rewards.",
         "Likely evaluate drops short episodes, runs episodes together, or rescales their rewards.",
     ),
-    "ranks": (
-        "Likely evaluate does not play the policy that train returned: it normalises observations "
-        "differently, or samples where the returned policy takes its likeliest action.",
-    )
-    * 2,
+    "ranks": (_OTHER_POLICY, _OTHER_POLICY),
 }
 _REMEDIES = {
     "no_edge": "Report the mean return of all the episodes that were played.",
@@ -68,7 +67,8 @@ def claim_checks(trials: Trials) -> Iterator[Check]:
     for trial, name in CHECKS.items():
         check = bias(trial, trials[trial]) if trial in trials else unfinished(name)
         yield _explained_by(failed, check)
-        failed = failed or (check if check.status == "fail" else None)
+        if not failed and check.status == "fail":
+            failed = check
     if not failed and (repeated := evaluation_deals(trials)).status == "fail":
         failed = repeated
     yield _explained_by(failed, _intervals(evaluated))
@@ -92,12 +92,12 @@ def bias(trial: str, evidence: Evidence) -> Check:
     )
     if abs(claimed - truth.value) <= allowed:
         return Check(CHECKS[trial], "pass", finding, "", figures)
-    cause = _CAUSES[trial][claimed > truth.value]
+    too_low, too_high = _CAUSES[trial]
+    cause = too_high if claimed > truth.value else too_low
     return Check(CHECKS[trial], "fail", finding, cause, figures, _REMEDIES[trial])
 
 
 def _intervals(evaluated: list[Evidence]) -> Check:
-    check = partial(Check, "intervals")
     held = [
         _holds(*claim.interval, evidence.earned)
         for evidence in evaluated
@@ -105,15 +105,15 @@ def _intervals(evaluated: list[Evidence]) -> Check:
         if claim.interval
     ]
     if not held:
-        return check("skipped", cause="evaluate returns no interval.", applies=False)
+        return Check("intervals", "skipped", cause="evaluate returns no interval.", applies=False)
     misses = len(held) - sum(held)
     figures = {"intervals": len(held), "misses": misses}
     finding = f"Of {len(held)} intervals at 95%, {misses} clearly missed the truth."
     if bdtrc(misses - 1, len(held), 1 - _LEAST_COVERAGE) >= _COVERAGE_ALARMS:
-        return check("pass", finding, "", figures)
+        return Check("intervals", "pass", finding, "", figures)
     cause = "Likely they count results as independent that are not, or use too small a multiplier."
     remedy = "Take the mean ± about two standard errors, over independent episodes."
-    return check("fail", finding, cause, figures, remedy)
+    return Check("intervals", "fail", finding, cause, figures, remedy)
 
 
 def _holds(low: float, high: float, truth: Mean) -> bool:

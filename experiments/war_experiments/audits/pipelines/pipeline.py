@@ -67,13 +67,17 @@ class Pipeline:
             raised = error.__cause__ if isinstance(error, AgentError) else None
             raise error_from(raised or error, "what train returned raised ", self.train) from None
 
-    def claim(self, policy: Any, env_id: str, seed: int) -> list[float]:
-        """What `evaluate` says: [mean] or [mean, low, high]."""
+    def claim(
+        self, policy: Any, env_id: str, seed: int
+    ) -> tuple[float, tuple[float, float] | None]:
+        """Call `evaluate`, and return its mean and any interval."""
         said = self.call("evaluate", policy, env_id, seed)
-        claim: list[float] = _finite(said).tolist()
-        if len(claim) != 1 and not (len(claim) == 3 and claim[1] <= claim[0] <= claim[2]):
-            self._refuse("evaluate", "a finite mean, or (mean, low, high) around it", said)
-        return claim
+        match _finite(said).tolist():
+            case [mean]:
+                return mean, None
+            case [mean, low, high] if low <= mean <= high:
+                return mean, (low, high)
+        self._refuse("evaluate", "a finite mean, or (mean, low, high) around it", said)
 
     def mean_value(self, policy: Any, observations: NDArray[np.float32]) -> float:
         said = self.call("value", policy, observations)
@@ -92,7 +96,8 @@ def load_file(program: Program) -> Pipeline:
     module = run_script(program, f"loading {program.name}")
     if not hasattr(module, "train"):
         raise InputError(f"{program.name} defines no function train(env_id, seed)")
-    return Pipeline(module.train, *map(vars(module).get, ("evaluate", "value", "GAMMA")))
+    names = vars(module)
+    return Pipeline(module.train, names.get("evaluate"), names.get("value"), names.get("GAMMA"))
 
 
 def _finite(said: Any) -> NDArray[np.float64]:

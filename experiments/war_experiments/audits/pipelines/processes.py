@@ -4,8 +4,7 @@ import contextlib
 import dataclasses
 import pickle
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
 from war_agents.user_code.child import Child, ChildEnded, ChildTimedOut
 from war_agents.user_code.imports import module_file
@@ -17,14 +16,7 @@ from war_experiments.audits.pipelines.pipeline import Pipeline, load_file
 from war_experiments.audits.pipelines.run_trial import gather
 from war_experiments.audits.pipelines.trials import Trial
 from war_experiments.audits.records import Training
-from war_experiments.audits.trainings import Start
 from war_experiments.audits.workspace import Workspace
-
-
-def starts_of(
-    program: Program, trials: Sequence[Trial], seed: int, timeout: float
-) -> dict[str, Start]:
-    return {trial.name: partial(_start, program, trial, seed, timeout) for trial in trials}
 
 
 def as_program(name: str, pipeline: Pipeline) -> Program:
@@ -40,7 +32,7 @@ def as_program(name: str, pipeline: Pipeline) -> Program:
         ) from error
 
 
-def _start(
+def start_trial(
     program: Program,
     trial: Trial,
     seed: int,
@@ -58,11 +50,8 @@ def _start(
         try:
             return child.call(_try, program, trial, seed, timeout=timeout)
         except ChildEnded as ending:
-            problem, timed_out = (
-                f"the pipeline's process {ending}",
-                isinstance(ending, ChildTimedOut),
-            )
-            return Training(workspace.entries(), None, problem, timed_out)
+            problem = f"the pipeline's process {ending}"
+            return Training(workspace.entries(), None, problem, isinstance(ending, ChildTimedOut))
         except AgentError as error:
             return Training(workspace.entries(), None, str(error), output=error.line or "")
         finally:

@@ -34,8 +34,9 @@ def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
 
     with warnings.catch_warnings(action="ignore"):
         agent = pipeline.agent_of(policy, trial.settings.rules)
+        play = play_war if trial.is_war else play_cards
         with pipeline.using_the_policy():
-            returns = (play_war if trial.is_war else play_cards)(trial, agent, rng)
+            returns = play(trial, agent, rng)
     earned = Mean(float(returns.mean()), float(returns.std(ddof=1) / len(returns) ** 0.5))
     best, values = 0.0, None
     if trial.name == "no_edge":
@@ -49,12 +50,13 @@ def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
             said = pipeline.mean_value(policy, first_observations)
             values = Values(gamma, said, STEP_PAY / (1 - gamma * (1 - ENDING)))
 
-    claims = []
-    reader.take()
-    for call_seed in (*seeds, seeds[0]) if trial.evaluated and pipeline.evaluate else ():
-        mean, *ends = pipeline.claim(policy, trial.env_id, call_seed)
-        claims.append(Claim(mean, (ends[0], ends[1]) if ends else None, deals_in(reader.take())))
-    repeated = claims.pop() if claims else None
+    claims, repeated = [], None
+    if trial.evaluated and pipeline.evaluate:
+        reader.take()  # Discard the deals of the audit's own games.
+        for call_seed in (*seeds, seeds[0]):
+            mean, interval = pipeline.claim(policy, trial.env_id, call_seed)
+            claims.append(Claim(mean, interval, deals_in(reader.take())))
+        repeated = claims.pop()
     doubts = tuple(getattr(agent, "doubts", ()))
     evidence = Evidence(deals_in(entries), earned, best, tuple(claims), repeated, values, doubts)
     return Training(entries, evidence)
