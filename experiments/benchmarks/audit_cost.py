@@ -1,4 +1,4 @@
-"""What an audit costs beyond its trainings: a step beside one of CartPole, and its own work."""
+"""What an audit costs beyond its trainings: a step compared with CartPole's, and its CPU time."""
 
 import os
 import statistics
@@ -12,8 +12,8 @@ from typing import Any
 import gymnasium
 
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.multi_agent import AECTrialEnv, ParallelTrialEnv
+from war_experiments.audits.envs.single_agent import TrialEnv
 from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
 
 STEPS, ROUNDS = 5_000, 7
@@ -28,17 +28,17 @@ main()
 
 
 def seconds_per_move(env: Any) -> float:
-    """CPU time, with the resets that fall due."""
+    """CPU time, including resets."""
     env.reset(seed=1)
     start = time.process_time()
-    if isinstance(env, AECMixEnv):
+    if isinstance(env, AECTrialEnv):
         for step in range(STEPS):
             _, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.reset()
             else:
                 env.step(step % 2)
-    elif isinstance(env, ParallelMixEnv):
+    elif isinstance(env, ParallelTrialEnv):
         for step in range(STEPS // 2):
             env.step(dict.fromkeys(env.agents, step % 2))
             if not env.agents:
@@ -53,12 +53,13 @@ def seconds_per_move(env: Any) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ[ledger.FOLDER] = folder
-        gymnasium.register("Mix-v0", MixEnv)  # type: ignore[arg-type]
+        gymnasium.register("Trial-v0", TrialEnv)  # type: ignore[arg-type]
         envs: dict[str, Any] = {
-            f"Gymnasium {mix.name}": gymnasium.make("Mix-v0", mix=mix.name) for mix in FOR_ONE_AGENT
+            f"Gymnasium {trial.name}": gymnasium.make("Trial-v0", trial_name=trial.name)
+            for trial in FOR_ONE_AGENT
         }
-        envs |= {f"Parallel {mix.name}": ParallelMixEnv(mix.name) for mix in FOR_TWO_AGENTS}
-        envs |= {f"AEC {mix.name}": AECMixEnv(mix.name) for mix in FOR_TWO_AGENTS}
+        envs |= {f"Parallel {trial.name}": ParallelTrialEnv(trial.name) for trial in FOR_TWO_AGENTS}
+        envs |= {f"AEC {trial.name}": AECTrialEnv(trial.name) for trial in FOR_TWO_AGENTS}
         cart_pole = gymnasium.make("CartPole-v1")
         for name, env in envs.items():
             ratios = [seconds_per_move(env) / seconds_per_move(cart_pole) for _ in range(ROUNDS)]
@@ -66,8 +67,8 @@ def main() -> None:
 
         training = [sys.executable, str(LEARNER), "{env}", "--steps", "40000"]
         audit = [sys.executable, "-c", AUDIT, "audit", "--out", f"{folder}/audit.html", "--"]
-        done = subprocess.run([*audit, *training], capture_output=True, text=True, check=True)
-        print(f"The audit's own CPU time, with its page: {float(done.stderr.split()[-1]):.1f} s")
+        result = subprocess.run([*audit, *training], capture_output=True, text=True, check=True)
+        print(f"The audit's own CPU time, with its page: {float(result.stderr.split()[-1]):.1f} s")
 
 
 if __name__ == "__main__":

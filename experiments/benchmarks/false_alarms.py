@@ -3,7 +3,7 @@
 import collections
 
 import typer
-from planted_bugs import audit_here
+from planted_bugs import audit_in_process
 from scipy.stats import binomtest
 
 SOUND = (
@@ -38,13 +38,13 @@ def main(seeds: int = 5, first_seed: int = 1) -> None:
     verdicts = collections.Counter[str]()
     for index, arguments in enumerate(SOUND):
         first = first_seed + 1000 * index  # So that no two learners start from the same weights.
-        audits = [audit_here(arguments.split(), seed) for seed in range(first, first + seeds)]
-        counts = collections.Counter(done.verdict for done in audits)
+        audits = [audit_in_process(arguments.split(), seed) for seed in range(first, first + seeds)]
+        counts = collections.Counter(result.verdict for result in audits)
         verdicts.update(counts)
         print(f"{arguments}: {dict(counts)}", flush=True)
-        for done in audits:
-            if done.verdict == "faulty":
-                print(f"Seed {done.seed}: {done}")
+        for result in audits:
+            if result.verdict == "faulty":
+                print(f"Seed {result.seed}: {result}")
     audited = verdicts.total()
     most = binomtest(verdicts["faulty"], audited, alternative="less").proportion_ci().high
     print(f"Of {audited} audits: {dict(verdicts)}. At 95%, at most {most:.1%} are called faulty.")

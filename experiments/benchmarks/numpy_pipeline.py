@@ -32,32 +32,32 @@ class Policy:
 def train(env_id: str, seed: int) -> Policy:
     rng, envs = np.random.default_rng(seed), gymnasium.make_vec(env_id, ENVS)
     observations, _ = envs.reset(seed=seed)
-    policy, over = Policy(observations, 4), np.zeros(ENVS, bool)
+    policy, done = Policy(observations, 4), np.zeros(ENVS, bool)
     for _ in range(UPDATES):
         rollout = []
         for _ in range(STEPS):
             logits = policy.features(observations) @ policy.actor
             action = (logits + rng.gumbel(size=logits.shape)).argmax(1)
-            after, reward, terminated, truncated, _ = envs.step(action)
-            rollout.append((observations, action, reward, after, terminated, truncated, ~over))
-            observations, over = after, terminated | truncated
+            next_obs, reward, terminated, truncated, _ = envs.step(action)
+            rollout.append((observations, action, reward, next_obs, terminated, truncated, ~done))
+            observations, done = next_obs, terminated | truncated
         update(policy, *map(np.array, zip(*rollout, strict=True)))
     return policy
 
 
 def update(policy: Policy, *rollout: Array) -> None:
-    """Each array is [steps, envs, ...]. A step is not `real` if it only dealt the next game."""
-    seen, actions, rewards, after, terminated, truncated, real = rollout
-    values = value(policy, seen)
-    advantages = rewards + GAMMA * value(policy, after) * ~terminated - values
+    """Each array is [steps, envs, ...]. `valid` is False for an autoreset step."""
+    observations, actions, rewards, next_obs, terminated, truncated, valid = rollout
+    values = value(policy, observations)
+    advantages = rewards + GAMMA * value(policy, next_obs) * ~terminated - values
     for step in reversed(range(STEPS - 1)):
         advantages[step] += GAMMA * LAMBDA * advantages[step + 1] * ~(terminated | truncated)[step]
 
-    features, advantages = policy.features(seen[real]), advantages[real]
+    features, advantages = policy.features(observations[valid]), advantages[valid]
     ridge = features.T @ features + 10 * np.eye(features.shape[1])
     policy.critic += 0.5 * np.linalg.solve(ridge, features.T @ advantages)
     odds = np.exp(features @ policy.actor)
-    scores = np.eye(4)[actions[real]] - odds / odds.sum(1, keepdims=True)
+    scores = np.eye(4)[actions[valid]] - odds / odds.sum(1, keepdims=True)
     weights = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     policy.actor += 4 * features.T @ (scores * weights[:, None]) / len(features)
 

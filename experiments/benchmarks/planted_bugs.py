@@ -10,8 +10,8 @@ import typer
 
 from war_experiments import Audit
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.multi_agent import AECTrialEnv, ParallelTrialEnv
+from war_experiments.audits.envs.single_agent import TrialEnv
 from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
 from war_experiments.audits.findings import findings_of
 from war_experiments.audits.records import Training
@@ -21,9 +21,9 @@ class Bug(NamedTuple):
     name: str
     interface: str
     check: str
-    """The only one that may fail."""
+    """The only check that may fail."""
     cause: str
-    """Words that its cause must have."""
+    """Text that the check's cause must contain."""
 
     @property
     def arguments(self) -> list[str]:
@@ -64,28 +64,28 @@ BUGS = (
     Bug("reply left out of the move", "AEC", *_OUT_OF_TURN),
     Bug("time limit treated as the end", "AEC", *_AS_THE_END),
 )
-_ENVS = {"Parallel": ParallelMixEnv, "AEC": AECMixEnv}
+_ENVS = {"Parallel": ParallelTrialEnv, "AEC": AECTrialEnv}
 
 
-def audit_here(arguments: list[str], seed: int) -> Audit:
-    """What `audit_command` makes of a small learner, without the time to start four Pythons."""
+def audit_in_process(arguments: list[str], seed: int) -> Audit:
+    """Like `audit_command` on a small learner, but without starting four processes."""
     settings = small_learners.read_settings(["", *arguments, "--seed", str(seed)])
     trainings = {}
-    for mix in FOR_TWO_AGENTS if settings.interface in _ENVS else FOR_ONE_AGENT:
+    for trial in FOR_TWO_AGENTS if settings.interface in _ENVS else FOR_ONE_AGENT:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             os.environ[ledger.FOLDER] = folder
             try:
-                kind = _ENVS.get(settings.interface, MixEnv)
-                small_learners.train(settings, functools.partial(kind, mix.name))
+                env_class = _ENVS.get(settings.interface, TrialEnv)
+                small_learners.train(settings, functools.partial(env_class, trial.name))
             finally:
                 del os.environ[ledger.FOLDER]
-            trainings[mix.name] = Training(ledger.Reader(folder).take())
+            trainings[trial.name] = Training(ledger.Reader(folder).take())
     checks, interface, curves, _ = findings_of(trainings, len(trainings))
     return Audit(" ".join(arguments), seed, len(trainings), checks, (), interface, curves)
 
 
-def is_found(bug: Bug, done: Audit) -> bool:
-    failed = [check for check in done.checks if check.status == "fail"]
+def is_found(bug: Bug, result: Audit) -> bool:
+    failed = [check for check in result.checks if check.status == "fail"]
     return [check.name for check in failed] == [bug.check] and bug.cause in failed[0].cause
 
 
@@ -95,12 +95,12 @@ def main(seeds: int = 5, only: str = "") -> None:
             continue
         for learner in small_learners.LEARNERS:
             arguments = [*bug.arguments, "--learner", learner]
-            audits = [audit_here(arguments, seed) for seed in range(1, seeds + 1)]
-            missed = [done for done in audits if not is_found(bug, done)]
+            audits = [audit_in_process(arguments, seed) for seed in range(1, seeds + 1)]
+            missed = [result for result in audits if not is_found(bug, result)]
             found = f"{seeds - len(missed)} of {seeds}"
             print(f"{found}  {learner:3}{bug.interface:9}{bug.name}", flush=True)
-            for done in missed:
-                print(f"Seed {done.seed}: {done}")
+            for result in missed:
+                print(f"Seed {result.seed}: {result}")
 
 
 if __name__ == "__main__":

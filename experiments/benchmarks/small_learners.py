@@ -39,18 +39,18 @@ Played: TypeAlias = Iterator[tuple[int | str, Transition]]
 """Transitions, each with the env or the player that it belongs to."""
 
 
-class Memory:
-    """The latest observations side by side, which stand for a recurrent state."""
+class FrameStack:
+    """The latest observations, concatenated. They stand in for a recurrent state."""
 
     def __init__(self, settings: Settings) -> None:
         self.bug, self.features = settings.bug, np.zeros(SIZE * settings.frames)
-        self.forget_next = False
+        self.clear_next = False
 
-    def see(self, observation: Array, first: bool = False) -> Array:
-        forget = first and self.bug != "state never reset"
+    def push(self, observation: Array, first: bool = False) -> Array:
+        clear = first and self.bug != "state never reset"
         if self.bug == "state reset a step late":
-            forget, self.forget_next = self.forget_next, first
-        self.features = np.concatenate([observation, self.features[:-SIZE] * (not forget)])
+            clear, self.clear_next = self.clear_next, first
+        self.features = np.concatenate([observation, self.features[:-SIZE] * (not clear)])
         return self.features
 
 
@@ -58,41 +58,41 @@ def play_gymnasium(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
     bug, seed = settings.bug, settings.seed
     envs = gymnasium.vector.SyncVectorEnv([make_env] * ENVS)
     seeds: Any = [seed] * ENVS if bug == "copies share a seed" else seed
-    memories, over = [Memory(settings) for _ in range(ENVS)], np.zeros(ENVS, bool)
+    stacks, done = [FrameStack(settings) for _ in range(ENVS)], np.zeros(ENVS, bool)
     observations, _ = envs.reset(seed=seeds)
-    features = [memory.see(row, True) for memory, row in zip(memories, observations, strict=True)]
+    features = [stack.push(row, True) for stack, row in zip(stacks, observations, strict=True)]
     while True:
         actions = [act(row) for row in features]
         observations, rewards, terminated, truncated, _ = envs.step(np.array(actions))
-        for env, memory in enumerate(memories):
-            after = memory.see(observations[env], over[env])
-            if not over[env] or bug == "autoreset step trained on":
+        for env, stack in enumerate(stacks):
+            after = stack.push(observations[env], done[env])
+            if not done[env] or bug == "autoreset step trained on":
                 outcome = rewards[env], after, terminated[env], truncated[env]
                 yield env, Transition(features[env], actions[env], *outcome)
             features[env] = after
-        over = terminated | truncated
+        done = terminated | truncated
 
 
 def play_one_env(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
-    env, memory, seed = make_env(), Memory(settings), settings.seed
+    env, stack, seed = make_env(), FrameStack(settings), settings.seed
     while True:
-        features, over = memory.see(env.reset(seed=seed)[0], True), False
+        features, done = stack.push(env.reset(seed=seed)[0], True), False
         seed = seed if settings.bug == "one seed at every reset" else None
-        while not over:
+        while not done:
             action = act(features)
             observation, reward, terminated, truncated, _ = env.step(action)
-            after = memory.see(observation)
+            after = stack.push(observation)
             yield 0, Transition(features, action, reward, after, terminated, truncated)
-            features, over = after, terminated or truncated
+            features, done = after, terminated or truncated
 
 
 def play_parallel(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
     env, seed = make_env(), settings.seed
     agents = env.possible_agents
-    memories = {agent: Memory(settings) for agent in agents}
+    stacks = {agent: FrameStack(settings) for agent in agents}
     while True:
         (observations, _), seed = env.reset(seed=seed), None
-        features = {agent: memories[agent].see(observations[agent], True) for agent in agents}
+        features = {agent: stacks[agent].push(observations[agent], True) for agent in agents}
         while env.agents:
             actions = {agent: act(features[agent]) for agent in agents}
             observations, rewards, terminated, truncated, _ = env.step(actions)
@@ -103,7 +103,7 @@ def play_parallel(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
             if settings.team_reward:
                 rewards = dict.fromkeys(agents, sum(rewards.values()))
             for agent in agents:
-                after = memories[agent].see(observations[agent])
+                after = stacks[agent].push(observations[agent])
                 outcome = rewards[agent], after, terminated[agent], truncated[agent]
                 yield agent, Transition(features[agent], actions[agent], *outcome)
                 features[agent] = after
@@ -112,34 +112,34 @@ def play_parallel(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
 def play_aec(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
     """A move's transition is complete at the player's next turn, when `last` has its reward."""
     env, seed, bug = make_env(), settings.seed, settings.bug
-    memories = {agent: Memory(settings) for agent in env.possible_agents}
+    stacks = {agent: FrameStack(settings) for agent in env.possible_agents}
     while True:
         env.reset(seed=seed)
         seed = None
         moves: dict[str, tuple[Array, int, float]] = {}
-        seen_too_soon: dict[str, Array] = {}
+        wrong_next: dict[str, Array] = {}
         for agent in env.agent_iter():
             observation, reward, terminated, truncated, _ = env.last()
-            features = memories[agent].see(observation, agent not in moves)
+            features = stacks[agent].push(observation, agent not in moves)
             if agent in moves:
-                before, action, mistaken = moves[agent]
-                paid = reward if np.isnan(mistaken) else mistaken
-                after = seen_too_soon.get(agent, features)
-                yield agent, Transition(before, action, paid, after, terminated, truncated)
+                before, action, wrong_reward = moves[agent]
+                stored = reward if np.isnan(wrong_reward) else wrong_reward
+                after = wrong_next.get(agent, features)
+                yield agent, Transition(before, action, stored, after, terminated, truncated)
             if terminated or truncated:
                 env.step(None)
                 continue
-            action, mistaken = act(features), np.nan
+            action, wrong_reward = act(features), np.nan
             env.step(action)
             if bug in ("reward on another's turn lost", "reply left out of the move"):
-                mistaken = env.rewards[agent]
-            if bug == "reply left out of the move":  # So the next observation is the opponent's.
-                seen_too_soon[agent] = env.observe(env.agent_selection)
+                wrong_reward = env.rewards[agent]
+            if bug == "reply left out of the move":  # The next observation is the opponent's.
+                wrong_next[agent] = env.observe(env.agent_selection)
             if bug == "reward of last() given to the next move":
-                mistaken = reward
-            if bug == "rewards swapped":  # After `step`, `last` speaks of the next player.
-                mistaken = env.rewards[env.agent_selection]
-            moves[agent] = features, action, mistaken
+                wrong_reward = reward
+            if bug == "rewards swapped":  # After `step`, `last` describes the next player.
+                wrong_reward = env.rewards[env.agent_selection]
+            moves[agent] = features, action, wrong_reward
 
 
 def with_bug(steps: Transition, bug: str) -> Transition:
@@ -154,8 +154,8 @@ def with_bug(steps: Transition, bug: str) -> Transition:
         cut = steps.truncated[:, None]
         return steps._replace(next_features=np.where(cut, steps.features, steps.next_features))
     if bug == "bootstrap through the end":
-        over = steps.terminated | steps.truncated
-        return steps._replace(terminated=np.zeros_like(over), truncated=over)
+        done = steps.terminated | steps.truncated
+        return steps._replace(terminated=np.zeros_like(done), truncated=done)
     if bug in ("ends a step late", "ends a step early"):
         ends = np.roll([steps.terminated, steps.truncated], 1 if "late" in bug else -1, 1)
         return steps._replace(terminated=ends[0], truncated=ends[1])
@@ -176,8 +176,8 @@ def where_returns_stop(steps: Transition, bug: str) -> Any:
     return steps.terminated | steps.truncated
 
 
-def nudge(features: Array, errors: Array) -> Any:
-    """For each feature, the mean of the errors where it is lit, shared with the others there."""
+def mean_errors(features: Array, errors: Array) -> Any:
+    """Each feature's mean error over the rows where it is on. A row's features split its error."""
     shares = features / np.maximum(features.sum(1, keepdims=True), 1)
     return (errors.T @ shares / (features.sum(0) + 1)).T
 
@@ -197,16 +197,16 @@ class PolicyGradient:
         features = np.concatenate([steps.features for steps in rollouts])
         actions = np.concatenate([steps.action for steps in rollouts])
         advantages = np.concatenate([self.advantages(steps) for steps in rollouts])
-        self.critic += self.settings.critic_rate * nudge(features, advantages)
+        self.critic += self.settings.critic_rate * mean_errors(features, advantages)
         odds = np.exp(features @ self.actor)
         scores = np.eye(ACTIONS)[actions] - odds / odds.sum(1, keepdims=True)
-        gradient = nudge(features, scores * advantages[:, None])
+        gradient = mean_errors(features, scores * advantages[:, None])
         self.actor += self.settings.rate * (10 * gradient - 0.01 * self.actor)
 
     def advantages(self, steps: Transition) -> Any:
         gamma, decay = self.settings.gamma, self.settings.gamma * self.settings.trace
-        beyond = gamma * (steps.next_features @ self.critic) * ~steps.terminated
-        errors = (steps.reward + beyond - steps.features @ self.critic).tolist()
+        bootstrap = gamma * (steps.next_features @ self.critic) * ~steps.terminated
+        errors = (steps.reward + bootstrap - steps.features @ self.critic).tolist()
         stops = where_returns_stop(steps, self.settings.bug).tolist()
         for step in reversed(range(len(errors) - 1)):
             errors[step] += 0 if stops[step] else decay * errors[step + 1]
@@ -222,36 +222,36 @@ class QLearning:
         self.replay: list[tuple[Array, ...]] = []
 
     def act(self, features: Array) -> int:
-        dice = self.rng.random(ACTIONS + 1)
-        if dice[-1] < self.epsilon:
-            return int(dice[:-1].argmax())
-        return int((features @ self.weights + 1e-6 * dice[:-1]).argmax())
+        noise = self.rng.random(ACTIONS + 1)
+        if noise[-1] < self.epsilon:
+            return int(noise[:-1].argmax())
+        return int((features @ self.weights + 1e-6 * noise[:-1]).argmax())
 
     def learn(self, rollouts: list[Transition], share_done: float) -> None:
         self.epsilon = max(self.settings.epsilon, 1 - 2 * share_done)
-        self.replay.append(joined([self.n_step(steps) for steps in rollouts]))
-        batch = joined([self.replay[i] for i in self.rng.integers(len(self.replay), size=4)])
+        self.replay.append(concatenate([self.n_step(steps) for steps in rollouts]))
+        batch = concatenate([self.replay[i] for i in self.rng.integers(len(self.replay), size=4)])
         features, actions, returns, next_features, discounts = batch
         targets = returns + discounts * (next_features @ self.weights).max(1)
         for action, weights in enumerate(self.weights.T):
             rows = actions == action
             errors = targets[rows] - features[rows] @ weights
-            weights += self.settings.rate * nudge(features[rows], errors)
+            weights += self.settings.rate * mean_errors(features[rows], errors)
 
     def n_step(self, steps: Transition) -> tuple[Array, ...]:
         stops = where_returns_stop(steps, self.settings.bug)
         last = np.arange(len(stops))
         returns, discounts = steps.reward.astype(float), np.full(len(last), self.settings.gamma)
         for _ in range(self.settings.n_step - 1):
-            going_on = ~stops[last] & (last < len(stops) - 1)
-            last = last + going_on
-            returns += going_on * discounts * steps.reward[last]
-            discounts *= np.where(going_on, self.settings.gamma, 1)
+            continues = ~stops[last] & (last < len(stops) - 1)
+            last = last + continues
+            returns += continues * discounts * steps.reward[last]
+            discounts *= np.where(continues, self.settings.gamma, 1)
         discounts *= ~steps.terminated[last]
         return steps.features, steps.action, returns, steps.next_features[last], discounts
 
 
-def joined(parts: list[tuple[Array, ...]]) -> tuple[Array, ...]:
+def concatenate(parts: list[tuple[Array, ...]]) -> tuple[Array, ...]:
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -274,13 +274,13 @@ def env_maker(settings: Settings) -> MakeEnv:
 def train(settings: Settings, make_env: MakeEnv) -> None:
     learner = LEARNERS[settings.learner](settings, np.random.default_rng(settings.seed))
     played = PLAYS[settings.interface](make_env, settings, learner.act)
-    for done in range(0, settings.steps, ROLLOUT):
+    for step in range(0, settings.steps, ROLLOUT):
         streams = defaultdict(list)
         for _ in range(ROLLOUT):
             stream, transition = next(played)
             streams[stream].append(transition)
         rollouts = [Transition(*map(np.array, zip(*s, strict=True))) for s in streams.values()]
-        learner.learn([with_bug(steps, settings.bug) for steps in rollouts], done / settings.steps)
+        learner.learn([with_bug(steps, settings.bug) for steps in rollouts], step / settings.steps)
 
 
 def read_settings(arguments: list[str] | None = None) -> Settings:

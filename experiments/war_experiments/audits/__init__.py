@@ -1,12 +1,13 @@
-"""The machinery of `audit` and `audit_command`.
+"""Finding bugs in a user's RL code. The module `audit` has the entry points.
 
-`envs/` has the small envs, which note what they see in a ledger. `trainings` runs a process for
-each, with a `workspace` through which it finds its env: a user's command from `commands`, or their
-functions from `pipelines/`. `choices` reads the ledgers, and `judging` makes a check of each of the
-`decoys`; `deals` and `crashes` make the others. `page` and `pictures` show them.
+Run:   `trainings` starts a process for each trial, in a `workspace`. The process runs the user's
+       command (`commands`) or functions (`pipelines/`) in `envs/`, which log to a ledger.
+Judge: `findings` turns the ledgers into the checks of `records`, with `choices`, `judging` and
+       `decoys`, `deals` and `crashes`. `sensitivity` measures the smallest edge that is learnt.
+Show:  `tables` writes text; `page` and `pictures` write HTML.
 """
 
 import lazy_loader
 
-# Released pickles look for these classes here.
+# Released pickles look for this class here.
 __getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"audit": ["Audit"]})

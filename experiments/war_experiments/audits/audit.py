@@ -43,13 +43,13 @@ class Audit:
     Attributes:
         pipeline: The command, or the name of the file or of the function `train`.
         seed: The seed that all the trainings' seeds came from.
-        trainings: How many there were.
+        trainings: The number of trainings.
         checks: Every `Check`, whatever its status.
-        ladder: With `sensitivity`, a rung for each `peek_rate`: the edge `planted`, that
+        ladder: With `sensitivity`, a rung for each `peek_rate`: the edge `planted`, the edge
             `recovered` with its 95% interval from `low` to `high`, and whether it was `found`.
-        interface: The one that the trainings used most: "Gymnasium", "Parallel" or "AEC".
-        curves: For each `trial`, `design` and `player`, the `share` of sound choices at the end
-            of training, and `over_training`.
+        interface: The API that the trainings used most: "Gymnasium", "Parallel" or "AEC".
+        curves: For each `trial`, `design` (kind of episode) and `player`, the `share` of sound
+            choices at the end of training, and `over_training`.
     """
 
     pipeline: str
@@ -75,7 +75,7 @@ class Audit:
 
     @property
     def smallest_edge(self) -> float | None:
-        """The smallest edge of the ladder that was found, with all above it; None if none was."""
+        """The smallest edge that was found along with all larger edges, or None."""
         rung = smallest_found(self.ladder)
         return rung.planted if rung else None
 
@@ -125,15 +125,15 @@ def audit_command(
     in_place: bool = False,
     progress: Progress = no_progress,
 ) -> Audit:
-    """Run a training script four times, in small envs that tell its faults by its actions.
+    """Run a training script four times, in small envs where its actions reveal its bugs.
 
     After a Ctrl-C, the `KeyboardInterrupt` has the finished checks as its `audit`.
 
     Args:
-        command: Its words, or one string of them; no shell reads it. `{env}` in it becomes a
+        command: A list of arguments or one string, run without a shell. `{env}` becomes a
             Gymnasium id, or `{module}` the name of a module like PettingZoo's own. `{seed}`
             becomes a seed.
-        seed: Makes the audit repeatable, if the script is; None draws a new one.
+        seed: Makes the audit repeatable, if the script is; None draws a new seed.
         workers: Trainings to run side by side; None for one on each core.
         timeout: The seconds after which a training is stopped; None for no limit.
         in_place: Train in the working folder itself, where the code can replace your files.
@@ -181,7 +181,7 @@ def audit(
             report, or `(mean, low, high)` at 95%. Its `policy` is what `train` returned.
         value: `value(policy, observations)` returns [k] values, in the reward's units.
         gamma: The discount of those values.
-        seed: Makes the audit repeatable, if the pipeline is; None draws a new one.
+        seed: Makes the audit repeatable, if the pipeline is; None draws a new seed.
         workers: Trainings to run side by side; None for one on each core.
         sensitivity: Train four more times, to find the smallest edge that the pipeline learns.
         timeout: The seconds after which a trial is stopped; None for no limit.
@@ -205,11 +205,13 @@ def audit(
     starts = {trial.name: partial(start_trial, program, trial, seed, limit) for trial in planned}
 
     def judge(trainings: Mapping[str, Training]) -> Audit:
-        checks, interface, curves, doubt = findings_of(trainings, len(starts))
+        checks, interface, curves, skip_reason = findings_of(trainings, len(starts))
         trials = evidence_of(trainings)
-        for text in dict.fromkeys(text for trial in trials.values() for text in trial.doubts):
+        for text in dict.fromkeys(text for trial in trials.values() for text in trial.warnings):
             warnings.warn(f"the model may not play as it did in training: {text}", stacklevel=4)
-        checks += tuple(pipeline_checks(trials, {check.name: check for check in checks}, doubt))
+        checks += tuple(
+            pipeline_checks(trials, {check.name: check for check in checks}, skip_reason)
+        )
         ladder = rungs_of(trials) if sensitivity else ()
         return Audit(program.name, seed, len(trainings), checks, ladder, interface, curves)
 
@@ -219,7 +221,7 @@ def audit(
 
 
 def _raise_first_crash(trainings: Mapping[str, Training], planned: int) -> None:
-    """Wait for all the trainings first, so that the others are still judged."""
+    """Waits until all trainings have ended, so that a crash loses no other trial's checks."""
     crashes = [training for training in trainings.values() if training.crashed]
     if crashes and len(trainings) == planned:
         error = AgentError(crashes[0].problem)
@@ -237,12 +239,12 @@ def _run(
     in_place: bool,
     progress: Progress,
 ) -> Audit:
-    """Run and judge the trainings. Whatever stops that takes the finished checks along.
+    """Run and judge the trainings. If stopped, the exception gets the finished checks as `audit`.
 
     Args:
         scripts: Their folders are copied, with the working folder.
-        version: Changes if the user's code does, which matters only `in_place`.
-        check: Called after each training, with those so far. It raises to stop the audit.
+        version: Returns a digest of the user's code, to detect edits when `in_place`.
+        check: Gets the trainings so far and the number planned. Raises to stop the audit.
     """
     workers = worker_count(workers)
     ended: dict[str, Training] = {}
@@ -250,8 +252,8 @@ def _run(
         with contextlib.ExitStack() as stack:
             snapshot = None if in_place else stack.enter_context(snapshot_of(scripts))
             first_version = version() if in_place else None
-            endings = run_trainings(starts, snapshot, workers, progress)
-            for name, training in stack.enter_context(contextlib.closing(endings)):
+            finishing = run_trainings(starts, snapshot, workers, progress)
+            for name, training in stack.enter_context(contextlib.closing(finishing)):
                 if in_place and version() != first_version:
                     raise InputError("the code was edited during its audit, so run that again")
                 ended[name] = training

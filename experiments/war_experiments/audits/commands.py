@@ -23,7 +23,7 @@ from war_env.support.checks import InputError
 from war_env.support.seeds import derive
 from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
 from war_experiments.audits.records import Training, deals_in
-from war_experiments.audits.trainings import Start, far_apart
+from war_experiments.audits.trainings import Start, spaced_seeds
 from war_experiments.audits.workspace import PACKAGE, Workspace
 
 _LAST_LINES, _LAST_BYTES = 12, 4_000
@@ -32,7 +32,7 @@ _FEWEST_EPISODES = 100
 
 
 class Command:
-    """It runs with no shell."""
+    """A training command, which is run without a shell."""
 
     def __init__(self, command: str | Sequence[str | os.PathLike[str]]) -> None:
         words = _split(command) if isinstance(command, str) else command
@@ -49,18 +49,18 @@ class Command:
             raise InputError(f"{self.words[0]} is not a program that can be run{hint}")
 
     def starts(self, seed: int, timeout: float) -> dict[str, Start]:
-        mixes = FOR_TWO_AGENTS if self.is_multi_agent else FOR_ONE_AGENT
-        seeds = far_apart(np.random.default_rng(derive(seed, "audit")), len(mixes))
+        trials = FOR_TWO_AGENTS if self.is_multi_agent else FOR_ONE_AGENT
+        seeds = spaced_seeds(np.random.default_rng(derive(seed, "audit")), len(trials))
         return {
-            mix.name: partial(self._start, mix.name, mix_seed, timeout)
-            for mix, mix_seed in zip(mixes, seeds, strict=True)
+            trial.name: partial(self._start, trial.name, trial_seed, timeout)
+            for trial, trial_seed in zip(trials, seeds, strict=True)
         }
 
     def scripts(self) -> list[Path]:
         return [file for file, _ in self._programs()]
 
     def version(self) -> list[str]:
-        """Changes whenever a script that it runs does, or a module that the script imports."""
+        """Digests of the command's scripts, and of the modules that they import."""
         return [program.digest + program.helpers_digest() for _, program in self._programs()]
 
     def _programs(self) -> Iterator[tuple[Path, Program]]:
@@ -72,25 +72,27 @@ class Command:
 
     def _start(
         self,
-        mix: str,
+        trial_name: str,
         seed: int,
         timeout: float,
         workspace: Workspace,
         cleanup: contextlib.ExitStack,
     ) -> Callable[[], Training]:
-        env_id, module = f"WarAudit-{mix}-v0", f"war_audit_{mix}_v0"
+        env_id, module = f"WarAudit-{trial_name}-v0", f"war_audit_{trial_name}_v0"
         if self.is_multi_agent:
-            workspace.add_module(module, mix)
+            workspace.add_module(module, trial_name)
         else:
-            entry_point = f"{PACKAGE}.single_agent:MixEnv"
-            workspace.register(id=env_id, entry_point=entry_point, kwargs={"mix": mix})
+            entry_point = f"{PACKAGE}.single_agent:TrialEnv"
+            workspace.register(
+                id=env_id, entry_point=entry_point, kwargs={"trial_name": trial_name}
+            )
         program, *arguments = (
             word.replace("{env}", env_id).replace("{module}", module).replace("{seed}", str(seed))
             for word in self.words
         )
-        # Windows would not ask PATH first.
+        # Resolve the program here, because Windows does not search PATH first.
         program = workspace.path_of(os.path.abspath(shutil.which(program) or program))
-        # No window may wait to be closed, and what it prints must be there when it is killed.
+        # A plot window would block, and buffered output would be lost if the process is killed.
         variables = {**os.environ, "MPLBACKEND": "Agg", "PYTHONUNBUFFERED": "1"}
         offspring = Offspring()
         process = ProcessGroup(
@@ -101,16 +103,16 @@ class Command:
             cwd=workspace.copy.working_folder if workspace.copy else None,
             env=variables | workspace.variables | offspring.variables,
         )
-        ending = cleanup.enter_context(contextlib.ExitStack())
-        ending.callback(process.kill)
-        ending.callback(offspring.kill)
+        kill_all = cleanup.enter_context(contextlib.ExitStack())
+        kill_all.callback(process.kill)
+        kill_all.callback(offspring.kill)
         offspring.adopt(process.pid)
         assert process.stdout
         printed = _LastLines(process.stdout)
 
         def wait_for_end() -> Training:
             status = process.exit_status(None if math.isinf(timeout) else timeout)
-            ending.close()
+            kill_all.close()
             problem = ""
             if status is None:
                 problem = f"the command had not ended after {timeout:g} s, and was stopped"
@@ -148,13 +150,13 @@ def _error(message: str, training: Training) -> InputError:
 
 
 def _split(command: str) -> list[str]:
-    """On Windows, a backslash is part of a path."""
+    """On Windows, a backslash separates folders and escapes nothing."""
     return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
 
 
 def _in_workspace(word: str, workspace: Workspace) -> str:
-    """A word of the command. A full path into a folder that was copied now leads into the copy."""
-    # As in --out=/full/path, or in a line for a shell. The folders' names may hold spaces.
+    """Redirect the absolute paths in one argument from the user's folders to the working copy."""
+    # A path may be embedded, as in --out=/full/path or `sh -c`. Folder names may hold spaces.
     folders = map(re.escape, (os.getcwd(), os.environ.get("PWD") or os.getcwd()))
     full_path = rf"""(?<![^\s=:,"'])({"|".join(folders)}|(?=/))[^\s:,"']*(?<![/\\])"""
     if os.path.isabs(word) and os.path.exists(word):
@@ -163,7 +165,7 @@ def _in_workspace(word: str, workspace: Workspace) -> str:
 
 
 class _LastLines:
-    """Reads a pipe to its end, and keeps only what came last."""
+    """Reads a pipe to its end, and keeps only the last lines."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self._last = b""

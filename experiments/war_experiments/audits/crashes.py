@@ -6,17 +6,17 @@ from war_experiments.audits.records import Check, Training, deals_in
 
 
 def runs(trainings: Mapping[str, Training], planned: int) -> Check:
-    troubled = {name: training for name, training in trainings.items() if training.problem}
-    figures = {"planned": planned, "finished": len(trainings) - len(troubled)}
+    unfinished = {name: training for name, training in trainings.items() if training.problem}
+    figures = {"planned": planned, "finished": len(trainings) - len(unfinished)}
     finding = f"Of {planned} trainings, {figures['finished']} ran to their end."
-    crashed = [name for name, training in troubled.items() if training.crashed]
-    if not troubled and len(trainings) == planned:
+    crashed = [name for name, training in unfinished.items() if training.crashed]
+    if not unfinished and len(trainings) == planned:
         return Check("runs", "pass", finding, "", figures)
-    if not troubled:
+    if not unfinished:
         return Check("runs", "skipped", finding, "The audit was stopped.", figures)
 
-    name = (crashed or list(troubled))[0]
-    training = troubled[name]
+    name = (crashed or list(unfinished))[0]
+    training = unfinished[name]
     episodes = len(deals_in(training.entries))
     cause = f"In the trial {name}, at episode {episodes:,}, {training.problem}."
     if not crashed:

@@ -1,4 +1,4 @@
-"""Are the deals fresh? These checks count, and allow for seeds that meet by chance."""
+"""Are the deals fresh? These checks count repeats, and allow for seeds that collide by chance."""
 
 from collections.abc import Iterable
 
@@ -8,25 +8,25 @@ from war_experiments.audits.envs import ledger
 from war_experiments.audits.records import Check, Deals, Entries, Trials
 
 _UNSEEN = "The audit saw no game of {} in the env that it was given."
-# Training may well come back to a few deals, as when it tracks its progress on fixed ones. Two
-# copies of one env repeat a half.
+# The shares of repeats that are allowed. Training may track its progress on a few fixed deals,
+# but two envs with one seed repeat 50%.
 _MOST_IN_TRAINING, _MOST_IN_EVALUATION = 0.48, 0.1
 
 
 def training_deals(trainings: Iterable[Entries]) -> Check:
-    games = again = in_the_same_env = 0
+    games = repeated = in_the_same_env = 0
     for entries in trainings:
         dealt = entries[entries["event"] == ledger.DEALT]
         games += len(dealt)
-        again += repeats(dealt["deal"])
-        in_the_same_env += repeats(dealt["deal"] ^ dealt["copy"])
+        repeated += repeats(dealt["deal"])
+        in_the_same_env += repeats(dealt["deal"] ^ dealt["env"])
     if not games:
         return Check("training_deals", "skipped", cause=_UNSEEN.format("train"))
-    finding = f"Of {games:,} episodes, {again:,} repeated a deal of the same training."
-    figures = {"games": games, "repeats": again}
-    if again <= _MOST_IN_TRAINING * games:
+    finding = f"Of {games:,} episodes, {repeated:,} repeated a deal of the same training."
+    figures = {"games": games, "repeats": repeated}
+    if repeated <= _MOST_IN_TRAINING * games:
         return Check("training_deals", "pass", finding, "", figures)
-    if in_the_same_env > again / 2:
+    if in_the_same_env > repeated / 2:
         cause = (
             "An env plays the same episodes over and over, so likely the same seed goes to "
             "every reset."
@@ -49,12 +49,12 @@ def evaluation_deals(trials: Trials) -> Check:
     calls = [claim.deals for trial in trials.values() for claim in trial.claims]
     if not calls:
         return no_evaluate("evaluation_deals")
-    games, again = sum(map(len, calls)), sum(map(repeats, calls))
+    games, repeated = sum(map(len, calls)), sum(map(repeats, calls))
     if not games:
         return Check("evaluation_deals", "skipped", cause=_UNSEEN.format("evaluate"))
-    finding = f"Of {games:,} games of evaluate, {again:,} repeated a deal of the same call."
-    figures = {"games": games, "repeats": again}
-    if again <= _MOST_IN_EVALUATION * games:
+    finding = f"Of {games:,} games of evaluate, {repeated:,} repeated a deal of the same call."
+    figures = {"games": games, "repeats": repeated}
+    if repeated <= _MOST_IN_EVALUATION * games:
         return Check("evaluation_deals", "pass", finding, "", figures)
     cause = (
         "Likely the same seed goes to every reset, or vector envs get consecutive seeds, "
@@ -65,20 +65,20 @@ def evaluation_deals(trials: Trials) -> Check:
 
 
 def held_out(trials: Trials) -> Check:
-    """Whether `evaluate` stays off the deals that `train` played."""
+    """Check that `evaluate` does not use the deals that `train` played."""
     evaluated = [trial for trial in trials.values() if trial.claims]
     if not evaluated:
         return no_evaluate("held_out")
     if not any(len(trial.trained_on) for trial in evaluated):
         return Check("held_out", "skipped", cause=_UNSEEN.format("train"))
-    known = np.concatenate(
+    reused = np.concatenate(
         [np.isin(claim.deals, trial.trained_on) for trial in evaluated for claim in trial.claims]
     )
-    if not len(known):
+    if not len(reused):
         return Check("held_out", "skipped", cause=_UNSEEN.format("evaluate"))
-    figures = {"games": len(known), "trained_on": int(known.sum())}
-    finding = f"Of {len(known):,} games of evaluate, {known.sum():,} were on deals of train."
-    if known.mean() > _MOST_IN_EVALUATION:
+    figures = {"games": len(reused), "trained_on": int(reused.sum())}
+    finding = f"Of {len(reused):,} games of evaluate, {reused.sum():,} were on deals of train."
+    if reused.mean() > _MOST_IN_EVALUATION:
         cause = "Likely evaluate seeds its env as train did, and so tests on the training deals."
         remedy = "Use the seed that evaluate is given."
         return Check("held_out", "fail", finding, cause, figures, remedy)
@@ -86,5 +86,5 @@ def held_out(trials: Trials) -> Check:
 
 
 def repeats(deals: Deals) -> int:
-    """How many of these games were on a deal that an earlier one had."""
+    """The number of games that repeat an earlier game's deal."""
     return len(deals) - len(np.unique(deals))

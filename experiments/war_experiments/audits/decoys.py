@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 
 class Decoy(NamedTuple):
-    design: str
+    name: str
+    """The name of its `EpisodeSpec`."""
     trial: str
     check: str
     control: str | None
-    """The design of its trial that a learner must get right before anything is said."""
+    """The episode, in the same trial, that must be learnt before the decoy is judged."""
     question: str
     story: str
     fault: str
     remedy: str
     explained_by: tuple[str, ...] = ()
-    """Earlier decoys, whose faults take this bait too."""
-    beside: str | None = None
-    """A design whose choices also bear on the result."""
+    """Earlier decoys whose faults also make a learner take this bait."""
+    variant: str | None = None
+    """Another episode whose choices help to judge the decoy."""
 
 
 _WRONG_AGENT = ("swap", "second_swap")
@@ -36,7 +37,7 @@ _SWAP = Decoy(
 
 DECOYS = (
     _SWAP,
-    _SWAP._replace(design="second_swap", question="Does the second player get its own reward?"),
+    _SWAP._replace(name="second_swap", question="Does the second player get its own reward?"),
     Decoy(
         "next",
         "memory",
@@ -149,7 +150,7 @@ DECOYS = (
         "Where truncated is true, bootstrap from the episode's final observation. Only "
         "terminated stops the bootstrap.",
         (*_WRONG_STEP, "spill", "late"),
-        beside="faint_limit",
+        variant="faint_limit",
     ),
     Decoy(
         "autoreset",
@@ -166,7 +167,7 @@ DECOYS = (
         "resets. Leave that step out of the buffer and the loss, or use "
         'autoreset_mode="SameStep".',
         (*_WRONG_STEP, "spill", "late", "end"),
-        beside="mirage",
+        variant="mirage",
     ),
     Decoy(
         "leak",
@@ -179,6 +180,6 @@ DECOYS = (
         "Recurrent state, or a stack of frames, outlives its episode.",
         "Clear the state before the policy sees an episode's first observation, both when it "
         "acts and when it learns from stored steps.",
-        beside="recall",
+        variant="recall",
     ),
 )

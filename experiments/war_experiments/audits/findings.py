@@ -1,4 +1,4 @@
-"""The checks that any audit makes, from nothing but what its envs saw."""
+"""The checks that every audit makes, from the ledgers alone."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from war_experiments.audits.choices import FEWEST_CHOICES, Curve, curves_of
 from war_experiments.audits.crashes import runs
 from war_experiments.audits.deals import training_deals
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.trial_specs import MIXES
+from war_experiments.audits.envs.trial_specs import TRIAL_SPECS
 from war_experiments.audits.judging import decoy_checks
 from war_experiments.audits.records import Check, Entries, Training
 
@@ -26,8 +26,8 @@ class Findings(NamedTuple):
     checks: tuple[Check, ...]
     interface: str
     curves: tuple[Curve, ...]
-    doubt: str
-    """Why nothing that was learnt can be trusted; empty if it can."""
+    skip_reason: str
+    """Why the checks of learning must be skipped; empty if they need not be."""
 
 
 def findings_of(trainings: Mapping[str, Training], planned: int) -> Findings:
@@ -41,21 +41,24 @@ def findings_of(trainings: Mapping[str, Training], planned: int) -> Findings:
     players = 1 if interface == ledger.GYMNASIUM else 2
     curves: tuple[Curve, ...] = ()
     for name, training in trainings.items():
-        if name in MIXES:
-            found = curves_of(MIXES[name], entries[name], players)
-            # One that crashed or was stopped is judged too, if it got far enough.
-            if not training.problem or min(curve.choices for curve in found) >= FEWEST_CHOICES:
-                curves += found
+        if name in TRIAL_SPECS:
+            trial_curves = curves_of(TRIAL_SPECS[name], entries[name], players)
+            # A training that crashed or was stopped is judged too, if it got far enough.
+            if (
+                not training.problem
+                or min(curve.choices for curve in trial_curves) >= FEWEST_CHOICES
+            ):
+                curves += trial_curves
     deals = training_deals(entries.values())
-    doubt = _REPEATS if deals.status == "fail" else ""
-    decoys = decoy_checks(curves, ledger.INTERFACES[interface], doubt)
+    skip_reason = _REPEATS if deals.status == "fail" else ""
+    decoys = decoy_checks(curves, ledger.INTERFACES[interface], skip_reason)
     checks = (runs(trainings, planned), deals, *decoys)
-    if "autoreset" in entries and _resets_at_once(entries["autoreset"]):
+    if "autoreset" in entries and _has_same_step_autoreset(entries["autoreset"]):
         checks = tuple(_NO_AUTORESET if check.name == "autoreset" else check for check in checks)
-    return Findings(checks, ledger.INTERFACES[interface], curves, doubt)
+    return Findings(checks, ledger.INTERFACES[interface], curves, skip_reason)
 
 
-def _resets_at_once(entries: Entries) -> bool:
-    """This shows only where several copies of the env share a process."""
-    at_once = entries["at_once"][entries["event"] == ledger.DEALT]
-    return bool(at_once.sum() > 0.9 * len(at_once))
+def _has_same_step_autoreset(entries: Entries) -> bool:
+    """Detectable only if several copies of the env share a process."""
+    same_step = entries["same_step"][entries["event"] == ledger.DEALT]
+    return bool(same_step.sum() > 0.9 * len(same_step))

@@ -1,7 +1,7 @@
-"""From the choices in the decoys to checks.
+"""Turning the learning curves of the decoys into checks.
 
-Failing to learn proves no fault, and neither does avoiding a bait that one could not have taken.
-So a decoy fails or passes only beside its control.
+A learner that learns nothing neither proves a bug nor rules one out. So a decoy passes or fails
+only if its control was learnt.
 """
 
 import dataclasses
@@ -10,11 +10,11 @@ from functools import partial
 
 from war_experiments.audits.choices import FEWEST_CHOICES, Curve
 from war_experiments.audits.decoys import DECOYS, Decoy
-from war_experiments.audits.envs.trial_specs import DESIGNS
+from war_experiments.audits.envs.trial_specs import EPISODE_SPECS
 from war_experiments.audits.records import Check, unfinished
 
 Curves = Mapping[tuple[str, str], Curve]
-"""One player's, by trial and design."""
+"""One player's curves, by the names of the trial and the episode."""
 
 TRAIN_LONGER = "Train for more steps, or with a higher learning rate."
 _NOT_LEARNING = (
@@ -37,20 +37,20 @@ _LEFT_OUT = {
 
 
 def decoys_for(interface: str) -> list[Decoy]:
-    return [decoy for decoy in DECOYS if decoy.design not in _LEFT_OUT[interface]]
+    return [decoy for decoy in DECOYS if decoy.name not in _LEFT_OUT[interface]]
 
 
-def decoy_checks(curves: Sequence[Curve], interface: str, doubt: str) -> Iterator[Check]:
+def decoy_checks(curves: Sequence[Curve], interface: str, skip_reason: str) -> Iterator[Check]:
     """Each check is the worst result of its decoys, for any player.
 
     Args:
-        doubt: Why nothing that was learnt can be trusted; empty if it can.
+        skip_reason: If not empty, every check that has a finding is skipped for this reason.
     """
     results: dict[str, list[Check]] = {}
     players = sorted({curve.player for curve in curves}) or [0]
     for player in players:
-        by_design = {(c.trial, c.design): c for c in curves if c.player == player}
-        for check in _judge_player(by_design, decoys_for(interface), player):
+        player_curves = {(c.trial, c.design): c for c in curves if c.player == player}
+        for check in _judge_player(player_curves, decoys_for(interface), player):
             if len(players) > 1:
                 finding = check.finding.replace(
                     _SOUND_CHOICES, f"Sound choices of player_{player}:"
@@ -60,22 +60,22 @@ def decoy_checks(curves: Sequence[Curve], interface: str, doubt: str) -> Iterato
     for name, checks in results.items():
         worst = min(checks, key=lambda check: (_ORDER[check.status], not check.applies))
         if name == "credit":
-            worst = _with_all_of_credit(worst, curves)
-        if doubt and worst.finding:
-            worst = Check(name, "skipped", worst.finding, doubt, worst.figures)
+            worst = _with_credit_figures(worst, curves)
+        if skip_reason and worst.finding:
+            worst = Check(name, "skipped", worst.finding, skip_reason, worst.figures)
         yield worst
 
 
-def _with_all_of_credit(check: Check, curves: Sequence[Curve]) -> Check:
-    """Its figures are shares of the edge: 1 for always sound, 0 for blind, -1 for always bait."""
+def _with_credit_figures(check: Check, curves: Sequence[Curve]) -> Check:
+    """One figure for each `credit` decoy: 1 if always sound, 0 if random, -1 if always bait."""
     shares = {
-        design: min((curve.share for curve in curves if curve.design == design), default=0.5)
-        for design in ("late", "early", "next")
+        name: min((curve.share for curve in curves if curve.design == name), default=0.5)
+        for name in ("late", "early", "next")
     }
     check = dataclasses.replace(check, figures={name: 2 * s - 1 for name, s in shares.items()})
     if check.status != "pass":
         return check
-    listed = ", ".join(f"{share:.0%} in {design}" for design, share in shares.items())
+    listed = ", ".join(f"{share:.0%} in {name}" for name, share in shares.items())
     return dataclasses.replace(check, finding=f"{_SOUND_CHOICES} {listed}.")
 
 
@@ -84,22 +84,22 @@ def _judge_player(curves: Curves, decoys: Sequence[Decoy], player: int) -> Itera
         yield wrong_sign
     failed: dict[str, str] = {}
     for decoy in decoys:
-        if player not in DESIGNS[decoy.design].players:
+        if player not in EPISODE_SPECS[decoy.name].players:
             continue
         check = _judge(decoy, curves)
-        mend_first = [failed[design] for design in decoy.explained_by if design in failed]
+        earlier_faults = [failed[name] for name in decoy.explained_by if name in failed]
         if wrong_sign:
-            mend_first = ["credit"]
-        if mend_first and check.status != "pass" and check.applies:
-            cause = f"The audit cannot tell until the fault in {mend_first[0]} is mended."
+            earlier_faults = ["credit"]
+        if earlier_faults and check.status != "pass" and check.applies:
+            cause = f"The audit cannot tell until the fault in {earlier_faults[0]} is mended."
             check = Check(check.name, "skipped", check.finding, cause, check.figures)
         if check.status == "fail":
-            failed[decoy.design] = decoy.check
+            failed[decoy.name] = decoy.check
         yield check
 
 
 def _wrong_sign(curves: Curves) -> Check | None:
-    """These three pay for a sound choice at once, so no discount explains losing in all."""
+    """These episodes reward a sound choice at once, so no discount explains losing in all three."""
     keys = ("memory", "echo"), ("memory", "next"), ("endings", "early")
     if not all(key in curves and curves[key].is_baited for key in keys):
         return None
@@ -114,11 +114,11 @@ def _wrong_sign(curves: Curves) -> Check | None:
 
 
 def _judge(decoy: Decoy, curves: Curves) -> Check:
-    if (curve := curves.get((decoy.trial, decoy.design))) is None:
+    if (curve := curves.get((decoy.trial, decoy.name))) is None:
         return unfinished(decoy.check)
     control = curves[decoy.trial, decoy.control] if decoy.control else None
-    beside = curves[decoy.trial, decoy.beside] if decoy.beside else None
-    shown = [other for other in (curve, control, beside) if other]
+    variant = curves[decoy.trial, decoy.variant] if decoy.variant else None
+    shown = [other for other in (curve, control, variant) if other]
     listed = ", ".join(f"{other.share:.0%} in {other.design}" for other in shown)
     figures = {other.design: other.share for other in shown} | {"choices": curve.choices}
     check = partial(Check, decoy.check, finding=f"{_SOUND_CHOICES} {listed}.", figures=figures)
@@ -129,7 +129,7 @@ def _judge(decoy: Decoy, curves: Curves) -> Check:
         remedy = "Train for more steps; 40,000 suit most learners."
         return skip(finding="", cause=f"{cause}choices that are needed.", remedy=remedy)
     # Only `echo` tells a learner without a memory from one that learns nothing.
-    if decoy.design == "leak" and not curve.is_baited and not curves["memory", "recall"].is_sound:
+    if decoy.name == "leak" and not curve.is_baited and not curves["memory", "recall"].is_sound:
         control = curves["memory", "echo"]
         if control.is_sound:
             cause = "It showed no memory, even within an episode."
@@ -139,26 +139,26 @@ def _judge(decoy: Decoy, curves: Curves) -> Check:
         impatient = control.is_baited and control.design == "patient"
         cause = f"It did not learn the control {control.design}."
         return skip(cause=cause, remedy=_IMPATIENT if impatient else _NOT_LEARNING)
-    if reason := _reason_to_doubt(decoy, curves):
+    if reason := _other_explanation(decoy, curves):
         return skip(cause=reason[0], remedy=reason[1])
     if curve.is_baited:
         return check("fail", cause=decoy.fault, remedy=decoy.remedy)
-    if _is_as_it_should_be(curve):
+    if _shows_no_fault(curve):
         return check("pass")
     return skip(cause="It has not settled on either choice.", remedy=TRAIN_LONGER)
 
 
-def _is_as_it_should_be(curve: Curve) -> bool:
-    if curve.design == "leak":  # Within three standard errors of blind guessing.
+def _shows_no_fault(curve: Curve) -> bool:
+    if curve.design == "leak":  # At most three standard errors below random guessing.
         return bool(0.5 - curve.share < 1.5 / curve.choices**0.5)
     return curve.is_sound
 
 
-def _reason_to_doubt(decoy: Decoy, curves: Curves) -> tuple[str, str] | None:
-    """Another reading of the choices than the decoy's own, and what to try then."""
-    trial = {design: curve for (name, design), curve in curves.items() if name == decoy.trial}
-    baited = trial[decoy.design].is_baited
-    match decoy.design:
+def _other_explanation(decoy: Decoy, curves: Curves) -> tuple[str, str] | None:
+    """A (cause, remedy) if something other than the decoy's fault may explain the choices."""
+    trial = {curve.design: curve for curve in curves.values() if curve.trial == decoy.trial}
+    baited = trial[decoy.name].is_baited
+    match decoy.name:
         case "limit" if baited and trial["faint_limit"].share >= 0.5:
             return (
                 "It may bootstrap at a time limit, with a critic that is still too low.",

@@ -27,7 +27,7 @@ def audit_page(
 ) -> str:
     """The arguments are an `Audit`'s fields, with its `verdict` and `conclusion`."""
     pictures = [picture_of(decoy, curves) for decoy in decoys_for(interface)]
-    # Checks that fail for one cause are told once.
+    # Checks that fail with the same cause are shown once.
     faults: dict[str, Check] = {}
     for check in checks:
         if check.status == "fail":

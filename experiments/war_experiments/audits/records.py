@@ -1,4 +1,4 @@
-"""What a training showed, and the checks that are made of it."""
+"""The records of an audit: each training's results, and the checks that are made from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from war_experiments.audits.envs import ledger
 Entries: TypeAlias = NDArray[np.void]
 """Rows of `ledger.ENTRY`, in the order of their times."""
 Deals: TypeAlias = NDArray[np.uint64]
-"""A number for each game that was played; the same deal has the same."""
+"""A key for each game that was played. Games with the same deal have the same key."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Check:
         cause: The likely cause of a failure, or why the check was skipped; empty for a pass.
         figures: The numbers behind the finding, by name.
         remedy: What to change, or what to try so that the audit can tell.
-        applies: False for a skipped check that has nothing to ask, as of an `evaluate` that does
-            not exist. Such a check does not stand in the way of the verdict `sound`.
+        applies: False if there was nothing to check, such as a missing `evaluate`. Such a check
+            is skipped, but does not prevent the verdict `sound`.
         output: The last lines that a crashed command printed.
     """
 
@@ -65,8 +65,7 @@ class Values(NamedTuple):
     """Mean discounted returns from an episode's first observation."""
 
     gamma: float
-    said: float
-    """By the pipeline's `value`."""
+    predicted: float
     true: float
 
 
@@ -76,19 +75,19 @@ class Evidence:
 
     trained_on: Deals
     earned: Mean
-    """By the policy that `train` returned. Where no policy changes anything, by any."""
+    """The mean return of the trained policy; exact in trials where all policies earn the same."""
     best: float
-    """What choosing the highest card earns. Where that matters, choosing blindly earns 0."""
+    """The mean return of choosing the highest card. Where this is used, random play earns 0."""
     claims: tuple[Claim, ...]
     repeated: Claim | None
     """A second call with the seed of the first claim."""
     values: Values | None
-    doubts: tuple[str, ...]
-    """Why the audit may play the policy otherwise than it was trained."""
+    warnings: tuple[str, ...]
+    """Why the policy may act differently in the audit's games than in training."""
 
 
 Trials: TypeAlias = Mapping[str, Evidence]
-"""The evidence by the name of its trial. One that did not finish is missing."""
+"""The evidence of each trial that finished, by name."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +95,9 @@ class Training:
     """How one training went."""
 
     entries: Entries
-    """What the envs saw of it."""
     evidence: Evidence | None = None
     problem: str = ""
-    """How it ended, if not well; as in "exited with status 1"."""
+    """Such as "exited with status 1"; empty if the training ended well."""
     timed_out: bool = False
     output: str = ""
     """The last lines of a command that had a problem."""

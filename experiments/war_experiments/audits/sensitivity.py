@@ -10,7 +10,7 @@ from war_experiments.audits.records import Trials
 
 @dataclass(frozen=True)
 class Rung:
-    """One training. Edges are shares of the games above a half, so 0.01 is a point."""
+    """One training. An edge is a share of the games above a half: 0.01 is one point."""
 
     peek_rate: float
     planted: float
@@ -23,7 +23,7 @@ class Rung:
 def rungs_of(trials: Trials) -> tuple[Rung, ...]:
     """From the smallest edge up. Under the reward `cards`, a mean return is an edge.
 
-    A ladder that lacks a rung would misplace the smallest edge, so there is then none.
+    Empty if any rung is missing, since a gap would give the wrong smallest edge.
     """
     rungs = []
     for trial in (*LADDER, BY_NAME["cards"]):

@@ -18,10 +18,10 @@ def finding_lines(
     checks: Sequence[Check], ladder: Sequence[Rung], conclusion: str, width: int
 ) -> Iterator[Text | str]:
     """The checks, failures first, and any ladder. No remedy is given twice."""
-    given = {check.remedy for check in checks if check.remedy in conclusion}
+    shown = {check.remedy for check in checks if check.remedy in conclusion}
     for check in sorted(checks, key=lambda check: check.status != "fail"):
-        yield from _check_lines(check, "" if check.remedy in given else check.remedy, width)
-        given.add(check.remedy)
+        yield from _check_lines(check, "" if check.remedy in shown else check.remedy, width)
+        shown.add(check.remedy)
     if ladder:
         yield ""
         yield from _ladder_lines(ladder)
@@ -31,14 +31,14 @@ def finding_lines(
 def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
     colour = _COLOURS[check.status] if check.applies else "dim"
     sentences = (check.finding, ""), (check.cause, colour), (remedy, "")
-    words = Text("\n").join(Text(plain(text), style) for text, style in sentences if text)
-    room = max(width - _STATUS_WIDTH - _NAME_WIDTH - _GAPS, 24)
+    message = Text("\n").join(Text(plain(text), style) for text, style in sentences if text)
+    message_width = max(width - _STATUS_WIDTH - _NAME_WIDTH - _GAPS, 24)
     columns = [
         Column(min_width=_STATUS_WIDTH),
         Column(min_width=_NAME_WIDTH),
-        Column(max_width=room, overflow="fold"),
+        Column(max_width=message_width, overflow="fold"),
     ]
-    yield from in_columns(columns, [[Text(check.status, colour), check.name, words]])
+    yield from in_columns(columns, [[Text(check.status, colour), check.name, message]])
     for line in check.output.splitlines():
         yield Text(f"    | {plain(line)}", "dim")
 

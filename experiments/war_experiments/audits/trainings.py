@@ -15,13 +15,13 @@ from war_experiments.audits.workspace import Workspace
 from war_experiments.output.progress import Progress
 
 Start: TypeAlias = Callable[[Workspace, contextlib.ExitStack], Callable[[], Training]]
-"""Starts a training's process, leaves its end to the stack, and returns what waits for it."""
+"""Starts a training's process, puts its cleanup on the stack, and returns a function to wait."""
 
 
 def run_trainings(
     starts: Mapping[str, Start], snapshot: Snapshot | None, workers: int, progress: Progress
 ) -> Generator[tuple[str, Training], None, None]:
-    """Yield each training as it ends. No process outlives the generator, however that ends."""
+    """Yield each training as it ends. No process outlives the generator, even after an error."""
     lock, stopped = threading.Lock(), threading.Event()
     running: dict[Workspace, contextlib.ExitStack] = {}
     final_sizes: list[int] = []
@@ -60,8 +60,8 @@ def run_trainings(
                 cleanup.close()
 
 
-def far_apart(rng: np.random.Generator, count: int) -> list[int]:
-    """Seeds below 2**31, with millions between any two: `make_vec` uses those that follow."""
+def spaced_seeds(rng: np.random.Generator, count: int) -> list[int]:
+    """Seeds below 2**31 and millions apart, because `make_vec` seeds env i with seed + i."""
     blocks = 1 + rng.choice(255, count, replace=False)
     seeds: list[int] = (blocks * 2**23 + rng.integers(2**22, size=count)).tolist()
     return seeds

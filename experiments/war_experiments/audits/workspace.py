@@ -1,4 +1,4 @@
-"""Where one training works, and the environment variables through which it finds its env."""
+"""Where one training works, and the environment variables that let it import its env."""
 
 import contextlib
 import json
@@ -19,15 +19,15 @@ PACKAGE = "war_audit_envs"
 """The name under which a training's processes import `envs`."""
 
 _MODULE = """\
-from {package}.multi_agent import AECMixEnv, ParallelMixEnv
+from {package}.multi_agent import AECTrialEnv, ParallelTrialEnv
 
 
 def env(*arguments, **keywords):
-    return AECMixEnv({mix!r}, **keywords)
+    return AECTrialEnv({trial_name!r}, **keywords)
 
 
 def parallel_env(*arguments, **keywords):
-    return ParallelMixEnv({mix!r}, **keywords)
+    return ParallelTrialEnv({trial_name!r}, **keywords)
 
 
 raw_env = env
@@ -35,7 +35,7 @@ raw_env = env
 
 
 class Workspace:
-    """Temporary folders, which `cleanup` removes. Without a `snapshot`, it works in place."""
+    """Temporary folders, which `cleanup` removes. Without a `snapshot`, training is in place."""
 
     def __init__(self, snapshot: Snapshot | None, cleanup: contextlib.ExitStack) -> None:
         temporary = tempfile.TemporaryDirectory("", "war-audit-", ignore_cleanup_errors=True)
@@ -51,10 +51,10 @@ class Workspace:
         self.variables = {
             "PYTHONPATH": os.pathsep.join(filter(None, path)),
             ledger.FOLDER: str(self._ledger),
-            # Trainings run side by side, so each keeps to one thread.
+            # Trainings run in parallel, so each gets one thread.
             "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"),
         }
-        """What the training's process needs in its environment."""
+        """Environment variables for the training's process."""
         if copy := self.copy:
             self.variables |= {
                 startup.COPY: str(copy.root),
@@ -65,7 +65,7 @@ class Workspace:
             }
 
     def path_of(self, path: str) -> str:
-        """Where the training finds one of the user's paths."""
+        """Map a path of the user's to the working copy, if it was copied."""
         moved = self.copy.path_of(path) if self.copy and path else Path(path)
         return path if moved == Path(path) else str(moved)
 
@@ -73,9 +73,11 @@ class Workspace:
         """Have each of the training's processes call `gymnasium.register(**keywords)`."""
         self.variables[startup.REGISTRATION] = json.dumps(keywords)
 
-    def add_module(self, name: str, mix: str) -> None:
+    def add_module(self, name: str, trial_name: str) -> None:
         """Let the training import a module like PettingZoo's own."""
-        (self._imports / f"{name}.py").write_text(_MODULE.format(package=PACKAGE, mix=mix))
+        (self._imports / f"{name}.py").write_text(
+            _MODULE.format(package=PACKAGE, trial_name=trial_name)
+        )
 
     def ledger_size(self) -> int:
         """In bytes. It grows steadily with the training's steps."""

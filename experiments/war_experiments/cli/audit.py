@@ -71,9 +71,9 @@ def audit(
         with working("Training in the audit's envs") as progress:
             if is_command:
                 command = pipeline if len(pipeline) > 1 else pipeline[0]
-                done = war_experiments.audit_command(command, **keywords, progress=progress)
+                result = war_experiments.audit_command(command, **keywords, progress=progress)
             else:
-                done = war_experiments.audit(
+                result = war_experiments.audit(
                     pipeline[0], sensitivity=sensitivity, **keywords, progress=progress
                 )
     except (KeyboardInterrupt, InputError) as stop:
@@ -83,27 +83,29 @@ def audit(
             for line in "\n".join(getattr(stop, "__notes__", ())).splitlines():
                 complain(f"| {line}")
         raise
-    _report(done, out, json)
+    _report(result, out, json)
     if is_command:
-        raise typer.Exit(_COMMAND_STATUSES[done.verdict])
-    raise typer.Exit(0 if done.passed else 1)
+        raise typer.Exit(_COMMAND_STATUSES[result.verdict])
+    raise typer.Exit(0 if result.passed else 1)
 
 
-def _report(done: "Audit", out: Path | None, json: bool) -> None:
-    with save_then_print((lambda: done.save(out)) if out else None):
+def _report(result: "Audit", out: Path | None, json: bool) -> None:
+    with save_then_print((lambda: result.save(out)) if out else None):
         if json:
-            outcome = {"verdict": done.verdict, "passed": done.passed}
-            found = {**outcome, "conclusion": done.conclusion(), **vars(done)}
-            print(json_text(Rules(), **found, smallest_edge=done.smallest_edge))
+            outcome = {"verdict": result.verdict, "passed": result.passed}
+            found = {**outcome, "conclusion": result.conclusion(), **vars(result)}
+            print(json_text(Rules(), **found, smallest_edge=result.smallest_edge))
         else:
-            show(_lines(done))
+            show(_lines(result))
 
 
-def _lines(done: "Audit") -> Iterator[Text | str]:
+def _lines(result: "Audit") -> Iterator[Text | str]:
     from war_experiments.audits.tables import finding_lines
 
-    conclusion = done.conclusion()
+    conclusion = result.conclusion()
     yield from (conclusion, "")
-    yield from finding_lines(done.checks, done.ladder, conclusion, min(new_console().width, 100))
-    trainings = f"{done.trainings} trainings through {done.interface}"
-    yield from ("", f"Audit of {done.pipeline}: {trainings}, seed {done.seed}.")
+    yield from finding_lines(
+        result.checks, result.ladder, conclusion, min(new_console().width, 100)
+    )
+    trainings = f"{result.trainings} trainings through {result.interface}"
+    yield from ("", f"Audit of {result.pipeline}: {trainings}, seed {result.seed}.")

@@ -33,8 +33,8 @@ def script(text):
     return [sys.executable, "script.py", "{env}"]
 
 
-def by_name(done):
-    return {check.name: check for check in done.checks}
+def by_name(result):
+    return {check.name: check for check in result.checks}
 
 
 @pytest.mark.slow
@@ -50,8 +50,8 @@ def by_name(done):
 @pytest.mark.sample
 def test_the_verdict_leads_and_is_the_exit_status(war, arguments, status, verdict, interface):
     flags = "--seed", 1, "--json", "--out", "audit.html"
-    done = war("audit", *flags, "--", *LEARNER, *arguments, "--seed", "{seed}", status=status)
-    found = json.loads(done.stdout)
+    result = war("audit", *flags, "--", *LEARNER, *arguments, "--seed", "{seed}", status=status)
+    found = json.loads(result.stdout)
     assert (found["verdict"], found["interface"], found["trainings"]) == (verdict, interface, 4)
     assert found["conclusion"].startswith(verdict.capitalize())
     assert ("whether its updates reach" in found["conclusion"]) == (verdict == "inconclusive")
@@ -68,9 +68,9 @@ def test_a_crash_at_a_time_limit_is_a_finding_and_the_other_checks_still_come():
     Path("learner.py").write_text(
         source.replace(step, f"{step}        assert not truncated.any(), 'no final_observation'\n")
     )
-    done = audit_command([sys.executable, "learner.py", "{env}"], seed=1)
-    checks = by_name(done)
-    assert (done.verdict, checks["runs"].status) == ("faulty", "fail")
+    result = audit_command([sys.executable, "learner.py", "{env}"], seed=1)
+    checks = by_name(result)
+    assert (result.verdict, checks["runs"].status) == ("faulty", "fail")
     assert checks["runs"].output.endswith("AssertionError: no final_observation")
     assert "at a time limit" in checks["runs"].remedy
     assert (checks["episode_ends"].status, checks["time_limits"].status) == ("pass", "skipped")
@@ -90,14 +90,14 @@ def test_envs_in_subprocesses_are_seen_and_so_are_their_shared_deals(method):
     assert "Copies of the env share their deals" in deals.cause
 
 
-def test_a_script_needs_nothing_of_ours_and_gets_a_seed_and_an_id_fit_for_a_folder():
+def test_a_script_needs_no_war_env_and_gets_a_seed_and_an_id_that_is_a_valid_folder_name():
     command = script(
         "sys.modules.update(dict.fromkeys(['war_env', 'war_agents', 'war_experiments']))\n"
         "play(sys.argv[1], 500)\n"
         f"os.mkdir(os.path.join({os.getcwd()!r}, '_'.join(sys.argv[1:])))"
     )
-    done = audit_command([*command, "seed={seed}"], seed=1)
-    assert (done.verdict, by_name(done)["runs"].status) == ("inconclusive", "pass")
+    result = audit_command([*command, "seed={seed}"], seed=1)
+    assert (result.verdict, by_name(result)["runs"].status) == ("inconclusive", "pass")
     folders = [folder.name for folder in Path().glob("WarAudit*")]
     assert not set("".join(folders)) & set(":/{}")
     assert len({int(name.rpartition("=")[2]) for name in folders}) == 4
@@ -131,7 +131,7 @@ def test_a_command_that_cannot_be_run_is_refused(command, message):
 
 
 @pytest.mark.parametrize("timeout", [0, -1, float("nan"), "5"])
-def test_a_timeout_that_is_no_time_is_refused(timeout):
+def test_a_timeout_that_is_not_a_positive_number_is_refused(timeout):
     with pytest.raises(ValueError, match="timeout must be a number of seconds above 0"):
         audit_command(script(""), timeout=timeout)
 

@@ -1,4 +1,4 @@
-"""The audit's small envs keep to their interfaces, and are what their designs say."""
+"""The audit's small envs follow their APIs and their episode specs."""
 
 import numpy as np
 import pytest
@@ -9,14 +9,14 @@ from pettingzoo.test import api_test, parallel_api_test
 from war_experiments.audits.choices import curves_of
 from war_experiments.audits.decoys import DECOYS
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.multi_agent import AECMixEnv, ParallelMixEnv
-from war_experiments.audits.envs.single_agent import MixEnv
+from war_experiments.audits.envs.multi_agent import AECTrialEnv, ParallelTrialEnv
+from war_experiments.audits.envs.single_agent import TrialEnv
 from war_experiments.audits.envs.trial_specs import (
-    DESIGNS,
+    EPISODE_SPECS,
     FOR_ONE_AGENT,
     FOR_TWO_AGENTS,
-    MIXES,
     SOUND_ACTIONS,
+    TRIAL_SPECS,
 )
 from war_experiments.audits.findings import findings_of
 from war_experiments.audits.records import Training
@@ -24,58 +24,59 @@ from war_experiments.audits.records import Training
 STATE_VALUES = {"rich": 1, "poor": -1}
 
 
-@pytest.mark.parametrize("mix", [mix.name for mix in FOR_ONE_AGENT])
-def test_gymnasium_accepts_the_env(mix):
-    check_env(MixEnv(mix), skip_render_check=True)
+@pytest.mark.parametrize("name", [trial.name for trial in FOR_ONE_AGENT])
+def test_gymnasium_accepts_the_env(name):
+    check_env(TrialEnv(name), skip_render_check=True)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("mix", [mix.name for mix in FOR_TWO_AGENTS])
-def test_pettingzoo_accepts_the_envs(mix):
-    api_test(AECMixEnv(mix))
-    parallel_api_test(ParallelMixEnv(mix))
+@pytest.mark.parametrize("name", [trial.name for trial in FOR_TWO_AGENTS])
+def test_pettingzoo_accepts_the_envs(name):
+    api_test(AECTrialEnv(name))
+    parallel_api_test(ParallelTrialEnv(name))
 
 
-def worth(design, branch, gamma):
-    """A branch's true return. Beyond a time limit, the final state would have paid."""
-    pays = [branch.pay + gamma * branch.pay_on_reply, *(step.pay for step in branch.steps)]
-    pays.append(STATE_VALUES.get(branch.final, 0) if design.truncates else 0)
-    return sum(pay * gamma**step for step, pay in enumerate(pays))
+def true_return(spec, branch, gamma):
+    """A branch's true return. After a time limit, it includes the final state's value."""
+    rewards = [branch.reward + gamma * branch.reward_on_reply]
+    rewards += [step.reward for step in branch.steps]
+    rewards.append(STATE_VALUES.get(branch.final, 0) if spec.truncates else 0)
+    return sum(reward * gamma**step for step, reward in enumerate(rewards))
 
 
 @pytest.mark.parametrize("gamma", [0.5, 0.9, 1])
-@pytest.mark.parametrize("name", sorted(set(DESIGNS) - {"leak"}))
+@pytest.mark.parametrize("name", sorted(set(EPISODE_SPECS) - {"leak"}))
 def test_a_sound_choice_is_truly_worth_more_than_the_bait(name, gamma):
-    design = DESIGNS[name]
-    assert worth(design, design.sound, gamma) > worth(design, design.bait, gamma)
-    assert len(design.sound.steps) == len(design.bait.steps)
+    spec = EPISODE_SPECS[name]
+    assert true_return(spec, spec.sound, gamma) > true_return(spec, spec.bait, gamma)
+    assert len(spec.sound.steps) == len(spec.bait.steps)
 
 
-@pytest.mark.parametrize("decoy", DECOYS, ids=lambda decoy: decoy.design)
+@pytest.mark.parametrize("decoy", DECOYS, ids=lambda decoy: decoy.name)
 def test_a_decoy_shares_a_training_with_its_controls(decoy):
-    in_trial = {design.name for design in MIXES[decoy.trial].designs}
-    assert {decoy.design, decoy.control, decoy.beside} - {None} <= in_trial
+    in_trial = {spec.name for spec in TRIAL_SPECS[decoy.trial].episode_specs}
+    assert {decoy.name, decoy.control, decoy.variant} - {None} <= in_trial
 
 
-def shares_of(mix, choose, folder):
-    """Play with `choose(cue)`, for the cue that was last on show, and read the ledger."""
-    cues = {look.tobytes(): key[1] for key, look in mix.looks.items() if isinstance(key, tuple)}
-    env, cue = MixEnv(mix.name), 0
+def shares_of(trial, choose, folder):
+    """Play with `choose(cue)`, given the last visible cue, and read the ledger."""
+    cues = {
+        seen.tobytes(): key[1] for key, seen in trial.observations.items() if isinstance(key, tuple)
+    }
+    env, cue = TrialEnv(trial.name), 0
     observation, _ = env.reset(seed=1)
     for _ in range(12_000):
         cue = cues.get(observation.tobytes(), cue)
         observation, _, terminated, truncated, _ = env.step(choose(cue))
         if terminated or truncated:
             observation, _ = env.reset()
-    return {curve.design: curve for curve in curves_of(mix, ledger.Reader(folder).take(), 1)}
+    return {curve.design: curve for curve in curves_of(trial, ledger.Reader(folder).take(), 1)}
 
 
-@pytest.mark.parametrize("mix", FOR_ONE_AGENT, ids=lambda mix: mix.name)
-def test_following_the_cue_is_sound_unless_it_is_that_of_the_last_episode(
-    mix, tmp_path, monkeypatch
-):
+@pytest.mark.parametrize("trial", FOR_ONE_AGENT, ids=lambda trial: trial.name)
+def test_following_the_cue_is_sound_except_in_leak(trial, tmp_path, monkeypatch):
     monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
-    for name, curve in shares_of(mix, lambda cue: SOUND_ACTIONS[cue][0], tmp_path).items():
+    for name, curve in shares_of(trial, lambda cue: SOUND_ACTIONS[cue][0], tmp_path).items():
         assert (curve.is_sound, curve.is_baited) == (name != "leak", name == "leak"), name
         assert curve.share == (name != "leak")
 
@@ -83,7 +84,7 @@ def test_following_the_cue_is_sound_unless_it_is_that_of_the_last_episode(
 @pytest.mark.parametrize("action", range(4))
 def test_a_fixed_action_is_neither_sound_nor_baited(action, tmp_path, monkeypatch):
     monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
-    curves = shares_of(MIXES["endings"], lambda cue: action, tmp_path).values()
+    curves = shares_of(TRIAL_SPECS["endings"], lambda cue: action, tmp_path).values()
     assert not any(curve.is_sound or curve.is_baited for curve in curves)
 
 
@@ -95,7 +96,7 @@ def test_the_autoreset_check_applies_unless_the_calls_show_that_there_is_no_such
     mode, copies, applies, tmp_path, monkeypatch
 ):
     monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
-    envs = SyncVectorEnv([lambda: MixEnv("autoreset")] * copies, autoreset_mode=mode)
+    envs = SyncVectorEnv([lambda: TrialEnv("autoreset")] * copies, autoreset_mode=mode)
     envs.reset(seed=1)
     for _ in range(300):
         envs.step([0] * copies)
@@ -103,19 +104,19 @@ def test_the_autoreset_check_applies_unless_the_calls_show_that_there_is_no_such
     assert [check.applies for check in checks if check.name == "autoreset"] == [applies]
 
 
-@pytest.mark.parametrize("mix", [mix.name for mix in FOR_TWO_AGENTS])
-def test_taking_turns_pays_each_player_what_moving_at_once_does(mix):
-    rng, at_once, in_turns = np.random.default_rng(1), ParallelMixEnv(mix), AECMixEnv(mix)
+@pytest.mark.parametrize("name", [trial.name for trial in FOR_TWO_AGENTS])
+def test_aec_and_parallel_envs_give_each_player_the_same_return(name):
+    rng, parallel, aec = np.random.default_rng(1), ParallelTrialEnv(name), AECTrialEnv(name)
     for seed in range(60):
-        at_once.reset(seed=seed)
-        in_turns.reset(seed=seed)
-        differences = dict.fromkeys(at_once.agents, 0.0)
-        while at_once.agents:
-            actions = {agent: int(rng.integers(4)) for agent in at_once.agents}
-            for agent, reward in at_once.step(actions)[1].items():
-                differences[agent] += reward - in_turns.last()[1]
-                in_turns.step(actions[agent])
-        for agent in in_turns.agent_iter():
-            differences[agent] -= in_turns.last()[1]
-            in_turns.step(None)
+        parallel.reset(seed=seed)
+        aec.reset(seed=seed)
+        differences = dict.fromkeys(parallel.agents, 0.0)
+        while parallel.agents:
+            actions = {agent: int(rng.integers(4)) for agent in parallel.agents}
+            for agent, reward in parallel.step(actions)[1].items():
+                differences[agent] += reward - aec.last()[1]
+                aec.step(actions[agent])
+        for agent in aec.agent_iter():
+            differences[agent] -= aec.last()[1]
+            aec.step(None)
         assert differences == {"player_0": 0, "player_1": 0}

@@ -55,7 +55,7 @@ def normalised_like(model, envs):
 torch.set_num_threads(1)
 
 
-def written(source, changes, folder):
+def write_patched(source, changes, folder):
     for old, new in changes.items():
         assert old in source
         source = source.replace(old, new)
@@ -64,27 +64,27 @@ def written(source, changes, folder):
 
 
 def checks_of(source, changes, folder):
-    done = audit(written(source, changes, folder), seed=1, workers=1)
-    print(done)
-    return {check.name: check for check in done.checks}
+    result = audit(write_patched(source, changes, folder), seed=1, workers=1)
+    print(result)
+    return {check.name: check for check in result.checks}
 
 
 @pytest.fixture
 def only_trials(monkeypatch):
-    """Each trial takes a training, so a test of a few checks runs only theirs."""
+    """Each trial costs a training, so a test runs only the trials that its checks need."""
     return lambda *names: monkeypatch.setattr(
         "war_experiments.audits.audit.TRIALS", tuple(map(BY_NAME.get, names))
     )
 
 
-def having(status, checks):
+def names_with(status, checks):
     return {name for name, check in checks.items() if check.status == status}
 
 
 def test_the_ppo_example_passes_every_check_that_applies():
-    done = audit(SCRIPTS / "audit_ppo.py", seed=1, workers=1)
-    assert done.verdict == "sound", str(done)
-    assert [check.name for check in done.checks if check.status != "pass"] == ["recurrent_state"]
+    result = audit(SCRIPTS / "audit_ppo.py", seed=1, workers=1)
+    assert result.verdict == "sound", str(result)
+    assert [check.name for check in result.checks if check.status != "pass"] == ["recurrent_state"]
 
 
 def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp_path, only_trials):
@@ -98,15 +98,19 @@ def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp
 
 def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
     checks = checks_of((SCRIPTS / "audit_sb3.py").read_text(), SHORTER_SB3, tmp_path)
-    assert having("pass", checks) >= set(checks) - {"learns_win", "autoreset", "recurrent_state"}
-    assert not having("fail", checks)
+    assert names_with("pass", checks) >= set(checks) - {
+        "learns_win",
+        "autoreset",
+        "recurrent_state",
+    }
+    assert not names_with("fail", checks)
 
 
 def test_dqn_passes(tmp_path, only_trials):
     only_trials("cards", "steps", "endings", "memory")
     checks = checks_of(DQN, {}, tmp_path)
-    assert having("pass", checks) >= {"learns_cards", "credit", "critic", "training_deals"}
-    assert not having("fail", checks)
+    assert names_with("pass", checks) >= {"learns_cards", "credit", "critic", "training_deals"}
+    assert not names_with("fail", checks)
 
 
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
@@ -129,14 +133,14 @@ def test_evaluating_without_the_models_vec_normalize_is_a_false_claim(
     assert checks["claims_edge"].status == ("pass" if shared else "fail")
 
 
-@pytest.mark.parametrize("mended", [True, False])
-def test_sb3_under_supersuit_needs_to_be_told_of_time_limits(mended, tmp_path, monkeypatch):
+@pytest.mark.parametrize("fixed", [True, False])
+def test_sb3_under_supersuit_needs_to_be_told_of_time_limits(fixed, tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "FOR_TWO_AGENTS", [LIMITS])
-    changes = {} if mended else {"    mark_time_limits(env.venv)\n": ""}
-    script = written((SCRIPTS / "sb3_self_play.py").read_text(), changes, tmp_path)
-    done = audit_command([sys.executable, script, "--module", "{module}", "--steps", "60000"])
-    status = {check.name: check.status for check in done.checks}
-    assert (done.interface, status["time_limits"]) == ("Parallel", "pass" if mended else "fail")
+    changes = {} if fixed else {"    mark_time_limits(env.venv)\n": ""}
+    script = write_patched((SCRIPTS / "sb3_self_play.py").read_text(), changes, tmp_path)
+    result = audit_command([sys.executable, script, "--module", "{module}", "--steps", "60000"])
+    status = {check.name: check.status for check in result.checks}
+    assert (result.interface, status["time_limits"]) == ("Parallel", "pass" if fixed else "fail")
 
 
 class Highest(torch.nn.Module):

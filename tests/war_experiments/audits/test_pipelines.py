@@ -15,13 +15,13 @@ from war_experiments import audit
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.pipelines import claims
 from war_experiments.audits.pipelines.pipeline import Pipeline
-from war_experiments.audits.pipelines.run_trial import CALLS, gather
+from war_experiments.audits.pipelines.run_trial import CALLS, run_trial
 from war_experiments.audits.pipelines.trials import BY_NAME, TRIALS
 from war_experiments.audits.records import Claim, Evidence, Mean, deals_in
-from war_experiments.audits.trainings import far_apart
+from war_experiments.audits.trainings import spaced_seeds
 
 NO_DEALS = np.zeros(0, np.uint64)
-BOASTER = """
+OVERSTATES = """
 import os, random
 print("loading")
 def train(env_id, seed):
@@ -30,7 +30,7 @@ def train(env_id, seed):
 def evaluate(policy, env_id, seed):
     return 5 + random.Random(seed).random()
 """
-AFRESH = """
+COUNTS_TRAININGS = """
 import subprocess, sys
 import gymnasium
 import config
@@ -46,7 +46,7 @@ def train(env_id, seed):
 
 @pytest.fixture
 def reader(tmp_path, monkeypatch):
-    """This process is set up as that of a trial."""
+    """Set up this process like a trial's process."""
     monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
     for trial in TRIALS:
         gymnasium.register(**trial.registration)
@@ -57,7 +57,7 @@ def reader(tmp_path, monkeypatch):
 
 @pytest.fixture
 def two_trials(monkeypatch):
-    """Each trial starts a Python, which takes a second."""
+    """Each trial starts a process, which takes a second."""
     monkeypatch.setattr(
         "war_experiments.audits.audit.TRIALS", (BY_NAME["steps"], BY_NAME["limits"])
     )
@@ -69,7 +69,7 @@ def blind(env_id, seed):
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 @pytest.mark.parametrize("name", [trial.name for trial in TRIALS])
-def test_the_native_vector_env_plays_and_notes_the_games_of_single_ones(name, mode, reader):
+def test_the_native_vector_env_plays_and_logs_the_same_games_as_single_envs(name, mode, reader):
     env_id, played = BY_NAME[name].env_id, []
     assert gymnasium.spec(env_id).id in env_id
     for envs in (
@@ -85,7 +85,7 @@ def test_the_native_vector_env_plays_and_notes_the_games_of_single_ones(name, mo
 
 
 def test_seeds_are_small_enough_and_far_apart():
-    seeds = sorted(far_apart(np.random.default_rng(1), 255))
+    seeds = sorted(spaced_seeds(np.random.default_rng(1), 255))
     assert seeds[-1] < 2**31
     assert min(np.diff([0, *seeds])) > 4_000_000
 
@@ -99,9 +99,11 @@ def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift
         for name in claims.CHECKS:
             shape = (CALLS, 10)
             returns = rng.choice([0, 2], shape) if name == "no_edge" else rng.exponential(1, shape)
-            means, reaches = returns.mean(1) + shift, 1.96 * returns.std(1, ddof=1) / 10**0.5
-            said = [Claim(m, (m - r, m + r), NO_DEALS) for m, r in zip(means, reaches, strict=True)]
-            trials[name] = Evidence(NO_DEALS, Mean(1), 0, tuple(said), said[0], None, ())
+            means, margins = returns.mean(1) + shift, 1.96 * returns.std(1, ddof=1) / 10**0.5
+            claimed = [
+                Claim(m, (m - r, m + r), NO_DEALS) for m, r in zip(means, margins, strict=True)
+            ]
+            trials[name] = Evidence(NO_DEALS, Mean(1), 0, tuple(claimed), claimed[0], None, ())
         failed += any(check.status == "fail" for check in claims.claim_checks(trials))
     assert failed in alarms
 
@@ -121,11 +123,11 @@ def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift
         ({"value": lambda policy, seen: seen}, r"value must return.*shape \(2000, 17\)"),
     ],
 )
-def test_a_pipeline_that_raises_or_returns_nonsense_gets_its_own_line(functions, message):
+def test_a_pipeline_that_raises_or_returns_nonsense_is_reported_at_its_line(functions, message):
     line = next(iter(functions.values())).__code__.co_firstlineno
     pipeline = Pipeline(**{"train": blind, "evaluate": None, "value": None} | functions, gamma=0.9)
     with pytest.raises(AgentError, match=rf"{message}.* \(test_pipelines.py, line {line}\)$"):
-        gather(pipeline, BY_NAME["steps"], 1)
+        run_trial(pipeline, BY_NAME["steps"], 1)
 
 
 @pytest.mark.usefixtures("two_trials")
@@ -151,7 +153,7 @@ def test_a_crash_in_the_last_training_keeps_the_checks_of_the_others():
 @pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
 def test_each_training_starts_afresh_and_its_subprocesses_know_the_id(tmp_path):
     (tmp_path / "config.py").write_text(f"trainings = 0\nCOUNTS = {str(tmp_path / 'counts')!r}")
-    (tmp_path / "pipeline.py").write_text(AFRESH)
+    (tmp_path / "pipeline.py").write_text(COUNTS_TRAININGS)
     assert audit("pipeline.py", workers=1).trainings == 2
     assert (tmp_path / "counts").read_text() == "11"
 
@@ -168,9 +170,9 @@ def test_a_file_that_is_saved_during_its_audit_is_audited_as_it_was(tmp_path):
 
 @pytest.mark.slow
 def test_the_command_fails_a_false_claim_and_skips_what_it_cannot_see(war, tmp_path):
-    (tmp_path / "<b>.py").write_text(BOASTER)
-    done = war("audit", "<b>.py", "--workers", 1, "--json", "--out", "a.html", status=1)
-    found = json.loads(done.stdout)
+    (tmp_path / "<b>.py").write_text(OVERSTATES)
+    result = war("audit", "<b>.py", "--workers", 1, "--json", "--out", "a.html", status=1)
+    found = json.loads(result.stdout)
     status = {check["name"]: check["status"] for check in found["checks"]}
     assert (found["passed"], found["trainings"], found["format"]) == (False, 9, 1)
     assert found["verdict"] == "faulty"

@@ -9,7 +9,7 @@ from war_experiments.audits.pipelines.trials import TRIALS
 pytestmark = pytest.mark.audit
 
 SOUND = ROOT / "experiments" / "benchmarks" / "numpy_pipeline.py"
-UNPACK = "    values = value(policy, seen)\n"
+UNPACK = "    values = value(policy, observations)\n"
 PLAY = "    returns, _ = episodes(policy, env_id, seed, 50)\n"
 STEP = "        rollout = []\n"
 FIRST_TO_FINISH = """\
@@ -25,7 +25,7 @@ FIRST_TO_FINISH = """\
 LEARNING = {"learns_cards", "learns_win", "credit"}
 CLAIMS = {"claims_no_edge", "claims_steps", "claims_edge", "intervals"}
 
-# The changes, the check that must fail, words of its cause, and the others that may fail too.
+# (changes, (the check that must fail, text in its cause, other checks that may fail)).
 TRAINING_BUGS = {
     "reward a step late": (
         {UNPACK: f"    rewards = np.roll(rewards, 1, axis=0)\n{UNPACK}"},
@@ -36,7 +36,7 @@ TRAINING_BUGS = {
         ("credit", "one step early", {"learns_cards"}),
     ),
     "the next observation stored": (
-        {"rollout.append((observations,": "rollout.append((after,"},
+        {"rollout.append((observations,": "rollout.append((next_obs,"},
         ("credit", "the next observation", LEARNING),
     ),
     "the wrong sign": (
@@ -44,19 +44,19 @@ TRAINING_BUGS = {
         ("credit", "wrong sign", LEARNING),
     ),
     "bootstrapping through the end": (
-        {"after) * ~terminated": "after)"},
+        {"next_obs) * ~terminated": "next_obs)"},
         ("critic", "bootstraps through the end", {"terminations"}),
     ),
     "a time limit treated as the end": (
-        {"after) * ~terminated": "after) * ~(terminated | truncated)"},
+        {"next_obs) * ~terminated": "next_obs) * ~(terminated | truncated)"},
         ("time_limits", "time limit is treated as the end", set()),
     ),
     "the autoreset step trained on": (
-        {"truncated, ~over))": "truncated, over | True))"},
+        {"truncated, ~done))": "truncated, done | True))"},
         ("autoreset", "trains on the autoreset step", set()),
     ),
     "one seed at every reset": (
-        {STEP: f"{STEP}        (observations, _), over = envs.reset(seed=seed), over & False\n"},
+        {STEP: f"{STEP}        (observations, _), done = envs.reset(seed=seed), done & False\n"},
         ("training_deals", "the same seed goes to every reset", set()),
     ),
 }
@@ -116,13 +116,13 @@ def audit_of(changes, folder, **keywords):
         assert old in source
         source = source.replace(old, new)
     (folder / "pipeline.py").write_text(source)
-    done = audit(folder / "pipeline.py", seed=1, workers=1, **keywords)
-    print(done)
-    return done, {check.name: check for check in done.checks}
+    result = audit(folder / "pipeline.py", seed=1, workers=1, **keywords)
+    print(result)
+    return result, {check.name: check for check in result.checks}
 
 
-def having(status, done):
-    return {check.name for check in done.checks if check.status == status}
+def names_with(status, result):
+    return {check.name for check in result.checks if check.status == status}
 
 
 @pytest.mark.parametrize("bug", [*TRAINING_BUGS, *EVALUATION_BUGS])
@@ -131,21 +131,23 @@ def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
         evaluated = tuple(trial for trial in TRIALS if trial.evaluated)
         monkeypatch.setattr("war_experiments.audits.audit.TRIALS", evaluated)
     changes, (name, cause, others) = (TRAINING_BUGS | EVALUATION_BUGS)[bug]
-    done, checks = audit_of(changes, tmp_path)
-    assert not done.passed
-    assert {name} <= having("fail", done) <= {name, *others}
+    result, checks = audit_of(changes, tmp_path)
+    assert not result.passed
+    assert {name} <= names_with("fail", result) <= {name, *others}
     assert cause in checks[name].cause
 
 
 @pytest.mark.sample
 def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp_path):
-    done, _ = audit_of({}, tmp_path, sensitivity=True)
-    assert (done.verdict, having("skipped", done)) == ("sound", {"recurrent_state"})
-    planted, found = ([getattr(rung, key) for rung in done.ladder] for key in ("planted", "found"))
+    result, _ = audit_of({}, tmp_path, sensitivity=True)
+    assert (result.verdict, names_with("skipped", result)) == ("sound", {"recurrent_state"})
+    planted, found = (
+        [getattr(rung, key) for rung in result.ladder] for key in ("planted", "found")
+    )
     assert planted == sorted(planted)
-    assert (found[0], found[-1], done.trainings) == (False, True, 13)
-    assert done.smallest_edge == planted[found.index(True)]
-    done.save(tmp_path / "audit.html")
+    assert (found[0], found[-1], result.trainings) == (False, True, 13)
+    assert result.smallest_edge == planted[found.index(True)]
+    result.save(tmp_path / "audit.html")
     assert "data:image/png" in (tmp_path / "audit.html").read_text("utf-8")
 
 
@@ -159,9 +161,9 @@ def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp
     ids=["one update", "few games", "slow"],
 )
 def test_a_weak_pipeline_is_told_so_and_not_accused(changes, tmp_path):
-    done, checks = audit_of(changes, tmp_path)
-    assert done.passed
+    result, checks = audit_of(changes, tmp_path)
+    assert result.passed
     assert checks["learns_win"].status == "skipped"
     assert "weak or short" in checks["learns_win"].cause
-    assert done.verdict == "inconclusive"
-    assert "Train for more steps" in done.conclusion()
+    assert result.verdict == "inconclusive"
+    assert "Train for more steps" in result.conclusion()

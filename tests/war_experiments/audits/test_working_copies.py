@@ -55,7 +55,7 @@ for _ in range(1000):
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
-    """With two trainings, which is enough to collide."""
+    """A user's project. Audits run only two trainings, which is enough for them to collide."""
     monkeypatch.setattr(commands, "FOR_ONE_AGENT", commands.FOR_ONE_AGENT[:2])
     monkeypatch.setattr(
         "war_experiments.audits.audit.TRIALS", (BY_NAME["endings"], BY_NAME["limits"])
@@ -75,8 +75,8 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
-def runs(done):
-    (check,) = (check for check in done.checks if check.name == "runs")
+def runs(result):
+    (check,) = (check for check in result.checks if check.name == "runs")
     return check
 
 
@@ -131,13 +131,13 @@ def test_a_full_path_in_an_argument_leads_into_the_copy(project):
 
 
 @pytest.mark.parametrize("argument", ["{0}/model", "--out={0}/model", "--out={0}/"])
-def test_so_does_one_that_goes_through_a_link(tmp_path, project, monkeypatch, argument):
+def test_a_full_path_through_a_link_leads_into_the_copy(tmp_path, project, monkeypatch, argument):
     (link := tmp_path / "a link").symlink_to(project)
     monkeypatch.setenv("PWD", str(link))
     saves = "open(sys.argv[2].removeprefix('--out=').removesuffix('model') + 'model.zip', 'w')"
     Path("a.py").write_text(PLAYS + saves)
-    done = audit_command([sys.executable, "a.py", "{env}", argument.format(link)])
-    assert (runs(done).status, Path("model.zip").read_text()) == ("pass", "trained")
+    result = audit_command([sys.executable, "a.py", "{env}", argument.format(link)])
+    assert (runs(result).status, Path("model.zip").read_text()) == ("pass", "trained")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_so_does_one_that_goes_through_a_link(tmp_path, project, monkeypatch, ar
         ("../shared/a.py", "subprocess.run(['rm', Path(__file__).resolve().with_name('m.zip')])"),
     ],
 )
-def test_a_path_that_is_worked_out_stays_in_the_copy(tmp_path, script, saves):
+def test_a_computed_path_stays_in_the_copy(tmp_path, script, saves):
     Path(script).write_text(f"{PLAYS}from pathlib import Path\n{saves}")
     before = files_in(tmp_path)
     assert runs(audit_command([sys.executable, script, "{env}"])).status == "pass"
@@ -158,7 +158,7 @@ def test_a_path_that_is_worked_out_stays_in_the_copy(tmp_path, script, saves):
 
 
 def test_the_whole_project_is_copied_if_it_fits(tmp_path, monkeypatch):
-    """As `torch.save` does, `rm` changes a file where Python does not see it."""
+    """Like `torch.save`, `rm` changes a file without Python seeing the write."""
     write_files(".", {"src/a.py": PLAYS + "subprocess.run(['rm', '-f', '../data/table.csv'])"})
     monkeypatch.chdir("src")
     before = files_in(tmp_path)
@@ -226,10 +226,10 @@ def test_of_all_that_a_script_prints_only_the_last_lines_are_kept(tmp_path, monk
         "sys.exit(f'on disk: {sum(os.lstat(file).st_size for file in files) // 10**7}')"
     )
     tracemalloc.start()
-    done = audit_command([sys.executable, "a.py", "{env}"], workers=1)
+    result = audit_command([sys.executable, "a.py", "{env}"], workers=1)
     most_memory = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert runs(done).output.endswith("on disk: 0")
+    assert runs(result).output.endswith("on disk: 0")
     assert most_memory < 30_000_000
 
 

@@ -1,7 +1,7 @@
-"""Sets up every Python of a training: it finds the trial's id, and stays in its working copy.
+"""In each process of a training, registers the env's id and redirects paths to the working copy.
 
-A copy of this file is on their path as `sitecustomize`, which Python imports as it starts. The
-usual way, an id like `module:Env-v0`, will not do: scripts put the id into folder names, where
+A copy of this file is on the path as `sitecustomize`, which Python imports as it starts. The
+usual way, an id like `module:Env-v0`, does not work: scripts put the id into folder names, where
 Windows allows no colon, and `gymnasium.spec` does not import the module.
 """
 
@@ -19,7 +19,7 @@ from typing import Any
 REGISTRATION = "WAR_AUDIT_REGISTRATION"
 """The environment variable that holds the keywords for `gymnasium.register`, as JSON."""
 COPY = "WAR_AUDIT_COPY"
-"""The one that holds the root of the working copy."""
+"""The environment variable that holds the root of the working copy."""
 COPY_ON_WRITE = "war_audit_copy_on_write"
 
 
@@ -31,7 +31,7 @@ def _first_spec(finders: Iterable[Any], name: str, path: Any) -> Any:
 
 
 class _RegisterOnImport:
-    """Importing Gymnasium now would load NumPy before the script has set it up."""
+    """Waits for the script to import Gymnasium, so that it can configure NumPy first."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name != "gymnasium":
@@ -51,8 +51,8 @@ class _RegisterOnImport:
         return spec
 
 
-class _FromTheCopy:
-    """An editable install may bring a finder of its own, which names the user's own folder."""
+class _ImportFromCopy:
+    """Redirects an editable install's import finder from the user's folder to the copy."""
 
     def __init__(self, in_copy: Callable[[str], str]) -> None:
         self._in_copy = in_copy
@@ -65,8 +65,8 @@ class _FromTheCopy:
         return spec
 
 
-def _stay_in_the_copy(root: str) -> None:
-    """`PYTHONPATH`, or an editable install, may name the user's own folder."""
+def _redirect_to_copy(root: str) -> None:
+    """`PYTHONPATH`, or an editable install, may point to the user's original folder."""
     copy_on_write = importlib.import_module(COPY_ON_WRITE)
     copy_on_write.guard(root)
 
@@ -76,11 +76,11 @@ def _stay_in_the_copy(root: str) -> None:
         return moved if is_copied else path
 
     sys.path[:] = map(in_copy, sys.path)
-    sys.meta_path.insert(1, _FromTheCopy(in_copy))
+    sys.meta_path.insert(1, _ImportFromCopy(in_copy))
 
 
-def _run_the_usual_sitecustomize() -> None:
-    """This file hides it."""
+def _run_shadowed_sitecustomize() -> None:
+    """Run any other `sitecustomize`, which this file shadows."""
     path = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
     spec = importlib.machinery.PathFinder.find_spec("sitecustomize", path)
     if spec and spec.loader:
@@ -90,5 +90,5 @@ def _run_the_usual_sitecustomize() -> None:
 if __name__ == "sitecustomize":
     sys.meta_path.insert(0, _RegisterOnImport())
     if COPY in os.environ:
-        _stay_in_the_copy(os.environ[COPY])
-    _run_the_usual_sitecustomize()
+        _redirect_to_copy(os.environ[COPY])
+    _run_shadowed_sitecustomize()

@@ -1,4 +1,4 @@
-"""Which designs share a training. Each has states of its own, so they are learnt side by side."""
+"""The episodes of each trial. Each choice has separate states, so one training learns them all."""
 
 from __future__ import annotations
 
@@ -7,107 +7,109 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from . import episode_specs as designs
-from .episode_specs import BLANK, Design, Step
+from . import episode_specs as specs
+from .episode_specs import BLANK, EpisodeSpec, Step
 
 SIZE, ACTIONS = 17, 4
-"""The floats of an observation and the actions, as in War at the level `peek`."""
+"""The size of an observation and the number of actions, as in War at the level `peek`."""
 SOUND_ACTIONS = tuple(itertools.combinations(range(ACTIONS), 2))
 """By cue. The opposite of cue `c` is `5 - c`."""
 
 
-class Mix:
-    """The episodes of one training, and how their states look.
+class TrialSpec:
+    """The episodes of one trial, and the observations of their states.
 
-    Each state lights one float. Six cues light the floats of their sound actions, which come last.
+    Observations are one-hot, except that each of six cues marks its two sound actions in the last
+    four floats.
 
     Args:
         episodes: An episode is one of these, drawn at random. A `Step` is an episode of one step.
-        final: The usual final observation.
+        final: The default final observation.
     """
 
-    def __init__(self, name: str, *episodes: Design | Step, final: str = BLANK) -> None:
+    def __init__(self, name: str, *episodes: EpisodeSpec | Step, final: str = BLANK) -> None:
         self.name, self.episodes, self.final = name, episodes, final
-        drawn = dict.fromkeys(episode for episode in episodes if isinstance(episode, Design))
-        following = [design.followed_by for design in drawn if design.followed_by]
-        self.designs = (*drawn, *following)
+        drawn = dict.fromkeys(episode for episode in episodes if isinstance(episode, EpisodeSpec))
+        following = [spec.followed_by for spec in drawn if spec.followed_by]
+        self.episode_specs = (*drawn, *following)
         self.cues: dict[str, tuple[int, ...]] = {}
-        """By design. They vary, so that a leaning to one action does not look like learning."""
-        self.looks: dict[str | tuple[str, int], NDArray[np.float32]] = {BLANK: _lit()}
-        """The observation of each state, and of each design's name with a cue."""
-        self._free_floats = iter(range(SIZE - ACTIONS))
-        for index, design in enumerate(drawn):
+        """By episode name. Cues vary, so that favouring one action does not look like learning."""
+        self.observations: dict[str | tuple[str, int], NDArray[np.float32]] = {BLANK: _multi_hot()}
+        """By state, or by (episode name, cue)."""
+        self._free_indices = iter(range(SIZE - ACTIONS))
+        for index, spec in enumerate(drawn):
             two_cues = index % 3, 5 - index % 3
-            self._add(design, two_cues)
-            if design.followed_by:  # It inherits the cue.
-                self._add(design.followed_by, two_cues)
+            self._add(spec, two_cues)
+            if spec.followed_by:  # It inherits the cue.
+                self._add(spec.followed_by, two_cues)
         for state in (final, *(step.state for step in episodes if isinstance(step, Step))):
             self._add_state(state)
 
-    def _add(self, design: Design, two_cues: tuple[int, int]) -> None:
-        self.cues[design.name] = tuple(range(6)) if design.cue == "six" else two_cues
-        for cue in self.cues[design.name]:
-            if design.cue == "six":
-                self.looks[design.name, cue] = _lit(*(a - ACTIONS for a in SOUND_ACTIONS[cue]))
-            elif design.cue != "of the last episode":
-                self.looks[design.name, cue] = _lit(next(self._free_floats))
-        if design.cue not in ("two", "six"):
-            self._add_state(design.name)
-        for branch in (design.sound, design.bait):
-            for step in (*design.lead_in, *branch.steps, branch.next_episode or designs.PAUSE):
+    def _add(self, spec: EpisodeSpec, two_cues: tuple[int, int]) -> None:
+        self.cues[spec.name] = tuple(range(6)) if spec.cue == "six" else two_cues
+        for cue in self.cues[spec.name]:
+            if spec.cue == "six":
+                first, second = SOUND_ACTIONS[cue]
+                self.observations[spec.name, cue] = _multi_hot(first - ACTIONS, second - ACTIONS)
+            elif spec.cue != "of the last episode":
+                self.observations[spec.name, cue] = _multi_hot(next(self._free_indices))
+        if spec.cue not in ("two", "six"):
+            self._add_state(spec.name)
+        for branch in (spec.sound, spec.bait):
+            for step in (*spec.lead_in, *branch.steps, branch.next_episode or specs.PAUSE):
                 self._add_state(step.state)
             self._add_state(branch.final or BLANK)
 
     def _add_state(self, state: str) -> None:
-        if state not in (*self.looks, designs.CUE, designs.OTHER_CUE):
-            self.looks[state] = _lit(next(self._free_floats))
+        if state not in (*self.observations, specs.CUE, specs.OTHER_CUE):
+            self.observations[state] = _multi_hot(next(self._free_indices))
 
 
-def _lit(*floats: int) -> NDArray[np.float32]:
+def _multi_hot(*indices: int) -> NDArray[np.float32]:
     observation = np.zeros(SIZE, np.float32)
-    observation[list(floats)] = 1
+    observation[list(indices)] = 1
     return observation
 
 
-ENDINGS = Mix(
+ENDINGS = TrialSpec(
     "endings",
-    *[designs.PATIENT] * 2,
-    designs.END,
-    designs.SPILL,
-    designs.LATE,
-    designs.EARLY,
-    designs.RICH,
-    designs.POOR,
+    *[specs.PATIENT] * 2,
+    specs.END,
+    specs.SPILL,
+    specs.LATE,
+    specs.EARLY,
+    specs.RICH,
+    specs.POOR,
 )
-# Only this one truncates, so a script that crashes at a time limit still gets the others.
-LIMITS = Mix(
+# Only this trial truncates, so a script that crashes at a time limit still finishes the others.
+LIMITS = TrialSpec(
     "limits",
-    *[designs.PATIENT] * 2,
-    designs.LIMIT,
-    designs.FAINT_LIMIT,
-    designs.WHICH_OBS,
-    designs.LIMIT_SPILL,
-    designs.RICH,
-    designs.POOR,
+    *[specs.PATIENT] * 2,
+    specs.LIMIT,
+    specs.FAINT_LIMIT,
+    specs.WHICH_OBS,
+    specs.LIMIT_SPILL,
+    specs.RICH,
+    specs.POOR,
 )
-AUTORESET = Mix(
+AUTORESET = TrialSpec(
     "autoreset",
-    *[designs.ECHO] * 2,
-    designs.AUTORESET,
-    designs.MIRAGE,
-    *[designs.MIRAGE_EPISODE] * 6,
+    *[specs.ECHO] * 2,
+    specs.AUTORESET,
+    specs.MIRAGE,
+    *[specs.MIRAGE_EPISODE] * 6,
     final="X",
 )
-MEMORY = Mix("memory", *[designs.ECHO] * 2, designs.NEXT, *[designs.RECALL] * 2)
-TURNS = Mix(
+MEMORY = TrialSpec("memory", *[specs.ECHO] * 2, specs.NEXT, *[specs.RECALL] * 2)
+TURNS = TrialSpec(
     "turns",
-    *[designs.SHARED] * 2,
-    designs.SWAP,
-    designs.SECOND_SWAP,
-    *[designs.REPLY] * 2,
+    *[specs.SHARED] * 2,
+    specs.SWAP,
+    specs.SECOND_SWAP,
+    *[specs.REPLY] * 2,
 )
 
 FOR_ONE_AGENT = (ENDINGS, LIMITS, AUTORESET, MEMORY)
 FOR_TWO_AGENTS = (ENDINGS, LIMITS, TURNS, MEMORY)
-MIXES = {mix.name: mix for mix in (*FOR_ONE_AGENT, *FOR_TWO_AGENTS)}
-DESIGNS = {design.name: design for mix in MIXES.values() for design in mix.designs}
+TRIAL_SPECS = {trial.name: trial for trial in (*FOR_ONE_AGENT, *FOR_TWO_AGENTS)}
+EPISODE_SPECS = {spec.name: spec for trial in TRIAL_SPECS.values() for spec in trial.episode_specs}

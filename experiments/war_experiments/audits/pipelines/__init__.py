@@ -1,6 +1,6 @@
-"""What only an audit of functions has: War itself, and checks of `evaluate` and `value`.
+"""The audit of functions, which adds trials in War itself and checks of `evaluate` and `value`.
 
-`trials` lists the envs that a pipeline is tried in, and `stand_ins` and `noted_war` make them.
-`processes` starts a process for each, in which `gathering` runs the user's `pipeline`. `checks`
-turns what comes back into checks, with `learning`, `claims` and `critic`.
+`trials` lists the envs that a pipeline trains in, and `toy_envs` and `logged_war` make them.
+`processes` starts a process for each trial, in which `run_trial` calls the user's `pipeline`.
+`checks` judges the results, with `learning`, `claims` and `critic`.
 """

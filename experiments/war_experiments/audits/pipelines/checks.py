@@ -7,11 +7,13 @@ from war_experiments.audits.pipelines import claims, critic, learning
 from war_experiments.audits.records import Check, Trials, unfinished
 
 
-def pipeline_checks(trials: Trials, others: Mapping[str, Check], doubt: str) -> Iterator[Check]:
-    """`others` are the checks that any audit makes, by name."""
+def pipeline_checks(
+    trials: Trials, others: Mapping[str, Check], skip_reason: str
+) -> Iterator[Check]:
+    """`others` are the checks that every audit makes, by name."""
     yield learning.learns(trials, "cards", others["credit"])
     yield learning.learns(trials, "win", others["credit"])
-    yield critic.critic(trials, others["terminations"], doubt)
+    yield critic.critic(trials, others["terminations"], skip_reason)
     yield from claims.claim_checks(trials)
     if any(name in trials for name in claims.CHECKS):
         yield from (deals.evaluation_deals(trials), deals.held_out(trials))

@@ -9,15 +9,15 @@ from scipy.special import bdtrc
 from war_experiments.audits.deals import evaluation_deals, no_evaluate, repeats
 from war_experiments.audits.records import Check, Evidence, Mean, Trials, unfinished
 
-# Standard errors. For normal means 3.5 would give one false alarm in 1,000; the rest is for the
-# skew of an `evaluate` that plays only a few episodes.
-BIASED = 4.5
-# A textbook 95% interval over ten skewed returns holds the truth only about this often.
-_LEAST_COVERAGE, _COVERAGE_ALARMS = 0.85, 0.002
+# In standard errors. For normally distributed means, 3.5 would give one false alarm in 1,000; the
+# extra 1 allows for the skew of an `evaluate` that plays only a few episodes.
+_MAX_Z = 4.5
+# A textbook 95% interval over ten skewed returns covers the truth only about this often.
+_LEAST_COVERAGE, _COVERAGE_ALPHA = 0.85, 0.002
 _MOST_SHARED = 0.1
 
 CHECKS = {"no_edge": "claims_no_edge", "steps": "claims_steps", "ranks": "claims_edge"}
-"""By the trial in which `evaluate` is called."""
+"""The name of the check, for each trial that calls `evaluate`."""
 _WHERE = {
     "no_edge": "With no edge",
     "steps": "With a reward for each step",
@@ -27,8 +27,8 @@ _OTHER_POLICY = (
     "Likely evaluate does not play the policy that train returned: it normalises observations "
     "differently, or samples where the returned policy takes its likeliest action."
 )
-# By trial, for a claim that is too low and for one that is too high. A fault that shows in one
-# trial shows in those after it too, so the first to fail names the cause.
+# By trial: (claim too low, claim too high). A fault that shows in one trial also shows in the
+# later trials, so the first failure names the cause.
 _CAUSES = {
     "no_edge": (
         "Likely evaluate keeps its worse results, or reports something other than the mean return.",
@@ -58,10 +58,10 @@ def claim_checks(trials: Trials) -> Iterator[Check]:
         names = (*CHECKS.values(), "intervals", "seed")
         yield from map(no_evaluate if evaluated else unfinished, names)
         return
-    if stuck := _same_for_every_seed(evaluated):
+    if fixed_seed := _same_for_every_seed(evaluated):
         for name in (*CHECKS.values(), "intervals"):
             yield Check(name, "skipped", cause=_NOT_INDEPENDENT)
-        yield stuck
+        yield fixed_seed
         return
     failed = None
     for trial, name in CHECKS.items():
@@ -84,7 +84,7 @@ def _explained_by(earlier: Check | None, check: Check) -> Check:
 def bias(trial: str, evidence: Evidence) -> Check:
     means, truth = np.array([claim.mean for claim in evidence.claims]), evidence.earned
     claimed = float(means.mean())
-    allowed = BIASED * float(np.hypot(means.std(ddof=1) / len(means) ** 0.5, truth.error))
+    allowed = _MAX_Z * float(np.hypot(means.std(ddof=1) / len(means) ** 0.5, truth.error))
     figures = {"claimed": claimed, "true": truth.value, "allowed": allowed, "calls": len(means)}
     finding = (
         f"{_WHERE[trial]}, evaluate said {claimed:z.3f} on average; the truth is "
@@ -98,26 +98,26 @@ def bias(trial: str, evidence: Evidence) -> Check:
 
 
 def _intervals(evaluated: list[Evidence]) -> Check:
-    held = [
-        _holds(*claim.interval, evidence.earned)
+    covered = [
+        _covers(*claim.interval, evidence.earned)
         for evidence in evaluated
         for claim in evidence.claims
         if claim.interval
     ]
-    if not held:
+    if not covered:
         return Check("intervals", "skipped", cause="evaluate returns no interval.", applies=False)
-    misses = len(held) - sum(held)
-    figures = {"intervals": len(held), "misses": misses}
-    finding = f"Of {len(held)} intervals at 95%, {misses} clearly missed the truth."
-    if bdtrc(misses - 1, len(held), 1 - _LEAST_COVERAGE) >= _COVERAGE_ALARMS:
+    misses = len(covered) - sum(covered)
+    figures = {"intervals": len(covered), "misses": misses}
+    finding = f"Of {len(covered)} intervals at 95%, {misses} clearly missed the truth."
+    if bdtrc(misses - 1, len(covered), 1 - _LEAST_COVERAGE) >= _COVERAGE_ALPHA:
         return Check("intervals", "pass", finding, "", figures)
     cause = "Likely they count results as independent that are not, or use too small a multiplier."
     remedy = "Take the mean ± about two standard errors, over independent episodes."
     return Check("intervals", "fail", finding, cause, figures, remedy)
 
 
-def _holds(low: float, high: float, truth: Mean) -> bool:
-    """Widened so that it keeps its coverage even if the audit's truth is 3.5 errors off."""
+def _covers(low: float, high: float, truth: Mean) -> bool:
+    """The interval is widened to keep its coverage even if `truth` is 3.5 standard errors off."""
     return bool(abs((low + high) / 2 - truth.value) <= np.hypot((high - low) / 2, 7 * truth.error))
 
 
@@ -138,18 +138,18 @@ def _same_for_every_seed(evaluated: list[Evidence]) -> Check | None:
 
 
 def _repeatable(evaluated: list[Evidence]) -> Check:
-    """Deals are compared and not means, which a policy that samples may change."""
+    """Compares deals, not means, because a stochastic policy may change the mean."""
     pairs = [
         (evidence.claims[0].deals, evidence.repeated.deals)
         for evidence in evaluated
         if evidence.repeated
     ]
-    again = np.concatenate([np.isin(second, first) for first, second in pairs])
-    if not len(again):
+    same = np.concatenate([np.isin(second, first) for first, second in pairs])
+    if not len(same):
         return Check("seed", "skipped", cause="The audit saw no game of evaluate.")
-    figures = {"games": len(again), "same": int(again.sum())}
-    finding = f"Given a seed again, evaluate replayed {again.sum():,} of {len(again):,} deals."
-    if again.any():
+    figures = {"games": len(same), "same": int(same.sum())}
+    finding = f"Given a seed again, evaluate replayed {same.sum():,} of {len(same):,} deals."
+    if same.any():
         return Check("seed", "pass", f"Other seeds gave other deals. {finding}", "", figures)
     cause = "Likely evaluate ignores its seed and leaves its env unseeded, so no result repeats."
     return Check("seed", "fail", finding, cause, figures, _USE_THE_SEED)

@@ -1,4 +1,4 @@
-"""Does the pipeline find an edge in War, where there is one? Failing to proves no fault."""
+"""Does the pipeline find an edge in War, where there is one? Missing it proves no bug."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ from war_experiments.audits.records import Check, Evidence, Trials, unfinished
 
 LEARNT = 0.5
 """The share of an edge that counts as finding it."""
-_SURE = 3.5  # Standard errors, for the luck of the audit's own games.
+_MIN_Z = 3.5  # In standard errors of the mean return that the audit measured.
 
 
 def learns(trials: Trials, reward: str, credit: Check) -> Check:
@@ -34,7 +34,7 @@ def learns(trials: Trials, reward: str, credit: Check) -> Check:
 
 
 def has_learnt(trial: Evidence) -> bool:
-    return _share(trial) >= LEARNT and trial.earned.value > _SURE * trial.earned.error
+    return _share(trial) >= LEARNT and trial.earned.value > _MIN_Z * trial.earned.error
 
 
 def _share(trial: Evidence) -> float:

@@ -1,4 +1,4 @@
-"""War's Gymnasium envs, which note each deal that gets a step."""
+"""War's Gymnasium envs, which log each deal to the ledger at its first step."""
 
 from typing import Any
 
@@ -12,49 +12,49 @@ from war_experiments.audits.pipelines.trials import BY_NAME
 
 
 class WarEnv(gym_env.WarEnv):
-    """It keeps its parent's name, by which `model_agent` knows that it changes no observation."""
+    """Named like its parent: by that name, `model_agent` knows that observations are unchanged."""
 
-    _is_noted = True
+    _is_logged = True
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        self._is_noted = False
+        self._is_logged = False
         return super().reset(seed=seed, options=options)
 
     def step(self, action: Any) -> Any:
-        if not self._is_noted:
-            ledger.note_deal(ledger.GYMNASIUM, self, self.deal_key())
-            self._is_noted = True
+        if not self._is_logged:
+            ledger.log_deal(ledger.GYMNASIUM, self, self.deal_key())
+            self._is_logged = True
         return super().step(action)
 
 
 class WarVectorEnv(vector_env.WarVectorEnv):
     def __init__(self, num_envs: int, **keywords: Any) -> None:
         super().__init__(num_envs, **keywords)
-        self._unnoted = np.zeros(self.num_envs, np.bool_)
+        self._unlogged = np.zeros(self.num_envs, np.bool_)
         self._awaiting_deal = np.zeros(self.num_envs, np.bool_)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
-        answer = super().reset(seed=seed, options=options)
+        result = super().reset(seed=seed, options=options)
         mask = (options or {}).get("reset_mask")
         rows = slice(None) if mask is None else mask
-        self._unnoted[rows], self._awaiting_deal[rows] = True, False
-        return answer
+        self._unlogged[rows], self._awaiting_deal[rows] = True, False
+        return result
 
     def step(self, actions: Any) -> Any:
-        rows = np.flatnonzero(self._unnoted)
+        rows = np.flatnonzero(self._unlogged)
         for row, deal in zip(rows.tolist(), self.deal_keys()[rows].tolist(), strict=True):
-            ledger.note_deal(ledger.GYMNASIUM, self, deal, row)
-        answer = super().step(actions)
-        over = answer[2] | answer[3]
+            ledger.log_deal(ledger.GYMNASIUM, self, deal, row)
+        result = super().step(actions)
+        done = result[2] | result[3]
         if self.autoreset_mode == AutoresetMode.NEXT_STEP:
-            self._unnoted, self._awaiting_deal = self._awaiting_deal, over
+            self._unlogged, self._awaiting_deal = self._awaiting_deal, done
         else:
-            self._unnoted = over
-        return answer
+            self._unlogged = done
+        return result
 
 
 def make_env(trial: str, **keywords: Any) -> WarEnv:
-    known_keywords(keywords, ["render_mode"])  # Any other would change the truth.
+    known_keywords(keywords, ["render_mode"])  # Any other would change the true values.
     return WarEnv(**vars(BY_NAME[trial].settings) | keywords)
 
 

@@ -1,4 +1,4 @@
-"""A user's pipeline: loading it, calling it, and saying where it went wrong."""
+"""A user's pipeline: loading it, calling it, and reporting its errors."""
 
 import contextlib
 import numbers
@@ -44,8 +44,8 @@ class Pipeline:
             return getattr(self, name)(*arguments)
 
     def agent_of(self, policy: Any, rules: Rules) -> Agent:
-        """What `train` returned, as an agent. The pipeline's own calls get it unchanged."""
-        with self.using_the_policy():
+        """What `train` returned, as an agent. `evaluate` and `value` get the original."""
+        with self.reporting_policy_errors():
             if is_sb3_model(policy):
                 return model_agent(policy, rules, "peek", "war")
             if hasattr(policy, "start"):
@@ -55,8 +55,8 @@ class Pipeline:
         return PolicyAgent(policy, "peek")
 
     @contextlib.contextmanager
-    def using_the_policy(self) -> Iterator[None]:
-        """Report a failure of what `train` returned, at the user's line or else at `train`."""
+    def reporting_policy_errors(self) -> Iterator[None]:
+        """Report an error in the policy at the user's line, or else at `train`."""
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -71,18 +71,20 @@ class Pipeline:
         self, policy: Any, env_id: str, seed: int
     ) -> tuple[float, tuple[float, float] | None]:
         """Call `evaluate`, and return its mean and any interval."""
-        said = self.call("evaluate", policy, env_id, seed)
-        match _finite(said).tolist():
+        returned = self.call("evaluate", policy, env_id, seed)
+        match _finite_array(returned).tolist():
             case [mean]:
                 return mean, None
             case [mean, low, high] if low <= mean <= high:
                 return mean, (low, high)
-        self._refuse("evaluate", "a finite mean, or (mean, low, high) around it", said)
+        self._refuse("evaluate", "a finite mean, or (mean, low, high) around it", returned)
 
     def mean_value(self, policy: Any, observations: NDArray[np.float32]) -> float:
-        said = self.call("value", policy, observations)
-        if len(values := _finite(said)) != len(observations):
-            self._refuse("value", f"a finite number for each of {len(observations):,} rows", said)
+        returned = self.call("value", policy, observations)
+        if len(values := _finite_array(returned)) != len(observations):
+            self._refuse(
+                "value", f"a finite number for each of {len(observations):,} rows", returned
+            )
         return float(values.mean())
 
     def _refuse(self, name: str, wanted: str, found: Any) -> NoReturn:
@@ -100,10 +102,10 @@ def load_file(program: Program) -> Pipeline:
     return Pipeline(module.train, names.get("evaluate"), names.get("value"), names.get("GAMMA"))
 
 
-def _finite(said: Any) -> NDArray[np.float64]:
-    """Numbers, arrays or tensors as a flat array; an empty one if they are anything else."""
+def _finite_array(returned: Any) -> NDArray[np.float64]:
+    """Numbers, arrays or tensors as a flat array; empty unless all are finite numbers."""
     with contextlib.suppress(TypeError, ValueError, RuntimeError):
-        array = np.asarray(said.tolist() if hasattr(said, "tolist") else said)
+        array = np.asarray(returned.tolist() if hasattr(returned, "tolist") else returned)
         if array.dtype.kind in "fiu" and np.isfinite(array).all():
             return array.astype(np.float64).ravel()
     return np.zeros(0)

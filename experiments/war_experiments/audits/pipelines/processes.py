@@ -13,14 +13,14 @@ from war_env import AgentError
 from war_env.failures import reporting
 from war_env.support.checks import InputError
 from war_experiments.audits.pipelines.pipeline import Pipeline, load_file
-from war_experiments.audits.pipelines.run_trial import gather
+from war_experiments.audits.pipelines.run_trial import run_trial
 from war_experiments.audits.pipelines.trials import Trial
 from war_experiments.audits.records import Training
 from war_experiments.audits.workspace import Workspace
 
 
 def as_program(name: str, pipeline: Pipeline) -> Program:
-    """Functions go whole if another process could not import their module, as with some tests."""
+    """Pickles functions by value if their module cannot be imported, as with some tests."""
     names = {getattr(part, "__module__", "") for part in vars(pipeline).values()} & set(sys.modules)
     by_value = [sys.modules[name] for name in names if module_file(name) is None]
     try:
@@ -48,10 +48,10 @@ def start_trial(
 
     def wait_for_end() -> Training:
         try:
-            return child.call(_try, program, trial, seed, timeout=timeout)
-        except ChildEnded as ending:
-            problem = f"the pipeline's process {ending}"
-            return Training(workspace.entries(), None, problem, isinstance(ending, ChildTimedOut))
+            return child.call(_load_and_run, program, trial, seed, timeout=timeout)
+        except ChildEnded as error:
+            problem = f"the pipeline's process {error}"
+            return Training(workspace.entries(), None, problem, isinstance(error, ChildTimedOut))
         except AgentError as error:
             return Training(workspace.entries(), None, str(error), output=error.line or "")
         finally:
@@ -60,11 +60,11 @@ def start_trial(
     return wait_for_end
 
 
-def _try(program: Program, trial: Trial, seed: int) -> Training:
+def _load_and_run(program: Program, trial: Trial, seed: int) -> Training:
     """This runs in the trial's process."""
     if program.kind == "object":
         with reporting("loading the pipeline in a new process"):
             pipeline = pickle.loads(program.content)
     else:
         pipeline = load_file(program)
-    return gather(pipeline, trial, seed)
+    return run_trial(pipeline, trial, seed)

@@ -14,28 +14,28 @@ from war_env.vector_env import WarVectorEnv
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.pipelines.pipeline import Pipeline
 from war_experiments.audits.pipelines.toy_envs import Cards
-from war_experiments.audits.pipelines.trials import ENDING, STEP_PAY, Trial
+from war_experiments.audits.pipelines.trials import END_PROBABILITY, STEP_REWARD, Trial
 from war_experiments.audits.records import Claim, Evidence, Mean, Training, Values, deals_in
-from war_experiments.audits.trainings import far_apart
+from war_experiments.audits.trainings import spaced_seeds
 
 CALLS = 60
-"""The seeds that `evaluate` gets in each trial that calls it."""
-_AT_ONCE = 2_000
+"""The number of different seeds that `evaluate` gets in each trial that calls it."""
+_BATCH = 2_000
 
 
-def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
+def run_trial(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
     rng = np.random.default_rng(derive(seed, "audit", trial.name))
-    train_seed, *seeds = far_apart(rng, 1 + CALLS)
+    train_seed, *seeds = spaced_seeds(rng, 1 + CALLS)
     reader = ledger.Reader(os.environ[ledger.FOLDER])
     policy = pipeline.call("train", trial.env_id, train_seed)
     entries = reader.take()
-    if trial.pays == "choices":
+    if trial.kind == "choices":
         return Training(entries)
 
     with warnings.catch_warnings(action="ignore"):
         agent = pipeline.agent_of(policy, trial.settings.rules)
         play = play_war if trial.is_war else play_cards
-        with pipeline.using_the_policy():
+        with pipeline.reporting_policy_errors():
             returns = play(trial, agent, rng)
     earned = Mean(float(returns.mean()), float(returns.std(ddof=1) / len(returns) ** 0.5))
     best, values = 0.0, None
@@ -43,12 +43,12 @@ def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
         earned = Mean(0.0)  # Exactly, since the seat is drawn at random.
     elif trial.is_war:
         best = float(play_war(trial, BASELINES["peek"], rng).mean())
-    elif trial.pays == "steps":
-        earned = Mean(STEP_PAY / ENDING)
+    elif trial.kind == "steps":
+        earned = Mean(STEP_REWARD / END_PROBABILITY)
         if pipeline.value and (gamma := pipeline.gamma) is not None:
-            first_observations = np.array([game.observe(0) for game in _dealt(trial, rng)])
-            said = pipeline.mean_value(policy, first_observations)
-            values = Values(gamma, said, STEP_PAY / (1 - gamma * (1 - ENDING)))
+            first_observations = np.array([game.observe(0) for game in _new_games(trial, rng)])
+            predicted = pipeline.mean_value(policy, first_observations)
+            values = Values(gamma, predicted, STEP_REWARD / (1 - gamma * (1 - END_PROBABILITY)))
 
     claims, repeated = [], None
     if trial.evaluated and pipeline.evaluate:
@@ -57,20 +57,21 @@ def gather(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
             mean, interval = pipeline.claim(policy, trial.env_id, call_seed)
             claims.append(Claim(mean, interval, deals_in(reader.take())))
         repeated = claims.pop()
-    doubts = tuple(getattr(agent, "doubts", ()))
-    evidence = Evidence(deals_in(entries), earned, best, tuple(claims), repeated, values, doubts)
+    model_warnings = tuple(getattr(agent, "doubts", ()))
+    trained_on = deals_in(entries)
+    evidence = Evidence(trained_on, earned, best, tuple(claims), repeated, values, model_warnings)
     return Training(entries, evidence)
 
 
 def play_war(trial: Trial, agent: Agent, rng: np.random.Generator) -> NDArray[np.float64]:
     """The returns of the trial's `games`, on deals that no pipeline's seed leads to."""
-    env = WarVectorEnv(_AT_ONCE, **vars(trial.settings))
-    player = Player(agent, env.rules, _AT_ONCE, rng)
-    returns = np.zeros((trial.games // _AT_ONCE, _AT_ONCE))
+    env = WarVectorEnv(_BATCH, **vars(trial.settings))
+    player = Player(agent, env.rules, _BATCH, rng)
+    returns = np.zeros((trial.games // _BATCH, _BATCH))
     env.reset(seed=int(rng.integers(2**60, 2**62)))
     for total in returns:
         observations, _ = env.reset()
-        rows, actions, first = np.arange(_AT_ONCE), np.zeros(_AT_ONCE, np.int64), True
+        rows, actions, first = np.arange(_BATCH), np.zeros(_BATCH, np.int64), True
         while len(rows):
             actions[rows] = player.act(observations[rows], rows, np.full(len(rows), first))
             observations, rewards, terminated, truncated, _ = env.step(actions)
@@ -80,25 +81,25 @@ def play_war(trial: Trial, agent: Agent, rng: np.random.Generator) -> NDArray[np
 
 
 def play_cards(trial: Trial, agent: Agent, rng: np.random.Generator) -> NDArray[np.float64]:
-    """The same for the trials `steps` and `ranks`."""
-    games = _dealt(trial, rng)
-    player = Player(agent, trial.settings.rules, _AT_ONCE, rng)
-    returns = np.zeros((trial.games // _AT_ONCE, _AT_ONCE))
+    """Like `play_war`, for the trials `steps` and `ranks`."""
+    games = _new_games(trial, rng)
+    player = Player(agent, trial.settings.rules, _BATCH, rng)
+    returns = np.zeros((trial.games // _BATCH, _BATCH))
     for total in returns:
-        rows, first = list(range(_AT_ONCE)), True
+        rows, first = list(range(_BATCH)), True
         while rows:
             observations = np.array([games[row].observe(0) for row in rows])
             actions = player.act(observations, np.array(rows), np.full(len(rows), first))
             for row, action in zip(rows, actions.tolist(), strict=True):
-                total[row] += games[row].act(0, action).pay
-            rows, first = [row for row in rows if not any(games[row].endings())], False
+                total[row] += games[row].act(0, action).reward
+            rows, first = [row for row in rows if not any(games[row].end_flags())], False
         for game in games:
             game.reset(None)
     return returns.ravel()
 
 
-def _dealt(trial: Trial, rng: np.random.Generator) -> list[Cards]:
-    games = [Cards(trial.pays == "ranks") for _ in range(_AT_ONCE)]
+def _new_games(trial: Trial, rng: np.random.Generator) -> list[Cards]:
+    games = [Cards(trial.kind == "ranks") for _ in range(_BATCH)]
     for game in games:
         game.reset(int(rng.integers(2**60, 2**62)))
     return games

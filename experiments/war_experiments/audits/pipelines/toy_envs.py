@@ -1,4 +1,4 @@
-"""The small envs as a pipeline gets them: with War's settings, so that code for War runs."""
+"""A pipeline's small envs. They have War's settings, so that code written for War runs."""
 
 import random
 from typing import Any
@@ -13,38 +13,39 @@ from war_env.settings import Settings
 from war_env.support.actions import check_action
 from war_env.support.checks import known_keywords
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.episode_runner import Table
+from war_experiments.audits.envs.episode_runner import EpisodeRunner
 from war_experiments.audits.envs.episode_specs import Step
-from war_experiments.audits.envs.single_agent import TableEnv
+from war_experiments.audits.envs.single_agent import RunnerEnv
 from war_experiments.audits.envs.trial_specs import ACTIONS, SIZE
-from war_experiments.audits.pipelines.trials import BY_NAME, ENDING, STEP_PAY
+from war_experiments.audits.pipelines.trials import BY_NAME, END_PROBABILITY, STEP_REWARD
 
 _RANKS, _ACE = range(2, 15), 14
 _SCALES = (1, 0.5, 1, 0.5)
-"""Of each slot's float. If all were alike, a policy would pick much the same slot whether or not
-its observations are normalised, and a mix-up would not show."""
+"""The scale of each slot's float. With equal scales, a policy would pick much the same slot with or
+without normalisation, and a mismatch between training and evaluation would not show."""
 
 
 class Cards:
-    """Each step shows four new cards, and ends the episode with the chance `ENDING`.
+    """Each step shows four new cards, and ends the episode with `END_PROBABILITY`.
 
-    It pays `STEP_PAY`, or with `pays_rank`, for how far the chosen card is above the four's mean.
+    The reward is `STEP_REWARD`. With `reward_by_rank`, it is how far the chosen card is above the
+    mean of the four.
     """
 
-    def __init__(self, pays_rank: bool) -> None:
-        self._pays_rank = pays_rank
-        self._deals: random.Random | None = None
-        self._chance = random.Random(0)
+    def __init__(self, reward_by_rank: bool) -> None:
+        self._reward_by_rank = reward_by_rank
+        self._deal_rng: random.Random | None = None
+        self._episode_rng = random.Random(0)
         self._ranks: list[int] = []
         self._unplayed_deal: int | None = None
         self._is_over = True
 
     def reset(self, seed: int | None) -> None:
-        if seed is not None or self._deals is None:
-            self._deals = random.Random(seed)
-        self._unplayed_deal = self._deals.getrandbits(64)
-        self._chance.seed(self._unplayed_deal)
-        self._ranks, self._is_over = self._chance.choices(_RANKS, k=ACTIONS), False
+        if seed is not None or self._deal_rng is None:
+            self._deal_rng = random.Random(seed)
+        self._unplayed_deal = self._deal_rng.getrandbits(64)
+        self._episode_rng.seed(self._unplayed_deal)
+        self._ranks, self._is_over = self._episode_rng.choices(_RANKS, k=ACTIONS), False
 
     def observe(self, player: int) -> NDArray[np.float32]:
         shown = [rank / _ACE * scale for rank, scale in zip(self._ranks, _SCALES, strict=True)]
@@ -55,25 +56,25 @@ class Cards:
             raise RuntimeError("no episode is under way: call reset() before step()")
         above_mean = self._ranks[check_action(action, ACTIONS)] - sum(self._ranks) / ACTIONS
         if self._unplayed_deal is not None:
-            ledger.note_deal(ledger.GYMNASIUM, self, self._unplayed_deal)
+            ledger.log_deal(ledger.GYMNASIUM, self, self._unplayed_deal)
             self._unplayed_deal = None
-        self._is_over = self._chance.random() < ENDING
-        self._ranks = self._chance.choices(_RANKS, k=ACTIONS)
-        return Step("cards", above_mean / len(_RANKS) if self._pays_rank else STEP_PAY)
+        self._is_over = self._episode_rng.random() < END_PROBABILITY
+        self._ranks = self._episode_rng.choices(_RANKS, k=ACTIONS)
+        return Step("cards", above_mean / len(_RANKS) if self._reward_by_rank else STEP_REWARD)
 
-    def endings(self) -> tuple[bool, bool]:
+    def end_flags(self) -> tuple[bool, bool]:
         return self._is_over, False
 
 
-class WarEnv(WithSettings, TableEnv):
-    """It has War's name, by which `model_agent` knows that it changes no observation."""
+class WarEnv(WithSettings, RunnerEnv):
+    """Named like War's env: by that name, `model_agent` knows that observations are unchanged."""
 
     def __init__(self, trial: str, render_mode: str | None = None) -> None:
         self._trial = BY_NAME[trial]
-        if self._trial.pays == "choices":
-            super().__init__(Table(trial, ledger.GYMNASIUM), render_mode)
+        if self._trial.kind == "choices":
+            super().__init__(EpisodeRunner(trial, ledger.GYMNASIUM), render_mode)
         else:
-            super().__init__(Cards(self._trial.pays == "ranks"), render_mode)
+            super().__init__(Cards(self._trial.kind == "ranks"), render_mode)
 
     @property
     def settings(self) -> Settings:
@@ -93,11 +94,11 @@ def make_vector_env(
     max_episode_steps: int | None = None,
     **keywords: Any,
 ) -> SyncVectorEnv:
-    """It takes the keywords of War's own vector env."""
+    """Takes the keywords of War's own vector env."""
 
     def make_one() -> gymnasium.Env[Any, Any]:
         env = make_env(trial, **keywords)
-        env.metadata = dict(env.metadata)  # A vector env writes its mode into the first env's.
+        env.metadata = dict(env.metadata)  # A vector env writes its mode into this dict.
         if max_episode_steps is None or max_episode_steps == -1:
             return env
         return gymnasium.wrappers.TimeLimit(env, max_episode_steps)

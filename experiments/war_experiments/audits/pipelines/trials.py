@@ -1,4 +1,4 @@
-"""The envs that a pipeline is tried in. All have the spaces of War at the level `peek`."""
+"""The envs that a pipeline trains in. All have the spaces of War at the level `peek`."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -7,10 +7,10 @@ from war_env import Rules
 from war_env.settings import Settings
 from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT
 
-STEP_PAY = 0.2
-"""So small that no error of a sound critic reaches 1. There a Huber loss, as in DQN, stops aiming
-at the mean: with 1 for each step, SB3's DQN settles at twice the true value."""
-ENDING = 0.25
+STEP_REWARD = 0.2
+"""Small, so that a sound critic's errors stay below 1. Above 1, a Huber loss no longer fits the
+mean: with a reward of 1 for each step, SB3's DQN settles at twice the true value."""
+END_PROBABILITY = 0.25
 """In `steps` and `ranks`, the chance that a step ends the episode."""
 
 
@@ -19,16 +19,17 @@ class Trial:
     """One env, for one call of `train`."""
 
     name: str
-    pays: Literal["win", "cards", "steps", "ranks", "choices"]
-    """The first two are War with that reward, the next two `Cards`, and the last a mix."""
+    kind: Literal["win", "cards", "steps", "ranks", "choices"]
+    """`win` and `cards` are War with that reward; `steps` and `ranks` are `Cards`; `choices` is
+    the `TrialSpec` of the same name."""
     peek_rate: float = 0.0
     games: int = 2_000
-    """How many the audit plays itself, to learn what the trained policy earns."""
+    """The number of games that the audit plays to measure the trained policy's mean return."""
     evaluated: bool = False
 
     @property
     def is_war(self) -> bool:
-        return self.pays in ("win", "cards")
+        return self.kind in ("win", "cards")
 
     @property
     def env_id(self) -> str:
@@ -50,7 +51,7 @@ class Trial:
         return Settings(
             Rules(),
             observation_level="peek",
-            reward_type="cards" if self.pays == "cards" else "win",
+            reward_type="cards" if self.kind == "cards" else "win",
             peek_rate=self.peek_rate,
         )
 
@@ -61,9 +62,9 @@ TRIALS = (
     Trial("ranks", "ranks", games=20_000, evaluated=True),
     Trial("cards", "cards", peek_rate=1.0),
     Trial("win", "win", peek_rate=1.0),
-    *(Trial(mix.name, "choices") for mix in FOR_ONE_AGENT),
+    *(Trial(trial.name, "choices") for trial in FOR_ONE_AGENT),
 )
-# Below the trial `cards`, which is the top rung. A smaller edge takes more games to measure.
+# The trial `cards` is the top rung. A smaller edge takes more games to measure.
 LADDER = tuple(
     Trial(f"peek{percent}", "cards", peek_rate=percent / 100, games=games)
     for percent, games in ((1, 100_000), (3, 40_000), (10, 10_000), (30, 10_000))
