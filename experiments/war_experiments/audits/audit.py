@@ -209,9 +209,8 @@ def audit(
         trials = evidence_of(trainings)
         for text in dict.fromkeys(text for trial in trials.values() for text in trial.warnings):
             warnings.warn(f"the model may not play as it did in training: {text}", stacklevel=4)
-        checks += tuple(
-            pipeline_checks(trials, {check.name: check for check in checks}, skip_reason)
-        )
+        by_name = {check.name: check for check in checks}
+        checks += tuple(pipeline_checks(trials, by_name, skip_reason))
         ladder = rungs_of(trials) if sensitivity else ()
         return Audit(program.name, seed, len(trainings), checks, ladder, interface, curves)
 

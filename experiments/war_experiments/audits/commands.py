@@ -82,10 +82,8 @@ class Command:
         if self.is_multi_agent:
             workspace.add_module(module, trial_name)
         else:
-            entry_point = f"{PACKAGE}.single_agent:TrialEnv"
-            workspace.register(
-                id=env_id, entry_point=entry_point, kwargs={"trial_name": trial_name}
-            )
+            env_class = f"{PACKAGE}.single_agent:TrialEnv"
+            workspace.register(id=env_id, entry_point=env_class, kwargs={"trial_name": trial_name})
         program, *arguments = (
             word.replace("{env}", env_id).replace("{module}", module).replace("{seed}", str(seed))
             for word in self.words

@@ -44,10 +44,8 @@ def findings_of(trainings: Mapping[str, Training], planned: int) -> Findings:
         if name in TRIAL_SPECS:
             trial_curves = curves_of(TRIAL_SPECS[name], entries[name], players)
             # A training that crashed or was stopped is judged too, if it got far enough.
-            if (
-                not training.problem
-                or min(curve.choices for curve in trial_curves) >= FEWEST_CHOICES
-            ):
+            fewest = min(curve.choices for curve in trial_curves)
+            if not training.problem or fewest >= FEWEST_CHOICES:
                 curves += trial_curves
     deals = training_deals(entries.values())
     skip_reason = _REPEATS if deals.status == "fail" else ""

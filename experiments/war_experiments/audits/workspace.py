@@ -75,9 +75,8 @@ class Workspace:
 
     def add_module(self, name: str, trial_name: str) -> None:
         """Let the training import a module like PettingZoo's own."""
-        (self._imports / f"{name}.py").write_text(
-            _MODULE.format(package=PACKAGE, trial_name=trial_name)
-        )
+        source = _MODULE.format(package=PACKAGE, trial_name=trial_name)
+        (self._imports / f"{name}.py").write_text(source)
 
     def ledger_size(self) -> int:
         """In bytes. It grows steadily with the training's steps."""

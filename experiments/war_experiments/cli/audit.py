@@ -104,8 +104,7 @@ def _lines(result: "Audit") -> Iterator[Text | str]:
 
     conclusion = result.conclusion()
     yield from (conclusion, "")
-    yield from finding_lines(
-        result.checks, result.ladder, conclusion, min(new_console().width, 100)
-    )
+    width = min(new_console().width, 100)
+    yield from finding_lines(result.checks, result.ladder, conclusion, width)
     trainings = f"{result.trainings} trainings through {result.interface}"
     yield from ("", f"Audit of {result.pipeline}: {trainings}, seed {result.seed}.")

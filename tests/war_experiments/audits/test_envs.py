@@ -60,9 +60,7 @@ def test_a_decoy_shares_a_training_with_its_controls(decoy):
 
 def shares_of(trial, choose, folder):
     """Play with `choose(cue)`, given the last visible cue, and read the ledger."""
-    cues = {
-        seen.tobytes(): key[1] for key, seen in trial.observations.items() if isinstance(key, tuple)
-    }
+    cues = {obs.tobytes(): k[1] for k, obs in trial.observations.items() if isinstance(k, tuple)}
     env, cue = TrialEnv(trial.name), 0
     observation, _ = env.reset(seed=1)
     for _ in range(12_000):

@@ -98,11 +98,8 @@ def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp
 
 def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
     checks = checks_of((SCRIPTS / "audit_sb3.py").read_text(), SHORTER_SB3, tmp_path)
-    assert names_with("pass", checks) >= set(checks) - {
-        "learns_win",
-        "autoreset",
-        "recurrent_state",
-    }
+    may_skip = {"learns_win", "autoreset", "recurrent_state"}
+    assert names_with("pass", checks) >= set(checks) - may_skip
     assert not names_with("fail", checks)
 
 

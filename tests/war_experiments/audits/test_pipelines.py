@@ -99,11 +99,9 @@ def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift
         for name in claims.CHECKS:
             shape = (CALLS, 10)
             returns = rng.choice([0, 2], shape) if name == "no_edge" else rng.exponential(1, shape)
-            means, margins = returns.mean(1) + shift, 1.96 * returns.std(1, ddof=1) / 10**0.5
-            claimed = [
-                Claim(m, (m - r, m + r), NO_DEALS) for m, r in zip(means, margins, strict=True)
-            ]
-            trials[name] = Evidence(NO_DEALS, Mean(1), 0, tuple(claimed), claimed[0], None, ())
+            means, radii = returns.mean(1) + shift, 1.96 * returns.std(1, ddof=1) / 10**0.5
+            calls = [Claim(m, (m - r, m + r), NO_DEALS) for m, r in zip(means, radii, strict=True)]
+            trials[name] = Evidence(NO_DEALS, Mean(1), 0, tuple(calls), calls[0], None, ())
         failed += any(check.status == "fail" for check in claims.claim_checks(trials))
     assert failed in alarms
 

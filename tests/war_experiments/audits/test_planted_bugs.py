@@ -141,9 +141,8 @@ def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
 def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp_path):
     result, _ = audit_of({}, tmp_path, sensitivity=True)
     assert (result.verdict, names_with("skipped", result)) == ("sound", {"recurrent_state"})
-    planted, found = (
-        [getattr(rung, key) for rung in result.ladder] for key in ("planted", "found")
-    )
+    planted = [rung.planted for rung in result.ladder]
+    found = [rung.found for rung in result.ladder]
     assert planted == sorted(planted)
     assert (found[0], found[-1], result.trainings) == (False, True, 13)
     assert result.smallest_edge == planted[found.index(True)]

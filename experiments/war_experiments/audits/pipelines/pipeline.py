@@ -82,9 +82,8 @@ class Pipeline:
     def mean_value(self, policy: Any, observations: NDArray[np.float32]) -> float:
         returned = self.call("value", policy, observations)
         if len(values := _finite_array(returned)) != len(observations):
-            self._refuse(
-                "value", f"a finite number for each of {len(observations):,} rows", returned
-            )
+            wanted = f"a finite number for each of {len(observations):,} rows"
+            self._refuse("value", wanted, returned)
         return float(values.mean())
 
     def _refuse(self, name: str, wanted: str, found: Any) -> NoReturn:
