@@ -89,8 +89,9 @@ def main() -> None:
     except typer.Exit as done:
         sys.exit(done.exit_code)
     except KeyboardInterrupt as stop:
-        complain(f"stopped{f'; {stop}' if stop.args else ''}")
-        _leave(130)
+        complain(f"stopped; {stop}" if stop.args else "stopped")
+        sys.stderr.flush()
+        os._exit(130)  # Do not wait for threads: one may be stuck in a user's agent.
     except _UsageError as error:
         complain(f"error: {' '.join(error.format_message().split())}")
         sys.exit(2)
@@ -99,8 +100,10 @@ def main() -> None:
             os._exit(130)
         if is_closed_pipe(error):  # The reader has seen enough, as with `| head`.
             os._exit(141)
-        named_file = isinstance(error, OSError) and error.filename
-        complain(f"error: {f'{error.filename}: {error.strerror}' if named_file else error}")  # type: ignore[union-attr]
+        if isinstance(error, OSError) and error.filename:
+            complain(f"error: {error.filename}: {error.strerror}")
+        else:
+            complain(f"error: {error}")
         sys.exit(2)
 
 
@@ -109,9 +112,3 @@ def _arguments() -> list[str]:
     if os.name != "nt":
         return sys.argv[1:]
     return [path for word in sys.argv[1:] for path in sorted(glob.glob(word)) or [word]]
-
-
-def _leave(status: int) -> None:
-    """Exit without waiting for threads, one of which may be stuck in a user's agent."""
-    sys.stderr.flush()
-    os._exit(status)

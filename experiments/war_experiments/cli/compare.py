@@ -124,7 +124,7 @@ def duel(
         result = war_experiments.duel(
             a,
             b,
-            rules_for(flags, [a, b]),
+            _rules_for(flags, [a, b]),
             games,
             seed,
             margin,
@@ -144,9 +144,11 @@ def duel(
     )
 
 
-def rules_for(flags: RuleFlags, names: list[str]) -> Rules:
+def _rules_for(flags: RuleFlags, names: list[str]) -> Rules:
     """The rules that were typed; if none were, those that the first model was trained under."""
-    for name in [] if flags.given else names:
+    if flags.given:
+        return flags.rules()
+    for name in names:
         if (trained := trained_on(find_agent(name))) and trained.rules != Rules():
             complain(f"playing under {describe_rules(trained.rules)}, as {name} was trained")
             return trained.rules

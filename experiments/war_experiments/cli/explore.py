@@ -1,7 +1,7 @@
 """The commands that explore the game itself."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.table import Column
@@ -34,7 +34,8 @@ def simulate(
     from war_experiments.evidence.totals import summarize
     from war_experiments.teaching.one_game.narration import hands_lines
 
-    (rules, given, _), seed = rules_and_hands(flags, hands), as_seed(seed)
+    rules, given, _ = rules_and_hands(flags, hands)
+    seed = as_seed(seed)
     with working("Playing") as progress:
         summary = summarize(rules, games, seed, workers, given, progress)
     if json:
@@ -46,23 +47,15 @@ def simulate(
         ("unfinished", summary.unfinished),
     ]
     rows = ([name, f"{count:,}", f"{count / games:.2%}"] for name, count in counts)
-    show(
-        [
-            f"{games:,} games under {describe_rules(rules)}, seed {seed}.",
-            *(["The hands, top card first:", *hands_lines(given, rules, names)] if given else []),
-            "",
-            *in_columns([Column(), number_column(), number_column()], rows),
-            "",
-            f"The mean game has {summary.battles_mean:,.2f} battles "
-            f"and {summary.wars_mean:,.3f} wars.",
-        ]
-    )
+    means = f"{summary.battles_mean:,.2f} battles and {summary.wars_mean:,.3f} wars"
+    show([f"{games:,} games under {describe_rules(rules)}, seed {seed}."])
+    if given:
+        show(["The hands, top card first:", *hands_lines(given, rules, names)])
+    show(["", *in_columns([Column(), number_column(), number_column()], rows)])
+    show(["", f"The mean game has {means}."])
 
 
-def solve(
-    flags: RuleFlags,
-    json: options.Json = False,
-) -> None:
+def solve(flags: RuleFlags, json: options.Json = False) -> None:
     """Compute the best and worst possible score on a small two-player deck."""
     rules = flags.rules()
     with working("Solving") as progress:
@@ -99,9 +92,8 @@ def study(
     json: options.Json = False,
 ) -> None:
     """Answer one question with plots and data."""
-    run: Any = getattr(
-        war_experiments, f"study_{one_of('the study', name, _STUDIES).replace('-', '_')}"
-    )
+    one_of("the study", name, _STUDIES)
+    run = getattr(war_experiments, f"study_{name.replace('-', '_')}")
     check_writable(out / f"{name}.csv")
     size = () if games is None else (whole_number("games", games, 1),)
     with working("Playing") as progress:
@@ -113,14 +105,9 @@ def study(
             print(json_text(done.rules, done.seed, **content))
         else:
             heading = f"The study {name} under {describe_rules(done.rules)}, seed {done.seed}."
-            show(
-                [
-                    heading,
-                    "",
-                    *done.findings,
-                    *(["", f"Wrote {', '.join(files)}."] if files else []),
-                ]
-            )
+            show([heading, "", *done.findings])
+            if files:
+                show(["", f"Wrote {', '.join(files)}."])
 
 
 def report(

@@ -38,8 +38,5 @@ def rules_and_hands(
     if highest == rules.top_rank + 1:
         return dataclasses.replace(rules, jokers=1), hands, names
     ranks = min(highest - 1, LIMITS["ranks"][1])
-    return (
-        dataclasses.replace(rules, ranks=ranks, suits=min(rules.suits, MAX_CARDS // ranks)),
-        hands,
-        names,
-    )
+    suits = min(rules.suits, MAX_CARDS // ranks)
+    return dataclasses.replace(rules, ranks=ranks, suits=suits), hands, names

@@ -71,9 +71,8 @@ class RuleFlags:
         return self.preset is not None or bool(self.overrides)
 
     def rules(self, **defaults: Any) -> Rules:
-        return Rules.preset(
-            "choose" if self.preset is None else self.preset, **defaults | self.overrides
-        )
+        preset = "choose" if self.preset is None else self.preset
+        return Rules.preset(preset, **defaults | self.overrides)
 
 
 def with_rules(command: Callable[..., None]) -> Callable[..., None]:
@@ -84,13 +83,11 @@ def with_rules(command: Callable[..., None]) -> Callable[..., None]:
     ]
     for name in FIELDS:
         if name in LIMITS:
-            added.append(
-                _flag(name, int, "{}: {:,} to {:,}.".format(_MEANINGS[name], *LIMITS[name]), "N")
-            )
+            low, high = LIMITS[name]
+            added.append(_flag(name, int, f"{_MEANINGS[name]}: {low:,} to {high:,}.", "N"))
         else:
-            added.append(
-                _flag(name, str, f"{_MEANINGS[name]}: {', '.join(CHOICES[name])}.", "NAME")
-            )
+            choices = ", ".join(CHOICES[name])
+            added.append(_flag(name, str, f"{_MEANINGS[name]}: {choices}.", "NAME"))
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:

@@ -38,9 +38,9 @@ def labelled_scores(
     """Like `score_table`, with several columns of labels."""
     fair, margin = rows[0][1].fair, rows[0][1].margin
     farthest = max(max(fair - row.low, row.high - fair) for _, row in rows)
-    reach = (
-        margin * _HALF / 6 if farthest <= margin * _HALF / 6 else math.ceil(farthest * 100) / 100
-    )
+    reach = margin * _HALF / 6
+    if farthest > reach:
+        reach = math.ceil(farthest * 100) / 100
     scale = f"-{100 * reach:<6.3g}fair{f'+{100 * reach:.3g}':>8}"
     figures: list[Column | str] = [
         number_column("score"),
@@ -128,16 +128,16 @@ def _failed_war(proof: Proof) -> Lines:
 
 
 def no_edge_lines(found: NoEdge) -> Lines:
-    first, (lead, *rest) = found.rows[0], found.conclusion()
+    lead, *rest = found.conclusion()
     yield lead
-    yield from _failed_war(found.proof) if found.broken else ()
+    if found.broken:
+        yield from _failed_war(found.proof)
     yield ""
-    games = " to ".join(
-        dict.fromkeys(f"{end(r.games for r in found.rows):,}" for end in (min, max))
-    )
+    fewest, most = min(row.games for row in found.rows), max(row.games for row in found.rows)
+    games = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     yield (
         f"Each strategy below plays {games} games against random under "
-        f"{describe_rules(found.rules)} (seed {found.seed}). {legend(first)}"
+        f"{describe_rules(found.rules)} (seed {found.seed}). {legend(found.rows[0])}"
     )
     yield ""
     rows = [(row.agent, row) for row in found.rows]

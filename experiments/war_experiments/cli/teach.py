@@ -52,7 +52,9 @@ def run_class(
 
         check_writable(save)
         write_result(save, fill_page("teaching/lesson/lesson.html", room=""))
-        return print(json_text(Rules(), None, file=str(save))) if json else show([f"Wrote {save}."])
+        if json:
+            return print(json_text(Rules(), None, file=str(save)))
+        return show([f"Wrote {save}."])
 
     def announce(room: "Opened") -> None:
         if json:

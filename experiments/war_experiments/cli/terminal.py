@@ -26,8 +26,8 @@ _IN_ASCII = {
     "●": "o",
     "┊": ":",
     "░": "#",
+    "│": "|",
     **dict.fromkeys("─━╸╺", "-"),
-    **dict.fromkeys("│", "|"),
     **dict.fromkeys("┌┐└┘", "+"),
     **dict(zip("♠♥♦♣", "shdc", strict=True)),
 }
@@ -87,10 +87,7 @@ def show(lines: Iterable[Text | str]) -> None:
             console.print(line, soft_wrap=True)
         else:
             width = min(console.width, 88)
-            print(
-                *textwrap.wrap(plain(line), width, break_on_hyphens=False, break_long_words=False),
-                sep="\n",
-            )
+            print(textwrap.fill(plain(line), width, break_on_hyphens=False, break_long_words=False))
 
 
 @dataclass(frozen=True)
@@ -119,10 +116,7 @@ def working(description: str) -> Iterator[Bar]:
     )
     console = Console(stderr=True)
     bar = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(stdout_to_stderr())
-        if sys.stderr.isatty():
-            stack.enter_context(bar)
+    with stdout_to_stderr(), bar if sys.stderr.isatty() else contextlib.nullcontext():
         task = bar.add_task(description, total=1)
         yield Bar(functools.partial(bar.update, task))
 

@@ -87,8 +87,9 @@ def tournament(
     given_layout: Any = layout
     if dry_run:
         return _dry_run(flags, agents, given_layout, json)
-    for name in (*FILES, "notes/_") if out else ():
-        check_writable(Path(out or "", name))
+    if out:
+        for name in (*FILES, "notes/_"):
+            check_writable(out / name)
     level: Any = max_observation
     stopped = None
     try:
@@ -124,10 +125,8 @@ def tournament(
 
     with save_then_print(partial(write, out) if out else None):
         if json:
-            extra = {
-                key: getattr(played, key)
-                for key in ("margin", "peek_rate", "standings", "downloads")
-            }
+            keys = ("margin", "peek_rate", "standings", "downloads")
+            extra = {key: getattr(played, key) for key in keys}
             print(json_text(played.rules, played.seed, rows=played.rows(), **extra))
         else:
             show(tournament_lines(played))

@@ -28,10 +28,12 @@ _FIGURES = 44  # The width of a row between its label and its verdict.
 def download_lines(download: Download) -> Lines:
     yield download.summary()
     for hand_in in download.hand_ins:
-        about = [f"id {hand_in.student_id}"] if hand_in.student_id else []
-        about += [f"{hand_in.attempts} attempts"] if hand_in.attempts > 1 else []
-        yield ""
-        yield Text(plain(", ".join([hand_in.name, *about])), "bold")
+        heading = hand_in.name
+        if hand_in.student_id:
+            heading += f", id {hand_in.student_id}"
+        if hand_in.attempts > 1:
+            heading += f", {hand_in.attempts} attempts"
+        yield from ("", Text(plain(heading), "bold"))
         if hand_in.scored:
             yield Text(plain(f"  scored   {hand_in.scored}"), "green")
         else:
@@ -60,7 +62,8 @@ def tournament_lines(played: Tournament) -> Lines:
 
     ranked = [standing for standing in played.standings if standing.rank]
     show_level = any(standing.observation_level != "table" for standing in ranked)
-    names = _names(played, room - 6 - 8 * show_level if played.against else 40)
+    other_columns = 14 if show_level else 6  # The widths of "rank" and "sees".
+    names = _names(played, room - other_columns if played.against else 40)
     if honest := [standing for standing in ranked if not standing.peeks]:
         yield ""
         yield from _ranking(played, honest, names, show_level)
@@ -101,11 +104,12 @@ def _duels(played: Tournament, room: int) -> Lines:
 def _ranking(
     played: Tournament, standings: Sequence[Standing], names: dict[str, str], show_level: bool
 ) -> Lines:
-    headings = [number_column("rank"), Column("agent"), *[Column("sees")] * show_level]
-    labels = {
-        row.agent: [str(row.rank), names[row.agent], *[str(row.observation_level)] * show_level]
-        for row in standings
-    }
+    headings = [number_column("rank"), Column("agent")]
+    labels = {row.agent: [str(row.rank), names[row.agent]] for row in standings}
+    if show_level:
+        headings.append(Column("sees"))
+        for row in standings:
+            labels[row.agent].append(str(row.observation_level))
     if played.against:
         rows = [
             (labels[pairing.agent], pairing.result)
@@ -126,7 +130,8 @@ def _caveats(played: Tournament, names: dict[str, str]) -> Lines:
         if result := pairing.result:
             opponent = "" if played.against else f" v {names[pairing.opponent]}"
             yield from (f"{names[pairing.agent]}{opponent}: {text}" for text in result.caveats())
-            games_needed += filter(None, [result.games_to_settle])
+            if result.games_to_settle:
+                games_needed.append(result.games_to_settle)
     remarks = defaultdict[str, list[str]](list)
     for standing in played.standings:
         name = names[standing.agent]

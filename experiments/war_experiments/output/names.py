@@ -26,15 +26,11 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
         if cell_len(text) <= width:
             return text
         # Where it first differs from the name that is most like it.
-        alike = max(
-            (_shared_start(text, other) for other in texts if other != text),
-            default=0,
-        )
-        start = alike if cell_len(text[: alike + 2]) >= width else 0
-        start = max(start - width // 4, 0) if start else 0
+        alike = max((_shared_start(text, other) for other in texts if other != text), default=0)
+        start = max(alike - width // 4, 0) if alike and cell_len(text[: alike + 2]) >= width else 0
         while start and cell_len(text[start - 1 :]) < width:
             start -= 1
-        shown = "…" * bool(start) + text[start:]
+        shown = f"…{text[start:]}" if start else text
         return shown if cell_len(shown) <= width else set_cell_size(shown, width - 1).rstrip() + "…"
 
     return list(map(cut, texts))

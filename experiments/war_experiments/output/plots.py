@@ -18,15 +18,8 @@ from war_experiments.output import FORMAT
 from war_experiments.output.names import plain
 
 # Told apart with any kind of colour vision (Okabe and Ito's palette).
-BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#e69f00",
-)
-COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER)
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
+BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER = COLOURS
 GREY = "#5f6670"
 
 
@@ -35,7 +28,8 @@ class Plot(Figure):
 
     def png(self) -> bytes:
         content = io.BytesIO()
-        self.savefig(content, format="png", metadata={"Software": _SOFTWARE})
+        software = f"war-env {__version__}, format {FORMAT}"
+        self.savefig(content, format="png", metadata={"Software": software})
         return content.getvalue()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -43,9 +37,6 @@ class Plot(Figure):
 
     def _repr_png_(self) -> bytes:
         return self.png()
-
-
-_SOFTWARE = f"war-env {__version__}, format {FORMAT}"
 
 
 def new_plot(
@@ -74,10 +65,12 @@ def _percent(share: float, position: int) -> str:
     return f"{100 * share:.6g}%"
 
 
-def literal(name: str, width: int = 32) -> str:
+def literal(name: str) -> str:
     """A user's name as a label: short, and never read as mathematics."""
     text = plain(name)
-    return (text if len(text) <= width else "…" + text[1 - width :]).replace("$", r"\$")
+    if len(text) > 32:
+        text = "…" + text[-31:]
+    return text.replace("$", r"\$")
 
 
 def score_map(
@@ -98,7 +91,9 @@ def score_map(
     panel.set_xticks(range(len(columns)), columns, rotation=35, ha="right", rotation_mode="anchor")
     panel.spines[:].set_visible(False)
     panel.tick_params(length=0)
-    for row, column in np.argwhere(~np.isnan(cells[..., 0])) if labelled else ():
+    if not labelled:
+        return
+    for row, column in np.argwhere(~np.isnan(cells[..., 0])):
         score, low, high = cells[row, column]
         sure, dark = not low <= fair <= high, abs(scale(score) - 0.5) > 0.3
         style = {"fontweight": "bold" if sure else "normal", "fontsize": 9}

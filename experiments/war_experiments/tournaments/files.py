@@ -18,9 +18,7 @@ _STANDINGS_KEYS = ("name", "agent", "score", "low", "high", "rank", "error")
 
 def write_files(played: Tournament, folder: Path) -> None:
     """One file that cannot be written does not keep the others from it."""
-    from war_experiments.tournaments.heat_map import (
-        plot_tournament,  # Matplotlib is slow to import.
-    )
+    from war_experiments.tournaments import heat_map  # Matplotlib is slow to import.
 
     table, picture, page = (folder / name for name in FILES)
     settings = {
@@ -32,7 +30,7 @@ def write_files(played: Tournament, folder: Path) -> None:
     earlier_notes = [file.relative_to(folder) for file in folder.glob("notes/*.txt")]
     move_aside(folder, [*FILES, _STANDINGS, *earlier_notes])
     with contextlib.ExitStack() as writes:  # It runs them all, from the last to the first.
-        writes.callback(lambda: plot_tournament(played).save(picture))
+        writes.callback(lambda: heat_map.plot_tournament(played).save(picture))
         for file, standing in zip(notes, played.standings, strict=True):
             writes.callback(write_atomically, file, note_for(played, standing))
         writes.callback(write_atomically, page, leaderboard_page(played))

@@ -67,15 +67,14 @@ def _drawable(names: list[str]) -> tuple[list[str], list[str]]:
     usual = font_manager.findfont(font_manager.FontProperties())
     missing, fonts = set("".join(names)), []
     for file in (usual, *sorted(font.fname for font in font_manager.fontManager.ttflist)):
+        if not missing:
+            break
         with contextlib.suppress(OSError, RuntimeError):
-            font = font_manager.get_font(file) if missing else None
+            font = font_manager.get_font(file)
+            covered = missing & set(map(chr, font.get_charmap()))
             # The "Last Resort" font has a box for every character.
-            if (
-                font
-                and "resort" not in font.family_name.lower()
-                and (has := missing & set(map(chr, font.get_charmap())))
-            ):
-                missing -= has
+            if covered and "resort" not in font.family_name.lower():
+                missing -= covered
                 fonts.append(font.family_name)
     lost = {row: name for row, name in enumerate(names, 1) if missing & set(name)}
     if lost:

@@ -63,9 +63,9 @@ class Referee:
         """One for each pair, whether it has played or not."""
         pairings = []
         for sides in self._pairs:
-            errors = [str(self.failures[side]) for side in sides if side in self.failures]
+            errors = (str(self.failures[side]) for side in sides if side in self.failures)
             result = self._results.get(sides)
-            error = None if result else [*errors, STOPPED][0]
+            error = None if result else next(errors, STOPPED)
             pairings.append(Pairing(self._labels[sides[0]], self._labels[sides[1]], result, error))
         return pairings
 

@@ -119,11 +119,12 @@ def tournament(
             time_limit = max(_LEAST_SECONDS, plan.deals * plan.rules.players // _GAMES_A_SECOND)
 
         everyone = [entry.agent for entry in entries]
+        labels = [entry.label for entry in entries]
         opponent = None
         if against is not None:
             everyone.append(find_agent(against))
             opponent = agent_name(everyone[-1])
-        labels = [entry.label for entry in entries] + ([] if opponent is None else [opponent])
+            labels.append(opponent)
         limits = Limits(timeout, time_limit or math.inf, memory_limit)
         referee = Referee(labels, len(entries), pairs, limits)
         try:
@@ -144,7 +145,7 @@ def tournament(
 def _pairs(count: int, players: int, one_opponent: bool) -> list[tuple[int, int]]:
     if one_opponent:
         return [(index, count) for index in range(count)]
+    if players == 2:
+        return list(itertools.combinations(range(count), 2))
     # With more than two players, A among copies of B says nothing of B among copies of A.
-    return list(
-        (itertools.combinations if players == 2 else itertools.permutations)(range(count), 2)
-    )
+    return list(itertools.permutations(range(count), 2))

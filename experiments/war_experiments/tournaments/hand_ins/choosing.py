@@ -63,16 +63,14 @@ def _the_one(
     """Copies count as one, and so do a notebook and its export. The notebook is then the one."""
     if len(candidates) == 1:
         return candidates[0]
-    notebooks_last = sorted(candidates, key=lambda file: _is_notebook(file, sources))
+    notebooks_last = sorted(
+        candidates, key=lambda file: file in sources and is_notebook(file.read_bytes(), file.name)
+    )
     different = list({_program_in(file, sources): file for file in notebooks_last}.values())
     if len(different) > 1:
         names = listed_briefly(sorted(map(unpacked.name_of, different)))
         raise AgentError(f"it is not clear which file holds the strategy: {names}")
     return different[0]
-
-
-def _is_notebook(file: Path, sources: dict[Path, list[str]]) -> bool:
-    return file in sources and is_notebook(file.read_bytes(), file.name)
 
 
 def _program_in(file: Path, sources: dict[Path, list[str]]) -> object:

@@ -52,9 +52,11 @@ def _undo_canvas_numbers(student: Student) -> None:
 
 def _undo_numbers_of_later_attempts(student: Student) -> None:
     """A platform or a browser may turn a later attempt's `helper.py` into `helper(1).py`."""
+    if student.attempts == 1:
+        return
     files = [(_without(_COPYS_NUMBER, sent.name), sent.attempt) for sent in student.sent]
     for place, (name, attempt) in enumerate(files):
-        attempts = [then for other, then in files if other == name] if student.attempts > 1 else []
+        attempts = [then for other, then in files if other == name]
         if len(attempts) > 1 and attempts.count(attempt) == 1:
             _rename(student, place, name)
 

@@ -18,9 +18,9 @@ from war_env.support.extras import require_installed
 from war_experiments.tournaments.hand_ins.choosing import choose
 from war_experiments.tournaments.hand_ins.layouts import decide_layout, sort_by_student
 from war_experiments.tournaments.hand_ins.listing import (
+    HIDDEN,
     Listing,
     file_on_disk,
-    is_hidden,
     is_model,
     listed,
 )
@@ -69,17 +69,17 @@ class Download:
     def summary(self) -> str:
         """What was understood, in a sentence or two."""
         count = len(self.hand_ins)
-        parts = [f"{count} student{'s' * (count != 1)}"]
+        parts = ["1 student" if count == 1 else f"{count} students"]
         if several := sum(hand_in.attempts > 1 for hand_in in self.hand_ins):
             parts.append(f"{several} with several attempts")
         if problems := sum(hand_in.problem is not None for hand_in in self.hand_ins):
             parts.append(f"{problems} with nothing to score")
-        skipped = [path for path, reason in self.skipped if not is_hidden(reason)]
+        skipped = [path for path, reason in self.skipped if reason != HIDDEN]
         told = [listed_briefly(skipped)] if skipped else []
         # Any of them could hold code, so each is named. macOS adds a ._name for every file.
-        names = (PurePosixPath(path).name for path, reason in self.skipped if is_hidden(reason))
+        names = (PurePosixPath(path).name for path, reason in self.skipped if reason == HIDDEN)
         if hidden := sorted({"._*" if name.startswith("._") else name for name in names}):
-            told.append(f"{', '.join(hidden)} (hidden, or made by a tool)")
+            told.append(f"{', '.join(hidden)} ({HIDDEN})")
         sentence = f"{title_of(self.layout)}: {', '.join(parts)}."
         return f"{sentence} Skipped: {'; '.join(told)}." if told else sentence
 

@@ -114,5 +114,7 @@ def _canvas_or_plain(listing: Listing) -> list[Layout]:
 def _describe(listing: Listing, layout: Layout) -> str:
     copy = Listing(listing.files, listing.folders, dict(listing.skipped))
     names = [student.name for student in sort_by_student(copy, layout)]
-    shown = ", ".join(names[:3]) + ", ..." * (len(names) > 3)
+    shown = ", ".join(names[:3])
+    if len(names) > 3:
+        shown += ", ..."
     return f"{layout} ({title_of(layout)}, with {len(names)}: {shown})"

@@ -16,7 +16,7 @@ from war_agents.zips import members_of
 
 _LITTER = ("__macosx", "__pycache__", "node_modules", "site-packages", "venv")
 _LITTER_FILES = ("thumbs.db", "desktop.ini")
-_HIDDEN = "hidden, or made by a tool"
+HIDDEN = "hidden, or made by a tool"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +52,6 @@ def is_litter(name: str) -> bool:
     if name.startswith(". "):  # Someone with a single name often has a dot for the other.
         return False
     return name.startswith((".", "~$")) or name.lower() in (*_LITTER, *_LITTER_FILES)
-
-
-def is_hidden(reason: str) -> bool:
-    """Whether this reason for skipping is the everyday one, which needs nobody's attention."""
-    return reason == _HIDDEN
 
 
 @contextlib.contextmanager
@@ -102,7 +97,7 @@ def _add_folder(listing: Listing, folder: Path, prefix: PurePosixPath) -> None:
     for path in paths:
         name = prefix / path.name
         if is_litter(path.name):
-            listing.skipped[name] = _HIDDEN
+            listing.skipped[name] = HIDDEN
         elif os.path.isdir(path):
             if path.is_symlink() and prefix.parts:  # It could lead in a circle.
                 listing.skipped[name] = "a link to a folder"
@@ -120,7 +115,7 @@ def _add_member(
     kept = tuple(itertools.takewhile(lambda part: not is_litter(part), path.parts))
     if kept != path.parts:
         listing.folders.add(PurePosixPath(*kept))
-        listing.skipped[PurePosixPath(*path.parts[: len(kept) + 1])] = _HIDDEN
+        listing.skipped[PurePosixPath(*path.parts[: len(kept) + 1])] = HIDDEN
     elif member.filename.endswith(("/", "\\")) or not path.parts:
         listing.folders.add(path)
     else:  # A member is never read beyond the size that it states.

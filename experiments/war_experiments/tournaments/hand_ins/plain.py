@@ -76,11 +76,13 @@ def plain_students(
     for entry in _of_an_earlier_run(entries):
         listing.skipped[entry.path] = "the results of an earlier run"
         entries.remove(entry)
+    if not entries:
+        return []
     everyones_files = [
         *(student.sent for student in named),
         *(entry.sent(inside=folder) for entry in entries),
     ]
-    lacking = [_lacking(files) for files in everyones_files] if entries else []
+    lacking = [_lacking(files) for files in everyones_files]
     used = [entry for entry in entries if any(map(entry.is_among, lacking))]
 
     students: dict[tuple[str, bool], Student] = {}
@@ -110,7 +112,8 @@ def plain_students(
             has_own = (entry.name if entry.may_play else entry.path.name) in own
             if not has_own and (is_loose or entry.path in listing.skipped):
                 student.shared += entry.sent(inside=folder)
-        student.shared += just_in_case if is_loose else []
+        if is_loose:
+            student.shared += just_in_case
     return list(students.values())
 
 

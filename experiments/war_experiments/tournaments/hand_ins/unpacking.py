@@ -11,7 +11,8 @@ from war_agents.user_code.source import is_code
 from war_experiments.tournaments.hand_ins.listing import File, is_model, listed, shared_start
 from war_experiments.tournaments.hand_ins.student import Sent, Student
 
-_MOST_NESTED, _UNPACKED = 3, ".unpacked"
+_MOST_NESTED = 3
+_UNPACKED = ".unpacked"
 
 
 @dataclass
@@ -67,9 +68,8 @@ def unpack(student: Student, folder: Path) -> Unpacked:
 def listed_briefly(names: list[str]) -> str:
     """A few of the names, and all that are of code."""
     shown = [name for place, name in enumerate(names) if place < 4 or is_code(name)]
-    return ", ".join(shown) + (
-        f" and {len(names) - len(shown):,} more" if names[len(shown) :] else ""
-    )
+    text, omitted = ", ".join(shown), len(names) - len(shown)
+    return f"{text} and {omitted:,} more" if omitted else text
 
 
 def _merge_attempts(unpacked: Unpacked) -> None:
