@@ -22,7 +22,7 @@ _UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "
 
 
 class _BareSwitches:
-    """Some Typers show a switch as `--json <bool>`, though it takes no value."""
+    """Some versions of Typer show a switch as `--json <bool>`, though it takes no value."""
 
     def get_params(self, ctx: Any) -> Any:
         parameters = super().get_params(ctx)  # type: ignore[misc]
@@ -76,7 +76,7 @@ def _war(
 
 
 def main() -> None:
-    """Run a command. Bad input ends in one line and status 2, and our own faults in a traceback."""
+    """Run a command. Bad input gives one line and status 2; a bug in war-env gives a traceback."""
     prepare_terminal()
     stop_as_on_ctrl_c()
     command = typer.main.get_command(app)

@@ -145,7 +145,7 @@ def duel(
 
 
 def _rules_for(flags: RuleFlags, names: list[str]) -> Rules:
-    """The rules that were typed; if none were, those that the first model was trained under."""
+    """The rules from the flags; with no flags, the rules that the first model was trained under."""
     if flags.given:
         return flags.rules()
     for name in names:

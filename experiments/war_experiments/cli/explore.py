@@ -29,7 +29,7 @@ def simulate(
     workers: options.Workers = None,
     json: options.Json = False,
 ) -> None:
-    """Play many games with random choices, and add them up."""
+    """Play many games with random choices, and print the totals."""
     from war_env.rendering.text import seat_names
     from war_experiments.evidence.totals import summarize
     from war_experiments.teaching.one_game.narration import hands_lines

@@ -1,4 +1,4 @@
-"""The command that hands out the notebooks."""
+"""The command that copies the lessons' notebooks."""
 
 from importlib.util import find_spec
 from pathlib import Path

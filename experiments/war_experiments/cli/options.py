@@ -21,7 +21,7 @@ Games = Annotated[
     typer.Option(help="Games for each duel.", show_default="enough to rule out the margin"),
 ]
 Workers = Annotated[
-    int | None, typer.Option(help="Games run side by side on so many cores.", show_default="all")
+    int | None, typer.Option(help="The number of cores to play on.", show_default="all")
 ]
 Margin = Annotated[
     float, typer.Option(help="The largest edge that counts as none; 0.005 is half a point.")
@@ -30,7 +30,7 @@ PEEK_RATE = "The chance, at each war, that a peek shows the ranks."
 PeekRate = Annotated[float, typer.Option(help=PEEK_RATE)]
 UntilDecided = Annotated[
     bool,
-    typer.Option("--until-decided", help="Stop at the first verdict; --games is then the most."),
+    typer.Option("--until-decided", help="Stop at the first verdict; --games is then the maximum."),
 ]
 Scheduler = Annotated[
     str | None,

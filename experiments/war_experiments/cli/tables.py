@@ -19,7 +19,7 @@ from war_experiments.stats.verdicts import points
 Lines: TypeAlias = Iterator[Text | str]
 
 _COLOURS = {"no_edge": "green", "better": "cyan", "worse": "magenta", "undecided": "yellow"}
-_HALF = 9  # The picture has so many cells on each side of the fair line.
+_HALF = 9  # The picture's cells on each side of the fair line.
 
 
 def score_table(

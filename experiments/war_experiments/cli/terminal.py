@@ -48,14 +48,14 @@ def prepare_terminal() -> None:
 
 
 def is_closed_pipe(error: Exception) -> bool:
-    """Windows reports a write to one as an invalid argument."""
+    """Windows reports a write to a closed pipe as an invalid argument."""
     invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
 
 
 @contextlib.contextmanager
 def save_then_print(write: Callable[[], object] | None) -> Iterator[None]:
-    """Write a result's files, and then let it be printed, even if writing failed."""
+    """Call `write`, then run the block that prints the result, even if `write` raised."""
     try:
         if write:
             write()
@@ -74,7 +74,7 @@ def complain(message: str) -> None:
 
 
 def new_console() -> Console:
-    """A console that takes all text literally. Rich heeds NO_COLOR, and pipes, by itself."""
+    """A console that takes all text literally. Rich itself handles NO_COLOR and pipes."""
     return Console(markup=False, emoji=False, highlight=False)
 
 
@@ -92,7 +92,7 @@ def show(lines: Iterable[Text | str]) -> None:
 
 @dataclass(frozen=True)
 class Bar:
-    """Call it with the share of the work that is done."""
+    """A progress bar. Call it with the share of the work that is done."""
 
     update: Callable[..., None]
 
@@ -135,7 +135,7 @@ def stdout_to_stderr() -> Iterator[None]:
 
 
 def with_stdout_redirected(lines: Iterator[Text | str]) -> Iterator[Text | str]:
-    """The same lines. What agents print while they are made goes to stderr."""
+    """Yield `lines`. Anything that agents print while the lines are generated goes to stderr."""
     while True:
         with stdout_to_stderr():
             some = list(itertools.islice(lines, 100))

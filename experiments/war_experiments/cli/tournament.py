@@ -34,7 +34,8 @@ def tournament(
         list[str], typer.Argument(help=f"A folder or a zip of hand-ins, or {AGENT_NAMES}.")
     ],
     against: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Play this one, and not each other.")
+        str | None,
+        typer.Option(metavar="AGENT", help="A common opponent, instead of a round robin."),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List each student's files, and run no code.")
@@ -44,7 +45,7 @@ def tournament(
         typer.Option(
             metavar="NAME",
             help=f"How a download's files are named: {', '.join(LAYOUTS)}.",
-            show_default="found out",
+            show_default="detected",
         ),
     ] = None,
     max_observation: MaxObservation = "peek",
@@ -53,7 +54,7 @@ def tournament(
         float | None,
         typer.Option(
             metavar="SECONDS",
-            help="The most that an agent may think in one duel.",
+            help="An agent's total thinking time in one duel.",
             show_default="for hand-ins, 1 s for 2,000 games and at least 60",
         ),
     ] = None,
@@ -62,7 +63,7 @@ def tournament(
         bool,
         typer.Option(
             "--in-place",
-            help="Run files that are named one by one in this folder, and not in copies of it.",
+            help="Run directly named files in this folder, not in copies of it.",
         ),
     ] = False,
     out: Annotated[

@@ -1,4 +1,4 @@
-"""A tournament, and the reading of a download, as lines for the terminal."""
+"""A `Tournament` or a `Download` as lines for the terminal."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -18,12 +18,10 @@ def train(
     flags: RuleFlags,
     observation_level: Annotated[str, typer.Option(help="table, memory or peek.")] = "table",
     step_unit: Annotated[str, typer.Option(help="war or flip.")] = "war",
-    reward_type: Annotated[
-        str, typer.Option(help="What the learner is paid: cards or win.")
-    ] = "cards",
+    reward_type: Annotated[str, typer.Option(help="The reward: cards or win.")] = "cards",
     opponent: Annotated[str, typer.Option(help="The agent to train and duel against.")] = "random",
     steps: Annotated[int, typer.Option(help="Steps of training for each seed.")] = DEFAULT_STEPS,
-    seeds: Annotated[int, typer.Option(help="Train so many models, from --seed on.")] = 1,
+    seeds: Annotated[int, typer.Option(help="Models to train, with seeds from --seed on.")] = 1,
     out: Annotated[
         Path, typer.Option(help="The model's zip file, or a folder; the curve goes beside it.")
     ] = Path("model.zip"),

@@ -1,4 +1,4 @@
-"""What all results share on their way out: JSON, CSV, plots, pages and sentences."""
+"""Output that all features share: JSON, CSV, tables, plots, pages and progress."""
 
-# The format number that all of these carry.
+# The format version that output files and JSON objects carry.
 FORMAT = 1

@@ -1,4 +1,4 @@
-"""Moving earlier results out of a new run's way. Whoever has edited them, nothing is lost."""
+"""Moving earlier results aside, so that a new run never overwrites a user's edits."""
 
 import itertools
 import os
@@ -14,7 +14,7 @@ FOLDER = "earlier-results"
 
 
 def write_result(path: str | os.PathLike[str], content: bytes | str) -> None:
-    """Write one file. An earlier one with other content is moved aside first."""
+    """Write one file. An existing file with different content is moved aside first."""
     file, new = Path(path), content.encode() if isinstance(content, str) else content
     if os.path.isfile(file) and file.read_bytes() != new:
         move_aside(file.parent, [file.name])
@@ -22,7 +22,7 @@ def write_result(path: str | os.PathLike[str], content: bytes | str) -> None:
 
 
 def move_aside(folder: Path, names: Iterable[str | Path]) -> None:
-    """Move those of a folder's files that exist, and say where to."""
+    """Move the named files that exist into a new subfolder, and warn with its path."""
     if not (existing := [name for name in names if os.path.isfile(folder / name)]):
         return
     aside = new_folder_aside(folder)

@@ -9,6 +9,6 @@ from war_experiments.output import FORMAT
 
 
 def json_text(rules: Rules, seed: int | None, **content: Any) -> str:
-    """One JSON object, with the keys that every command's has."""
+    """One JSON object, starting with the keys that all commands share."""
     header = {"format": FORMAT, "version": __version__, "rules": rules, "seed": seed}
     return json.dumps(header | content, default=dataclasses.asdict, indent=2, allow_nan=False)

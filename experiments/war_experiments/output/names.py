@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 
 def plain(text: object) -> str:
-    """Text on one line, with the characters that steer a terminal or reorder a page spelt out."""
+    """Text on one line, with control and formatting characters escaped."""
     return "".join(
         char.encode("unicode_escape").decode()
         if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -19,15 +19,19 @@ def plain(text: object) -> str:
 
 
 def told_apart(names: Sequence[str], width: int) -> list[str]:
-    """Plain names of at most `width` columns. A long one keeps the part that tells it apart."""
+    """Escape names and cut them to `width` columns, keeping the part that distinguishes each."""
     texts = list(map(plain, names))
 
     def cut(text: str) -> str:
         if cell_len(text) <= width:
             return text
         # Where it first differs from the name that is most like it.
-        alike = max((_shared_start(text, other) for other in texts if other != text), default=0)
-        start = max(alike - width // 4, 0) if alike and cell_len(text[: alike + 2]) >= width else 0
+        common = max(
+            (_common_prefix_length(text, other) for other in texts if other != text), default=0
+        )
+        start = (
+            max(common - width // 4, 0) if common and cell_len(text[: common + 2]) >= width else 0
+        )
         while start and cell_len(text[start - 1 :]) < width:
             start -= 1
         shown = f"…{text[start:]}" if start else text
@@ -36,5 +40,5 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
     return list(map(cut, texts))
 
 
-def _shared_start(one: str, other: str) -> int:
+def _common_prefix_length(one: str, other: str) -> int:
     return sum(1 for _ in itertools.takewhile(bool, map(operator.eq, one, other)))

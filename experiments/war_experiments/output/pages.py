@@ -1,6 +1,6 @@
 """Self-contained HTML pages, from templates and scripts. All values are escaped.
 
-Templates and scripts go by their paths in this package, such as `output/web/head.html`.
+Templates and scripts are named by their paths in this package, such as `output/web/head.html`.
 """
 
 import posixpath
@@ -35,7 +35,7 @@ def fill_page(template: str, **values: Any) -> str:
 def inline_script(entry: str) -> Markup:
     """A JavaScript module and all that it imports, each in a scope of its own, as one script.
 
-    A page that is opened as a file may load no modules, and neither may its worker.
+    A page that is opened as a file cannot load modules, and neither can its worker.
     """
     scopes: dict[str, str] = {}
 

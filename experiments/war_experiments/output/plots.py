@@ -17,7 +17,7 @@ from war_env.support.files import write_atomically
 from war_experiments.output import FORMAT
 from war_experiments.output.names import plain
 
-# Told apart with any kind of colour vision (Okabe and Ito's palette).
+# Distinguishable with any kind of colour vision (Okabe and Ito's palette).
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
 BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER = COLOURS
 GREY = "#5f6670"

@@ -1,4 +1,4 @@
-"""How long work tells its caller how far it is."""
+"""Progress callbacks for long-running work."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -8,9 +8,9 @@ Progress: TypeAlias = Callable[[float], None]
 
 
 def no_progress(share: float) -> None:
-    """The `Progress` of a caller who shows none."""
+    """The default `Progress`, which does nothing."""
 
 
 def part_of(progress: Progress, index: int, parts: int) -> Progress:
-    """The `Progress` of one among several equal parts of the work."""
+    """The `Progress` for part `index` of `parts` equal parts of the work."""
     return lambda share: progress((index + share) / parts)

@@ -1,4 +1,4 @@
-"""The machinery of `tournament`: its entries, its referee, its standings and its files."""
+"""The `tournament` function, with its entries, referee, standings and output files."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Who is in a tournament, and what each is called."""
+"""A tournament's entries and their names."""
 
 import os
 from collections import Counter
@@ -37,34 +37,34 @@ class Entry(NamedTuple):
     label: str
     """The agent's own name, such as its path."""
     name: str
-    """The student's, or else the file's without its suffix."""
+    """The student's name, or else the file's name without its suffix."""
     is_student: bool = False
     student_id: str | None = None
     remarks: tuple[str, ...] = ()
 
 
-def enter(
+def make_entries(
     agents: Iterable[AnyAgent | OwnFiles] | Mapping[str, AnyAgent],
     layout: Layout | None,
     scratch: Path,
 ) -> tuple[list[Entry], list[Download]]:
-    """The agents, not yet loaded, and the downloads among them. No two share a label or a name."""
+    """The entries, not yet loaded, and their downloads. Labels and names are unique."""
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise TypeError(f"agents must be a list of agents or names, not {agents!r}")
     if isinstance(agents, Mapping):
         named = [Entry(find_agent(agent), str(key), str(key)) for key, agent in agents.items()]
-        return _told_apart(named), []
+        return _with_unique_names(named), []
     entries, downloads = [], []
     for given in agents:
         if isinstance(given, OwnFiles):
-            entries.append(_handed_in(*read_own_files(given.paths, scratch)))
+            entries.append(_student_entry(*read_own_files(given.paths, scratch)))
         elif is_download(given):
             download, programs = read_download(Path(str(given)), layout, scratch)
-            entries += map(_handed_in, download.hand_ins, programs)
+            entries += map(_student_entry, download.hand_ins, programs)
             downloads.append(download)
         else:
-            entries.append(_given(find_agent(given)))
-    return _told_apart(_with_students_names(entries)), downloads
+            entries.append(_agent_entry(find_agent(given)))
+    return _with_unique_names(_with_students_names(entries)), downloads
 
 
 def is_download(given: object) -> bool:
@@ -72,19 +72,19 @@ def is_download(given: object) -> bool:
     return is_path and holds_hand_ins(Path(str(given)))
 
 
-def _handed_in(hand_in: HandIn, program: Program) -> Entry:
+def _student_entry(hand_in: HandIn, program: Program) -> Entry:
     agent = process_agent_for(program)
     return Entry(agent, program.name, hand_in.name, True, hand_in.student_id, hand_in.remarks)
 
 
-def _given(agent: Agent) -> Entry:
+def _agent_entry(agent: Agent) -> Entry:
     label, program = agent_name(agent), program_of(agent)
     is_file = program is not None and program.kind != "module"
     return Entry(agent, label, stem_of(Path(label).name) if is_file else label)
 
 
 def _with_students_names(entries: list[Entry]) -> list[Entry]:
-    """Files that were given one by one, as by `download/*.py`, may have a platform's names."""
+    """Take students' names from a platform's file names, for files given as by `download/*.py`."""
     files = [Path(entry.label) for entry in entries if not entry.is_student]
     students = students_of([file for file in files if os.path.isfile(file)])
     return [
@@ -95,13 +95,13 @@ def _with_students_names(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _told_apart(entries: list[Entry]) -> list[Entry]:
-    namesakes = Counter(entry.name for entry in entries)
+def _with_unique_names(entries: list[Entry]) -> list[Entry]:
+    name_counts = Counter(entry.name for entry in entries)
     names = []
     for entry in entries:
-        is_a_files_name = not entry.is_student and entry.name == stem_of(Path(entry.label).name)
-        if namesakes[entry.name] > 1 and is_a_files_name:
-            names.append(Path(entry.label).parent.name or entry.name)  # As for many strategy.py.
+        is_file_stem = not entry.is_student and entry.name == stem_of(Path(entry.label).name)
+        if name_counts[entry.name] > 1 and is_file_stem:
+            names.append(Path(entry.label).parent.name or entry.name)  # ann/strategy.py is ann.
         else:
             names.append(entry.name)
     labels = [entry.label for entry in entries]

@@ -1,4 +1,4 @@
-"""All that `war tournament --out` writes: for the teacher, the projector and each student."""
+"""The files that `war tournament --out` writes for the teacher, the projector and each student."""
 
 import contextlib
 from pathlib import Path
@@ -17,7 +17,7 @@ _STANDINGS_KEYS = ("name", "agent", "score", "low", "high", "rank", "error")
 
 
 def write_files(played: Tournament, folder: Path) -> None:
-    """One file that cannot be written does not keep the others from it."""
+    """If one file cannot be written, the others still are."""
     from war_experiments.tournaments import heat_map  # Matplotlib is slow to import.
 
     table, picture, page = (folder / name for name in FILES)
@@ -29,12 +29,12 @@ def write_files(played: Tournament, folder: Path) -> None:
     notes = [folder / "notes" / name for name in file_names(played.standings)]
     earlier_notes = [file.relative_to(folder) for file in folder.glob("notes/*.txt")]
     move_aside(folder, [*FILES, _STANDINGS, *earlier_notes])
-    with contextlib.ExitStack() as writes:  # It runs them all, from the last to the first.
+    with contextlib.ExitStack() as writes:  # Runs every callback, last first, even if one raises.
         writes.callback(lambda: heat_map.plot_tournament(played).save(picture))
         for file, standing in zip(notes, played.standings, strict=True):
             writes.callback(write_atomically, file, note_for(played, standing))
         writes.callback(write_atomically, page, leaderboard_page(played))
-        if played.against is None:  # Its rows are then pairs, which do not serve as marks.
+        if played.against is None:  # tournament.csv then has a row per pair, not per student.
             rows = [
                 {key: getattr(row, key) for key in _STANDINGS_KEYS} | row.columns() | settings
                 for row in played.standings

@@ -1,4 +1,4 @@
-"""A tournament as a picture."""
+"""The plot of a tournament's scores."""
 
 import contextlib
 import warnings
@@ -11,13 +11,13 @@ from war_experiments.output import plots
 from war_experiments.output.names import told_apart
 from war_experiments.tournaments.results import Tournament
 
-_MOST_LABELLED = 16
+_MAX_LABELLED = 16
 
 
 def plot_tournament(played: Tournament) -> plots.Plot:
-    """A heat map of the scores. Against one opponent, the intervals stand beside it.
+    """A heat map of the scores. Against one opponent, a second panel shows the intervals.
 
-    It may be shown in public, so it names nobody who has no score.
+    The plot may be shown in public, so it leaves out agents with no score.
     """
     standings = [row for row in played.standings if row.rank]
     if not standings:
@@ -42,7 +42,7 @@ def plot_tournament(played: Tournament) -> plots.Plot:
     shown = played.shown_as()
     names = told_apart([shown[agent] for agent in agents], 60)
     marks = [" (peeks)" if standing.peeks else "" for standing in standings]
-    labels, fonts = _drawable(names)
+    labels, fonts = _labels_and_fonts(names)
     labels = [label + mark for label, mark in zip(labels, marks, strict=True)]
     plots.score_map(
         panel,
@@ -50,7 +50,7 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         fair,
         labels,
         labels if played.against is None else [plots.literal(played.against)],
-        labelled=len(opponents) <= _MOST_LABELLED,
+        labelled=len(opponents) <= _MAX_LABELLED,
     )
     figure.suptitle(
         f"Score of each row's agent under {describe_rules(played.rules)}\n"
@@ -62,8 +62,8 @@ def plot_tournament(played: Tournament) -> plots.Plot:
     return figure
 
 
-def _drawable(names: list[str]) -> tuple[list[str], list[str]]:
-    """The labels, and fonts that have their characters. A name that none can draw is numbered."""
+def _labels_and_fonts(names: list[str]) -> tuple[list[str], list[str]]:
+    """The labels, and the fonts to draw them. A name that no font can draw becomes "row N"."""
     usual = font_manager.findfont(font_manager.FontProperties())
     missing, fonts = set("".join(names)), []
     for file in (usual, *sorted(font.fname for font in font_manager.fontManager.ttflist)):
@@ -76,14 +76,15 @@ def _drawable(names: list[str]) -> tuple[list[str], list[str]]:
             if covered and "resort" not in font.family_name.lower():
                 missing -= covered
                 fonts.append(font.family_name)
-    lost = {row: name for row, name in enumerate(names, 1) if missing & set(name)}
-    if lost:
-        listed = ", ".join(f"{name} (row {row})" for row, name in lost.items())
+    undrawable = {row: name for row, name in enumerate(names, 1) if missing & set(name)}
+    if undrawable:
+        listed = ", ".join(f"{name} (row {row})" for row, name in undrawable.items())
         warnings.warn(
             f"no installed font can draw {listed} in the plot; install one, such as Noto Sans CJK",
             stacklevel=2,
         )
     labels = [
-        f"row {row}" if row in lost else plots.literal(name) for row, name in enumerate(names, 1)
+        f"row {row}" if row in undrawable else plots.literal(name)
+        for row, name in enumerate(names, 1)
     ]
     return labels, fonts or ["sans-serif"]

@@ -1,4 +1,4 @@
-"""A tournament's agents: in each duel, each has a new process to itself."""
+"""Running each of a tournament's agents in a new process for every duel."""
 
 import contextlib
 import functools
@@ -21,10 +21,10 @@ from war_experiments.duels.lineup import Lineup, load_seed, loaded
 
 
 class IsolatedLineup(Lineup):
-    """Each thread that plays a duel gets processes of its own, and keeps them for its chunks.
+    """Each worker thread gets separate processes, which are reused for the chunks of one duel.
 
-    A hand-in works in a copy of its folder. A file or a module that was named by itself works in a
-    copy of the working folder, unless the run is `in_place`.
+    A hand-in runs in a copy of its folder. A file or module that was given directly runs in a copy
+    of the working folder, unless `in_place` is set.
     """
 
     def __init__(self, agents: Sequence[Agent], limits: Limits, in_place: bool) -> None:
@@ -40,7 +40,7 @@ class IsolatedLineup(Lineup):
             self._snapshot = self._cleanup.enter_context(snapshot_of(files))
 
     def usable_workers(self, workers: int) -> int:
-        """No more than can each have a core, and the memory that they are allowed.
+        """Cap the workers, so that each has a core and its full memory limit.
 
         Otherwise the number of workers would decide who runs into a limit.
         """
@@ -65,7 +65,7 @@ class IsolatedLineup(Lineup):
         return functools.partial(IsolatedLineup, limits=self.limits, in_place=self._in_place)
 
     def end_duel(self) -> None:
-        """A process that is still at work would slow the next duel's."""
+        """End all processes: a busy one would slow the next duel."""
         with self._lock:
             self._idle, running = [], list(self._open)
         self._end(running)
@@ -77,7 +77,7 @@ class IsolatedLineup(Lineup):
         self._cleanup.close()
 
     def _take(self, sides: Sequence[int], seed: int) -> list[Agent]:
-        """This duel's idle agents, or new ones. Those of earlier duels are ended."""
+        """Reuse this duel's idle agents, or make new ones. End the idle agents of other duels."""
         this_duel = tuple(sides), seed
         with self._lock:
             if self._closed:
@@ -115,12 +115,12 @@ def _is_named_file(program: Program | None) -> TypeGuard[Program]:
 
 
 def _program_for(agent: Agent) -> Program | None:
-    """None for a baseline, which is ours and plays in this process."""
+    """None for a baseline, which is trusted and plays in this process."""
     if isinstance(agent, Baseline):
         return None
     if program := program_of(agent):
         return program
-    # Modules go by value if they can, so that a table which the caller has filled goes along.
+    # Pickle the user's modules by value if possible, to keep state such as a filled-in table.
     for by_value in (users_loose_modules(), ()):
         try:
             return Program("object", agent_name(agent), "", pickled(agent, by_value), "")

@@ -1,4 +1,4 @@
-"""The leaderboard for the projector. It names nobody who has no score."""
+"""The leaderboard for the projector. Agents with no score are counted, but not named."""
 
 import math
 
@@ -7,19 +7,19 @@ from war_experiments.output.names import plain
 from war_experiments.output.pages import fill_page
 from war_experiments.tournaments.results import Tournament
 
-_ON_A_SCREEN = 30
-_MOST_IN_ONE_COLUMN = 10
+_NAMES_PER_SCREEN = 30
+_MAX_IN_ONE_COLUMN = 10
 
 
 def leaderboard_page(played: Tournament) -> str:
     ranked = [standing for standing in played.standings if standing.rank]
     honest = [standing for standing in ranked if not standing.peeks]
-    starts = range(0, max(len(ranked), 1), _ON_A_SCREEN)
-    screens = [ranked[start : start + _ON_A_SCREEN] for start in starts]
-    columns = 1 if len(ranked) <= _MOST_IN_ONE_COLUMN else 2
+    starts = range(0, max(len(ranked), 1), _NAMES_PER_SCREEN)
+    screens = [ranked[start : start + _NAMES_PER_SCREEN] for start in starts]
+    columns = 1 if len(ranked) <= _MAX_IN_ONE_COLUMN else 2
     fair = 1 / played.rules.players
     ends = [end or 0 for standing in honest for end in (standing.low, standing.high)]
-    # Never narrower than ten points, so that noise does not look like a lead.
+    # The axis spans at least ten points, so that noise does not look like a lead.
     least, most = min([fair - 0.05, *ends]), max([fair + 0.05, *ends])
     return fill_page(
         "tournaments/leaderboard.html",

@@ -14,12 +14,12 @@ from war_experiments.stats.verdicts import points
 from war_experiments.tournaments.remedies import remedy_for
 from war_experiments.tournaments.results import Standing, Tournament
 
-_DEVICES_OF_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+_WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _CELLS = "Cells are counted from the top, without the text cells."
 
 
 def cause_of(standing: Standing) -> str:
-    """Its error, without the name that it begins with."""
+    """The standing's error, without the leading "agent NAME: " prefix."""
     return plain((standing.error or "").removeprefix(f"agent {standing.agent}").lstrip(": "))
 
 
@@ -35,7 +35,7 @@ def note_for(played: Tournament, standing: Standing) -> str:
 
 
 def file_names(standings: tuple[Standing, ...]) -> list[str]:
-    """A name for each one's note. No two are alike, even where case does not count."""
+    """A file name for each standing's note, unique even on a case-insensitive disk."""
     names, taken = [], Counter[str]()
     for standing in standings:
         stem = _stem_for(standing.name or standing.agent)
@@ -46,17 +46,17 @@ def file_names(standings: tuple[Standing, ...]) -> list[str]:
 
 
 def _stem_for(name: str) -> str:
-    """Letters, marks such as the vowel signs of Devanagari, and digits stay."""
+    """A safe file stem. Keeps letters, digits and marks such as Devanagari's vowel signs."""
     characters = (
         char if unicodedata.category(char)[0] in "LMN" or char in " #-\u200c\u200d" else "_"
         for char in unicodedata.normalize("NFC", " ".join(name.split()))
     )
     stem = re.sub("_+", "_", "".join(characters))[:60].strip() or "_"
-    return f"{stem}_" if _DEVICES_OF_WINDOWS.fullmatch(stem) else stem
+    return f"{stem}_" if _WINDOWS_RESERVED.fullmatch(stem) else stem
 
 
 def _wrapped(paragraph: str) -> str:
-    if "\n" in paragraph:  # It quotes code.
+    if "\n" in paragraph:  # Quoted code keeps its line breaks.
         return paragraph
     return textwrap.fill(paragraph, 80, break_long_words=False, break_on_hyphens=False)
 

@@ -1,4 +1,4 @@
-"""Playing a tournament's duels, and keeping the agents that failed out of the rest."""
+"""Playing a tournament's duels, and skipping the later duels of an agent that failed."""
 
 import functools
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ STOPPED = "the run was stopped first"
 
 
 class Referee:
-    """It can tell how a tournament stands at any moment, even before the agents are loaded.
+    """Holds the results and failures so far. Valid at any time, even before the agents load.
 
     `labels` name the `contestants`, and then their common opponent, if there is one.
     """
@@ -38,16 +38,16 @@ class Referee:
         self.failures: dict[int, AgentError] = {}
         self._results: dict[tuple[int, int], DuelResult] = {}
 
-    def admit(self, run: Run, most_allowed: ObservationLevel) -> None:
+    def admit(self, run: Run, max_observation: ObservationLevel) -> None:
         self.infos, self.tallies = run.infos, run.tallies
-        allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(most_allowed) + 1]
+        allowed = OBSERVATION_LEVELS[: OBSERVATION_LEVELS.index(max_observation) + 1]
         for index, info in enumerate(run.infos):
             if info.failure:
-                self._charge(index, info.failure)
+                self._record_failure(index, info.failure)
             elif info.observation_level not in allowed and index < self._contestants:
                 self.failures[index] = AgentError(
                     f"agent {self._labels[index]} is barred: it observes "
-                    f"{info.observation_level}, and the most allowed is {most_allowed}"
+                    f"{info.observation_level}, and the most allowed is {max_observation}"
                 )
 
     def play(self, run: Run, sides: tuple[int, int], progress: Progress) -> None:
@@ -57,10 +57,10 @@ class Referee:
                 check = functools.partial(self._check_usage, run, sides)
                 self._results[sides] = run.play(sides, progress, row, check=check)
             except AgentError as failure:
-                self._charge(sides[failure.side], failure)
+                self._record_failure(sides[failure.side], failure)
 
     def pairings(self) -> list[Pairing]:
-        """One for each pair, whether it has played or not."""
+        """A `Pairing` for every pair, played or not."""
         pairings = []
         for sides in self._pairs:
             errors = (str(self.failures[side]) for side in sides if side in self.failures)
@@ -82,7 +82,7 @@ class Referee:
                 )
                 raise failure_of(agent, side, cause)
 
-    def _charge(self, index: int, failure: AgentError) -> None:
+    def _record_failure(self, index: int, failure: AgentError) -> None:
         if index >= self._contestants:  # Without the common opponent, nothing can be played.
             raise failure
         self.failures[index] = failure

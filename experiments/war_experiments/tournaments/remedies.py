@@ -1,6 +1,6 @@
-"""What a note adds to Python's own words. Each addition is true whenever it is shown.
+"""The advice that a note adds to an error message. Advice must be true whenever it is shown.
 
-A guess at the student's slip does not belong here: the traceback does better than a wrong one.
+Never guess at the student's mistake: a wrong guess is worse than the bare traceback.
 """
 
 import dataclasses
@@ -61,8 +61,8 @@ _FOR_ERRORS = {
     r"there is no \.py": "The marking takes a .py file or a notebook, or a .zip with those.",
     "the run was stopped first|no opponent left": "That is no mistake of yours.",
 }
-# What stands before those starts, as in "loading it raised " or "cell 3 [7] ".
-_LEAD = r"(it defines no 'strategy'[^;]*; )?(cell \d+ (\[\d+\] )?)?([^:]*?raised )?"
+# What may precede those patterns, such as "loading it raised " or "cell 3 [7] ".
+_PREFIX = r"(it defines no 'strategy'[^;]*; )?(cell \d+ (\[\d+\] )?)?([^:]*?raised )?"
 
 # Patterns for the line of a .py file that Python could not parse.
 _FOR_UNPARSED_LINES = {
@@ -75,16 +75,16 @@ _FOR_UNPARSED_LINES = {
 
 
 def remedy_for(error: str, line: str | None = None, view: View | None = None) -> str | None:
-    """What is certain about an error, its failed `line`, and the `view` that the code was given."""
-    if line and re.match(_LEAD + "SyntaxError", error) and ".ipynb, cell " not in error:
-        for pattern, words in _FOR_UNPARSED_LINES.items():
+    """Advice for an error, given the `line` that failed and the strategy's `view`, or None."""
+    if line and re.match(_PREFIX + "SyntaxError", error) and ".ipynb, cell " not in error:
+        for pattern, advice in _FOR_UNPARSED_LINES.items():
             if re.match(pattern, line):
-                return words
+                return advice
     if line and view and (fact := _about_the_view(error, line, view)):
         return fact
-    for pattern, words in _FOR_ERRORS.items():
-        if re.match(f"{_LEAD}({pattern})", error):
-            return words
+    for pattern, advice in _FOR_ERRORS.items():
+        if re.match(f"{_PREFIX}({pattern})", error):
+            return advice
     return None
 
 

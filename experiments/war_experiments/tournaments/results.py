@@ -1,4 +1,4 @@
-"""What a tournament found."""
+"""A tournament's results."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,23 +21,22 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Standing:
-    """One agent's mean over its duels. One that failed or was barred has only an error."""
+    """An agent's mean score over its duels. A failed or barred agent has an error instead."""
 
     agent: str
     observation_level: ObservationLevel | None
     rank: int | None = None
-    """One more than the number of agents that are surely better. Those who peek are ranked
-    apart, after all the others."""
+    """One more than the number of agents that are surely better. Agents that peek rank last."""
     score: float | None = None
     low: float | None = None
     high: float | None = None
     error: str | None = None
     name: str = ""
-    """The student's, where the path tells it."""
+    """The student's name, if the path gives it."""
     line: str | None = None
     """The line of code that failed."""
     view: View | None = None
-    """What a plain function had been given when it failed."""
+    """The argument of a plain function when it failed."""
     passed_over: tuple[str, ...] = ()
     """A sentence for each cell of its notebook that raised or took too long."""
     skipped_cells: tuple[int, ...] = ()
@@ -45,7 +44,7 @@ class Standing:
     student_id: str | None = None
     """The course platform's own id for the student."""
     remarks: tuple[str, ...] = ()
-    """What was left out of a hand-in, or is not as one would expect."""
+    """Warnings about a hand-in's files, such as which were left out."""
     trace: str | None = None
     """The agent's own frames that led to `line`, with their code."""
 
@@ -55,7 +54,7 @@ class Standing:
         return self.observation_level == "peek"
 
     def columns(self) -> dict[str, Any]:
-        """What a table for marking needs beside the score."""
+        """The CSV columns that marking needs besides the score."""
         return {
             "student_id": self.student_id,
             "peeks": self.peeks,
@@ -66,18 +65,18 @@ class Standing:
 
 @dataclass(frozen=True)
 class Tournament:
-    """What `tournament` found. All its intervals hold together with 95% confidence.
+    """The result of `tournament`. All its intervals hold simultaneously with 95% confidence.
 
     Attributes:
         rules: The rules that were played.
-        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        seed: The seed that repeats the tournament. Each duel's seed is derived from it.
         margin: The largest edge that counts as none.
         against: The name of the common opponent; None in a round robin.
         pairings: For each duel, its `agent` and `opponent`, and a `result` or an `error`.
         standings: For each `agent`, its `rank`, `score`, `low`, `high` and `observation_level`.
-            They go from the best to the worst; then come those who peek, and then those with an
-            `error`. A student's has their `name` and `student_id`, the notebook cells that were
-            `passed_over`, and `remarks` on their files.
+            Sorted from best to worst, then agents that peek, then agents with an `error`.
+            A student's standing also has their `name` and `student_id`, the notebook cells that
+            were `passed_over`, and `remarks` on their files.
         peek_rate: The chance, at each war, that a peek showed the ranks.
         by_name: Whether there were hand-ins, so that agents are shown by each standing's `name`.
         downloads: How each folder or zip of hand-ins was read.
@@ -94,7 +93,7 @@ class Tournament:
     downloads: tuple[Download, ...] = ()
 
     def shown_as(self) -> dict[str, str]:
-        """What tables and plots call each agent."""
+        """Each agent's name in tables and plots."""
         return {row.agent: row.name if self.by_name else row.agent for row in self.standings}
 
     def rows(self) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ def rank(
     against: str | None,
     finished: bool,
 ) -> Tournament:
-    """The tournament as it stands. One that was stopped is not `finished`."""
+    """The results so far. `finished` is False if the tournament was stopped."""
     pairings = referee.pairings()
     no_score = "no opponent left" if finished else STOPPED
     unranked = [_unranked(index, entry, referee) for index, entry in enumerate(entries)]

@@ -21,7 +21,7 @@ from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIM
 from war_experiments.duels.duel import AnyAgent, check_long_run, start_run
 from war_experiments.duels.plan import Plan
 from war_experiments.output.progress import Progress, no_progress, part_of
-from war_experiments.tournaments.entries import OwnFiles, enter
+from war_experiments.tournaments.entries import OwnFiles, make_entries
 from war_experiments.tournaments.hand_ins.download import Download
 from war_experiments.tournaments.hand_ins.platforms import Layout
 from war_experiments.tournaments.isolation import IsolatedLineup
@@ -29,14 +29,14 @@ from war_experiments.tournaments.referee import Referee
 from war_experiments.tournaments.results import Tournament
 from war_experiments.tournaments.standings import rank
 
-# With `until_decided`, so that agents whose scores lie twice as far apart are ranked apart.
+# The widest interval at which `until_decided` stops. Scores twice this far apart rank differently.
 _WIDEST = 0.04
-# The time limit for hand-ins, which is some ten times what a plain function takes.
-_GAMES_A_SECOND, _LEAST_SECONDS = 2000, 60
+# The default time limit for hand-ins: about ten times what a plain function takes.
+_GAMES_PER_SECOND, _MIN_SECONDS = 2000, 60
 
 
 class TournamentInterrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a tournament. In `finished`, the duels that were not over have an error."""
+    """Ctrl-C stopped a tournament. `finished` has the results; unfinished duels have an error."""
 
     def __init__(self, finished: Tournament) -> None:
         super().__init__()
@@ -68,17 +68,17 @@ def tournament(
 ) -> Tournament:
     """Duel every agent against every other, or each against one opponent.
 
-    In each duel, each agent has a new process to itself. One that fails gets an error, and the
+    Each agent runs in a new process for every duel. An agent that fails gets an error, and the
     others go on.
 
     Args:
         agents: Agents, functions of a `View`, or names for `make_agent`, or folders or zips of
             hand-ins; or a dict from the names to show to agents.
-        against: The opponent of all; None plays a round robin.
+        against: The common opponent; None plays a round robin.
         rules: A `Rules`, or a preset's name.
         games: The games of each duel, rounded up to whole deals. None plays enough for equal
             agents to get `no_edge`.
-        seed: Makes the run repeatable. None takes the checkpoint's, or draws a new one.
+        seed: Makes the run repeatable. None uses the checkpoint's seed, or draws a new one.
         margin: The largest edge that counts as none; 0.005 is half a point.
         workers: Cores to play on; None for all.
         max_observation: Agents that see more than this level are barred.
@@ -92,19 +92,19 @@ def tournament(
         scheduler: The address of a Dask scheduler, to play on its cluster.
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
-        playing: Called with the names of those who play, before each duel.
-        layout: How a download's files are named, as for `read_hand_ins`. None finds it out.
-        reading: Called with how each download was read, before any code runs.
+        playing: Called with the agents' names before each duel.
+        layout: How a download's files are named, as for `read_hand_ins`. None detects the layout.
+        reading: Called with each `Download`, before any code runs.
         memory_limit: The gigabytes that one process of an agent may take.
-        in_place: Run files that are named one by one in the working folder, and not in copies of
-            it. They can then change your files, and each other's.
+        in_place: Run files that are given directly in the working folder, not in copies of it.
+            They can then change your files, and each other's.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
     workers, timeout = worker_count(workers), seconds("timeout", timeout)
     memory_limit = above_zero("memory_limit", memory_limit, "gigabytes")
     time_limit = None if time_limit is None else seconds("time_limit", time_limit)
     with tempfile.TemporaryDirectory(prefix="war-hand-ins-", ignore_cleanup_errors=True) as scratch:
-        entries, downloads = enter(agents, layout, Path(scratch))
+        entries, downloads = make_entries(agents, layout, Path(scratch))
         if reading:
             for download in downloads:
                 reading(download)
@@ -116,7 +116,7 @@ def tournament(
         plan = dataclasses.replace(plan, widest=_WIDEST)
         plan = check_long_run(plan, seed, scheduler, checkpoint)
         if time_limit is None and any(entry.is_student for entry in entries):
-            time_limit = max(_LEAST_SECONDS, plan.deals * plan.rules.players // _GAMES_A_SECOND)
+            time_limit = max(_MIN_SECONDS, plan.deals * plan.rules.players // _GAMES_PER_SECOND)
 
         everyone = [entry.agent for entry in entries]
         labels = [entry.label for entry in entries]

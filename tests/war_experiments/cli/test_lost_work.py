@@ -84,7 +84,7 @@ def test_a_closed_stream_is_no_error(tmp_path, closed):
 
 
 def test_a_file_that_another_program_holds_is_written_beside_it(tmp_path, monkeypatch):
-    """Only Windows refuses so, which this stands in for."""
+    """Simulates Windows, which cannot replace an open file."""
     (target := tmp_path / "t.csv").write_text("old")
     replace = Path.replace
 

@@ -69,7 +69,7 @@ def test_a_page_that_is_saved_again_as_it_was_is_not_moved():
 
 
 def test_a_file_that_cannot_be_moved_is_copied(monkeypatch):
-    """Only Windows refuses so, which this stands in for."""
+    """Simulates Windows, which cannot move an open file."""
 
     def held(*_):
         raise PermissionError

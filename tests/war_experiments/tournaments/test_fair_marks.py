@@ -1,4 +1,4 @@
-"""Those who peek are ranked apart, or barred."""
+"""Agents that peek are ranked apart, or barred."""
 
 import csv
 from pathlib import Path

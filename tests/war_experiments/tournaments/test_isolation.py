@@ -39,7 +39,7 @@ def test_each_duel_has_a_fresh_process_and_none_is_left(tmp_path):
 
 @pytest.mark.slow
 def test_a_tournament_runs_without_fork(tmp_path):
-    """As on macOS and Windows. Every process is made to take itself for one of those."""
+    """As on macOS and Windows. Every process is made to believe that it runs there."""
     (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork")
     (tmp_path / "a.py").write_text(NOTES_ITS_PROCESS + "assert not hasattr(os, 'fork')")
     (tmp_path / "exits.py").write_text("import os\nstrategy = lambda view: os._exit(7)")

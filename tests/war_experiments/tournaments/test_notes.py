@@ -143,7 +143,7 @@ def test_a_students_check_gives_the_note_that_the_marking_gives(war):
     war("tournament", "class", "--against", "random", "--games", 20_000, "--seed", 1, "--out", ".")
     marked = Path("notes/ann.txt").read_text("utf-8")
     checked = war("check", "class/ann/n.ipynb", "class/ann/kit.py", "--seed", 1, status=1).stdout
-    # The view that failed first depends on the row's luck, and the heading on the student's name.
+    # The view that failed first depends on the duel's seed, and the heading on the student's name.
     paragraphs = [
         [part for part in note.split("\n\n")[1:] if "View(" not in part]
         for note in (marked, checked)

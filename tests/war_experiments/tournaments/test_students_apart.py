@@ -43,7 +43,7 @@ def test_the_same_programs_score_the_same_as_scripts_and_as_notebooks():
             write_files(Path(suffix[1:], name), {f"work{suffix}": joined(cells), **BESIDE})
         rows[suffix] = {r["name"]: r for r in tournament([suffix[1:]], "random", **ORDERED).rows()}
 
-    # Each row has its own luck, so each is compared with a duel of the script under its seed.
+    # Each row has its own seed, so compare each row with a duel of the script under that seed.
     for name, slot in (("trains", "slot3"), ("reads", "slot2"), ("seeds", "py/seeds/work.py")):
         for row in (rows[".py"][name], rows[".ipynb"][name]):
             assert (row["error"], row["passed_over"]) == (None, None)

@@ -1,7 +1,6 @@
 """Reading a class's hand-ins. No student's code runs here.
 
-`listing` lists a download's files. `layouts` decides how they are named, by the table in
-`platforms`, and sorts them by `student`, with the `details` of each platform; `plain` does so where
-no platform named them. `unpacking` gives each student a folder, and `choosing` finds the strategy
-in it. `uses` tells which files a student's code needs. `download` does it all.
+`download` runs the steps in order. `listing` lists the files. `layouts` detects the layout and
+groups the files by student, using `platforms`, `details` and `plain`. `unpacking` gives each
+student a folder, `choosing` finds the strategy in it, and `uses` finds the files that it needs.
 """

@@ -14,15 +14,15 @@ from war_agents.user_code.source import (
     writes_strategy,
 )
 from war_env import AgentError
-from war_experiments.tournaments.hand_ins.unpacking import Unpacked, listed_briefly
+from war_experiments.tournaments.hand_ins.unpacking import Unpacked, brief_list
 from war_experiments.tournaments.hand_ins.uses import Mentions
 
 
 def choose(unpacked: Unpacked) -> Path:
-    """The file of the last attempt that has a program. It is never a guess between two.
+    """The file to score, from the last attempt that has a program. Never guesses between two.
 
     Raises:
-        AgentError: There is none, or two different files could be meant.
+        AgentError: There is no program, or two different files could be meant.
     """
     files = sorted(unpacked.origins)
     sources = {
@@ -35,52 +35,53 @@ def choose(unpacked: Unpacked) -> Path:
         for other, by_other in mentions.items()
         if other != file and (file.stem in by_other.modules or file.name in by_other.names)
     }
-    for attempt in sorted({sent.attempt for sent in unpacked.origins.values()}, reverse=True):
-        sent_then = [file for file in files if unpacked.origins[file].attempt == attempt]
-        code = [file for file in sent_then if file in sources]
+    attempts = {submitted.attempt for submitted in unpacked.origins.values()}
+    for attempt in sorted(attempts, reverse=True):
+        in_attempt = [file for file in files if unpacked.origins[file].attempt == attempt]
+        code = [file for file in in_attempt if file in sources]
         no_helpers = [file for file in code if file not in helpers]
         candidates = (
             [file for file in code if defines_strategy(file.read_bytes(), file.name)]
             or [file for file in code if writes_strategy(file.read_bytes())]
-            or [file for file in sent_then if file.suffix.lower() == ".zip"]
-            or [file.parent for file in sent_then if file.name == "policy.pth"]
+            or [file for file in in_attempt if file.suffix.lower() == ".zip"]
+            or [file.parent for file in in_attempt if file.name == "policy.pth"]
             or [file for file in no_helpers if _count_functions(sources[file]) == 1]
             or no_helpers
         )
         if candidates:
-            return _the_one(candidates, sources, unpacked)
+            return _only_candidate(candidates, sources, unpacked)
     if sources:
-        return _the_one(list(sources), sources, unpacked)
+        return _only_candidate(list(sources), sources, unpacked)
     if lost := unpacked.remarks():
         raise AgentError("; ".join(lost))
-    others = f", only {listed_briefly([file.name for file in files])}" if files else ""
+    others = f", only {brief_list([file.name for file in files])}" if files else ""
     raise AgentError(f"there is no .py or .ipynb file{others}")
 
 
-def _the_one(
+def _only_candidate(
     candidates: Sequence[Path], sources: dict[Path, list[str]], unpacked: Unpacked
 ) -> Path:
-    """Copies count as one, and so do a notebook and its export. The notebook is then the one."""
+    """Copies count as one file. So do a notebook and its export, and the notebook is chosen."""
     if len(candidates) == 1:
         return candidates[0]
     notebooks_last = sorted(
         candidates, key=lambda file: file in sources and is_notebook(file.read_bytes(), file.name)
     )
-    different = list({_program_in(file, sources): file for file in notebooks_last}.values())
+    different = list({_program_key(file, sources): file for file in notebooks_last}.values())
     if len(different) > 1:
-        names = listed_briefly(sorted(map(unpacked.name_of, different)))
+        names = brief_list(sorted(map(unpacked.name_of, different)))
         raise AgentError(f"it is not clear which file holds the strategy: {names}")
     return different[0]
 
 
-def _program_in(file: Path, sources: dict[Path, list[str]]) -> object:
-    """What two files have in common if they play alike: their statements, helpers and data."""
+def _program_key(file: Path, sources: dict[Path, list[str]]) -> object:
+    """A key that is equal for files with the same statements, helpers and data."""
     if file.is_dir():
         return (file / "policy.pth").read_bytes()
     cells = [without_magics(source) for source in sources.get(file, ())]
     statements = [node for cell in cells for node in parsed(cell).body]
     code = tuple(ast.dump(node) for node in statements if not _is_only_for_jupyter(node))
-    # A cell with a syntax error has no statements, but makes a difference.
+    # A cell with a syntax error has no statements, so compare its text.
     broken = tuple(filter(_is_broken, cells))
     helpers = helpers_of(cells, file, file.parent).values()
     others = (path for path in file.parent.rglob("*") if path.is_file() and path not in sources)

@@ -1,4 +1,4 @@
-"""What a platform's download tells beyond its names: full names, ids, and the order of attempts."""
+"""Platform-specific details: full names, ids, original file names and the order of attempts."""
 
 import contextlib
 import dataclasses
@@ -7,14 +7,14 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 from war_agents.user_code.source import is_code
 from war_env.support.extras import require
-from war_experiments.tournaments.hand_ins.listing import Listing, shared_start
+from war_experiments.tournaments.hand_ins.listing import Listing, common_prefix
 from war_experiments.tournaments.hand_ins.platforms import Layout
 from war_experiments.tournaments.hand_ins.student import Student
 
 _SUFFIXES = r"(?P<suffixes>(?:\.[A-Za-z]\w*)*)"
 _UUID = r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"
 _CANVAS_NUMBER = re.compile(rf"(?P<stem>.+?)-(\d\d?|{_UUID}){_SUFFIXES}")
-_COPYS_NUMBER = re.compile(rf"(?P<stem>.+?) ?\(\d+\){_SUFFIXES}")
+_COPY_NUMBER = re.compile(rf"(?P<stem>.+?) ?\(\d+\){_SUFFIXES}")
 # The first line of a receipt, such as "Name: Ann Lee (alee)", in any language.
 _BLACKBOARD_RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.+) \((?P<username>[^()\n]+)\)\s*$", re.M)
 # A zip's listing has an underscore for each colon.
@@ -41,47 +41,47 @@ def add_details(layout: Layout, students: list[Student], listing: Listing) -> No
 def _undo_canvas_numbers(student: Student) -> None:
     """Canvas turns any `helper.py` that a student has uploaded before into `helper-1.py`.
 
-    Its download holds only the current attempt. So where two files would get one name, both are
-    the student's, and keep the names that they have.
+    The download holds only the current attempt. So if two files would get the same name, the
+    student submitted both, and both keep their names.
     """
-    names = [_without(_CANVAS_NUMBER, sent.name) for sent in student.sent]
-    for place, name in enumerate(names):
+    names = [_strip_number(_CANVAS_NUMBER, submitted.name) for submitted in student.files]
+    for index, name in enumerate(names):
         if names.count(name) == 1:
-            _rename(student, place, name)
+            _rename(student, index, name)
 
 
 def _undo_numbers_of_later_attempts(student: Student) -> None:
     """A platform or a browser may turn a later attempt's `helper.py` into `helper(1).py`."""
     if student.attempts == 1:
         return
-    files = [(_without(_COPYS_NUMBER, sent.name), sent.attempt) for sent in student.sent]
-    for place, (name, attempt) in enumerate(files):
-        attempts = [then for other, then in files if other == name]
+    files = [(_strip_number(_COPY_NUMBER, file.name), file.attempt) for file in student.files]
+    for index, (name, attempt) in enumerate(files):
+        attempts = [when for other, when in files if other == name]
         if len(attempts) > 1 and attempts.count(attempt) == 1:
-            _rename(student, place, name)
+            _rename(student, index, name)
 
 
-def _without(number: re.Pattern[str], path: PurePosixPath) -> PurePosixPath:
+def _strip_number(number: re.Pattern[str], path: PurePosixPath) -> PurePosixPath:
     found = number.fullmatch(path.name)
     return path.with_name(found["stem"] + found["suffixes"]) if found else path
 
 
-def _rename(student: Student, place: int, name: PurePosixPath) -> None:
-    sent = student.sent[place]
-    student.sent[place] = dataclasses.replace(sent, name=name)
-    if name != sent.name and not is_code(name.name):  # They may have called it table-1.json.
-        student.shared.insert(0, sent)
+def _rename(student: Student, index: int, name: PurePosixPath) -> None:
+    submitted = student.files[index]
+    student.files[index] = dataclasses.replace(submitted, name=name)
+    if name != submitted.name and not is_code(name.name):  # table-1.json may be its real name.
+        student.shared.insert(0, submitted)
 
 
 def _name_from_receipts(students: list[Student]) -> None:
     """A username follows the assignment's title, and both may have underscores."""
-    title = shared_start(str(student.id).split("_")[:-1] for student in students)
+    title = common_prefix(str(student.id).split("_")[:-1] for student in students)
     for student in students:
         title_and_username = str(student.id)
         student.name = student.id = "_".join(title_and_username.split("_")[len(title) :])
-        # Only a receipt has no name of the student's.
-        for receipt in [sent for sent in student.sent if sent.name.name == sent.entry.name]:
-            text = receipt.file.start().decode(errors="replace")
+        # Only a receipt's name has no part for the student's own file name.
+        for receipt in [file for file in student.files if file.name.name == file.entry.name]:
+            text = receipt.file.head().decode(errors="replace")
             found = _BLACKBOARD_RECEIPT.match(text)
             if found and title_and_username.endswith(f"_{found['username']}"):
                 student.name, student.id = found["name"], found["username"]
@@ -92,23 +92,23 @@ def _restore_names(student: Student, receipt: str) -> None:
     """In a receipt, a line with a file's original name comes before one with its present name."""
     values = [line.partition(":")[2].strip() for line in receipt.splitlines()]
     originals = dict(zip(values[1:], values, strict=False))
-    for place, sent in enumerate(student.sent):
-        original = PureWindowsPath(originals.get(sent.entry.name, "")).name
-        if original.strip(". ") and PurePosixPath(original).suffix == sent.name.suffix:
-            _rename(student, place, PurePosixPath(original))
+    for index, submitted in enumerate(student.files):
+        original = PureWindowsPath(originals.get(submitted.entry.name, "")).name
+        if original.strip(". ") and PurePosixPath(original).suffix == submitted.name.suffix:
+            _rename(student, index, PurePosixPath(original))
 
 
 def _order_by_time(student: Student) -> None:
-    """Times that cannot be put in order count as one attempt, so none is taken for the last."""
-    times = [_sortable_time(sent.attempt) for sent in student.sent]
-    student.sent = [
-        dataclasses.replace(sent, attempt=time if all(times) else "")
-        for sent, time in zip(student.sent, times, strict=True)
+    """Times that cannot be put in order count as one attempt, to avoid guessing the last."""
+    times = [_sortable_time(submitted.attempt) for submitted in student.files]
+    student.files = [
+        dataclasses.replace(submitted, attempt=time if all(times) else "")
+        for submitted, time in zip(student.files, times, strict=True)
     ]
 
 
 def _sortable_time(text: str) -> str:
-    """Empty for a date such as 05-09-2025, which could be in May, or in another language."""
+    """Empty if the date is ambiguous, such as 05-09-2025, or is not in English."""
     if found := _BRIGHTSPACE_TIME.fullmatch(text):
         with contextlib.suppress(ValueError, OverflowError):
             readable = f"{found['date']} {found[2]}:{found[3]}{found['half'] or ''}"
@@ -124,7 +124,7 @@ def _name_from_metadata(students: list[Student], listing: Listing) -> None:
         if file.path.name != "submission_metadata.yml" or file.path.parent not in folders:
             continue
         try:
-            submitters = _submitters(file.start(file.size))
+            submitters = _submitters(file.head(file.size))
         except (AttributeError, KeyError, TypeError, yaml.YAMLError):
             listing.skipped[file.path] = "damaged, so the students go by their folders' numbers"
             continue
@@ -140,7 +140,7 @@ def _name_from_metadata(students: list[Student], listing: Listing) -> None:
 def _submitters(content: bytes) -> dict[str, tuple[str, str]]:
     """The names and the ids for each folder. A group has several of each."""
     yaml = require("yaml", "classroom")
-    # This loader makes nothing but strings, so an id such as 007 stays as it is.
+    # This loader reads every value as a string, so an id such as 007 stays as it is.
     metadata = yaml.load(content, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     found = {}
     for folder, submission in metadata.items():

@@ -1,4 +1,4 @@
-"""Deciding, once for a whole download, how its files are named; and sorting them by student."""
+"""Detecting a download's layout, and grouping its files by student."""
 
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -6,40 +6,40 @@ from typing import NamedTuple
 from war_agents.user_code.source import is_code
 from war_env.support.checks import InputError
 from war_experiments.tournaments.hand_ins.details import add_details
-from war_experiments.tournaments.hand_ins.listing import File, Listing, shared_start
+from war_experiments.tournaments.hand_ins.listing import File, Listing, common_prefix
 from war_experiments.tournaments.hand_ins.plain import class_folder, plain_students
 from war_experiments.tournaments.hand_ins.platforms import (
     LAYOUTS,
     Layout,
-    Named,
-    read_name,
+    ParsedName,
+    parse_name,
     title_of,
 )
-from war_experiments.tournaments.hand_ins.student import Sent, Student
+from war_experiments.tournaments.hand_ins.student import Student, SubmittedFile
 
 
 class _Entry(NamedTuple):
     """A file or a folder that a platform has named, with its files."""
 
-    named: Named
+    named: ParsedName
     files: list[File]
 
 
-def decide_layout(listing: Listing, download: str) -> Layout:
+def detect_layout(listing: Listing, download: str) -> Layout:
     """The one layout that fits. Where two are likely, raise and name both."""
-    # Canvas's names are so loose that another platform's, or a teacher's, may pass for them.
+    # Canvas's patterns are so loose that another platform's or a teacher's names may match.
     likely: list[Layout] = [
         layout for layout in LAYOUTS if layout != "canvas" and _fits(listing, layout)
     ]
     if not likely and _fits(listing, "canvas"):
         likely = _canvas_or_plain(listing)
     if len(likely) > 1:
-        readings = " or as ".join(_describe(listing, layout) for layout in likely)
-        raise InputError(f"{download} can be read as {readings}; choose one with --layout")
+        choices = " or as ".join(_describe(listing, layout) for layout in likely)
+        raise InputError(f"{download} can be read as {choices}; choose one with --layout")
     return likely[0] if likely else "plain"
 
 
-def sort_by_student(listing: Listing, layout: Layout) -> list[Student]:
+def group_by_student(listing: Listing, layout: Layout) -> list[Student]:
     """Every file goes to one student, or into the listing's `skipped`."""
     entries = _named_entries(listing, layout)
     by_key: dict[str, Student] = {}
@@ -49,11 +49,11 @@ def sort_by_student(listing: Listing, layout: Layout) -> list[Student]:
         for file in files:
             loose = file.path == path
             name = PurePosixPath(named.file or path.name) if loose else file.path.relative_to(path)
-            student.sent.append(Sent(file, name, path, named.attempt))
+            student.files.append(SubmittedFile(file, name, path, named.attempt))
     students = list(by_key.values())
     add_details(layout, students, listing)
 
-    # What no platform has named is plain, even in a platform's download: it may have come by email.
+    # Read any other files as in the plain layout: they may have come by email.
     containers = {PurePosixPath(), *(folder for path in entries for folder in path.parents)}
     if not entries:
         innermost = class_folder(listing)
@@ -71,7 +71,7 @@ def _named_entries(listing: Listing, layout: Layout) -> dict[PurePosixPath, _Ent
 
     def entry_of(path: PurePosixPath) -> _Entry | None:
         for depth, part in enumerate(path.parts, 1):
-            if named := read_name(layout, part):
+            if named := parse_name(layout, part):
                 return entries.setdefault(PurePosixPath(*path.parts[:depth]), _Entry(named, []))
         return None
 
@@ -84,13 +84,13 @@ def _named_entries(listing: Listing, layout: Layout) -> dict[PurePosixPath, _Ent
 
 
 def _fits(listing: Listing, layout: Layout) -> bool:
-    """Whether the platform's names stand for the students, and not for a few files of one."""
+    """Whether the platform's pattern matches the students, not just a few files of one student."""
     entries = _named_entries(listing, layout)
     if not entries:
         return False
     named_files = {file for entry in entries.values() for file in entry.files}
     others = [f.path for f in listing.files if f not in named_files and is_code(f.path.name)]
-    depth = len(shared_start(path.parent.parts for path in (*entries, *others)))
+    depth = len(common_prefix(path.parent.parts for path in (*entries, *others)))
     if layout != "canvas" and any(len(path.parts) == depth + 1 for path in entries):
         return True
     with_others = {path.parts[depth] for path in others}
@@ -113,7 +113,7 @@ def _canvas_or_plain(listing: Listing) -> list[Layout]:
 
 def _describe(listing: Listing, layout: Layout) -> str:
     copy = Listing(listing.files, listing.folders, dict(listing.skipped))
-    names = [student.name for student in sort_by_student(copy, layout)]
+    names = [student.name for student in group_by_student(copy, layout)]
     shown = ", ".join(names[:3])
     if len(names) > 3:
         shown += ", ..."

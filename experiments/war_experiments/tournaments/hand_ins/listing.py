@@ -14,48 +14,48 @@ from typing import IO
 from war_agents.user_code.source import defines_strategy, is_code
 from war_agents.zips import members_of
 
-_LITTER = ("__macosx", "__pycache__", "node_modules", "site-packages", "venv")
-_LITTER_FILES = ("thumbs.db", "desktop.ini")
+_JUNK_FOLDERS = ("__macosx", "__pycache__", "node_modules", "site-packages", "venv")
+_JUNK_FILES = ("thumbs.db", "desktop.ini")
 HIDDEN = "hidden, or made by a tool"
 
 
 @dataclass(frozen=True, eq=False)
 class File:
     path: PurePosixPath
-    """Its path in the download. That is never absolute and never goes up, whatever a zip says."""
+    """The path in the download. Never absolute and never with `..`, whatever a zip says."""
     size: int
     open: Callable[[], IO[bytes]]
 
-    def start(self, most_bytes: int = 20_000_000) -> bytes:
-        """Its first bytes; none if it cannot be read, which unpacking it tells."""
+    def head(self, max_bytes: int = 20_000_000) -> bytes:
+        """The first bytes, or none if the file is unreadable. Unpacking reports that later."""
         try:
             with self.open() as content:
-                return content.read(most_bytes)
-        except Exception:  # Damage raises all kinds.
+                return content.read(max_bytes)
+        except Exception:  # A damaged zip raises many kinds of error.
             return b""
 
     def has_strategy(self) -> bool:
-        return is_code(self.path.name) and defines_strategy(self.start(), self.path.name)
+        return is_code(self.path.name) and defines_strategy(self.head(), self.path.name)
 
 
 @dataclass
 class Listing:
     files: list[File] = field(default_factory=list)
     folders: set[PurePosixPath] = field(default_factory=set)
-    """At least those without a file, since a student who handed in nothing gets a row too."""
+    """Includes every empty folder, since a student who handed in nothing gets a row too."""
     skipped: dict[PurePosixPath, str] = field(default_factory=dict)
     """Files and whole folders that are nobody's work, with the reasons."""
 
 
-def is_litter(name: str) -> bool:
-    """Of one part of a path. Dots cover `.git`, `.DS_Store` and `.ipynb_checkpoints`."""
+def _is_junk(name: str) -> bool:
+    """Whether one part of a path is hidden or made by a tool, such as `.git` or `venv`."""
     if name.startswith(". "):  # Someone with a single name often has a dot for the other.
         return False
-    return name.startswith((".", "~$")) or name.lower() in (*_LITTER, *_LITTER_FILES)
+    return name.startswith((".", "~$")) or name.lower() in (*_JUNK_FOLDERS, *_JUNK_FILES)
 
 
 @contextlib.contextmanager
-def listed(path: Path) -> Iterator[Listing]:
+def open_listing(path: Path) -> Iterator[Listing]:
     """The listing of a folder or a zip. Its files can be read until the block ends."""
     listing = Listing()
     if path.is_dir():
@@ -65,7 +65,7 @@ def listed(path: Path) -> Iterator[Listing]:
         with zipfile.ZipFile(path) as archive:
             for name, member in members_of(archive):
                 _add_member(listing, archive, name, member)
-            _tell_files_from_folders(listing)
+            _resolve_folder_clashes(listing)
             yield listing
 
 
@@ -74,8 +74,8 @@ def file_on_disk(path: Path, listed_as: PurePosixPath) -> File:
     return File(listed_as, size, lambda: path.open("rb"))
 
 
-def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:
-    """The parts that all of these begin with."""
+def common_prefix(sequences: Iterable[Sequence[str]]) -> list[str]:
+    """The parts that all the sequences begin with."""
     columns = zip(*sequences, strict=False)
     return [parts[0] for parts in itertools.takewhile(lambda parts: len(set(parts)) == 1, columns)]
 
@@ -96,10 +96,10 @@ def _add_folder(listing: Listing, folder: Path, prefix: PurePosixPath) -> None:
         return
     for path in paths:
         name = prefix / path.name
-        if is_litter(path.name):
+        if _is_junk(path.name):
             listing.skipped[name] = HIDDEN
         elif os.path.isdir(path):
-            if path.is_symlink() and prefix.parts:  # It could lead in a circle.
+            if path.is_symlink() and prefix.parts:  # The link could form a cycle.
                 listing.skipped[name] = "a link to a folder"
             else:
                 _add_folder(listing, path, name)
@@ -112,7 +112,7 @@ def _add_folder(listing: Listing, folder: Path, prefix: PurePosixPath) -> None:
 def _add_member(
     listing: Listing, archive: zipfile.ZipFile, path: PurePosixPath, member: zipfile.ZipInfo
 ) -> None:
-    kept = tuple(itertools.takewhile(lambda part: not is_litter(part), path.parts))
+    kept = tuple(itertools.takewhile(lambda part: not _is_junk(part), path.parts))
     if kept != path.parts:
         listing.folders.add(PurePosixPath(*kept))
         listing.skipped[PurePosixPath(*path.parts[: len(kept) + 1])] = HIDDEN
@@ -122,8 +122,8 @@ def _add_member(
         listing.files.append(File(path, member.file_size, functools.partial(archive.open, member)))
 
 
-def _tell_files_from_folders(listing: Listing) -> None:
-    """Some tools store a folder as an empty file. No disk has a file and a folder of one name."""
+def _resolve_folder_clashes(listing: Listing) -> None:
+    """Some tools store a folder as an empty file. Drop those; rename a real file that clashes."""
     folders = {folder for file in listing.files for folder in file.path.parents}
     listing.files = [
         dataclasses.replace(file, path=file.path.with_name(f"{file.path.name} (file)"))

@@ -1,4 +1,4 @@
-"""Students whom no platform has named: each is a folder, such as a repository, or a file."""
+"""The plain layout: each student is a file, or a folder such as a repository."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -8,16 +8,16 @@ from pathlib import PurePosixPath
 from war_agents.user_code.source import is_code, python_sources
 from war_experiments.output import earlier_results
 from war_experiments.tournaments.hand_ins.listing import File, Listing
-from war_experiments.tournaments.hand_ins.student import Sent, Student
+from war_experiments.tournaments.hand_ins.student import Student, SubmittedFile
 from war_experiments.tournaments.hand_ins.uses import Mentions
 
 _NOT_WORK = re.compile(r"(readme|license|index|requirements)(\.\w+)?|.*\.(csv|xlsx)", re.IGNORECASE)
-_USED = "used by students' files beside it, so each of those students gets a copy"
+_SHARED_REASON = "used by students' files beside it, so each of those students gets a copy"
 _OUR_RESULTS = {"tournament.csv", "leaderboard.html"}
 _BESIDE_OUR_RESULTS = {*_OUR_RESULTS, "tournament.png", "standings.csv", "notes"}
 _CHECKPOINT = re.compile(rb'\{"format": \d+, "kind": "checkpoint"')
-# Of a loose file that no code names. One student's video must not be copied for all the others.
-_MOST_BYTES_JUST_IN_CASE = 5_000_000
+# For a loose file that no code mentions: one student's video must not be copied for all the others.
+_MAX_UNMENTIONED_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -36,25 +36,27 @@ class _Entry:
         return stem_of(self.path.name) if self.is_file else self.path.name
 
     @property
-    def may_play(self) -> bool:
+    def has_program(self) -> bool:
         names = [file.path.name.lower() for file in self.files]
         return any(is_code(name) or name.endswith((".zip", "policy.pth")) for name in names)
 
     @property
     def is_our_results(self) -> bool:
         names = {file.path.name for file in self.files}
-        return not self.may_play and (
+        return not self.has_program and (
             names >= _OUR_RESULTS or self.path.name == earlier_results.FOLDER
         )
 
-    def is_among(self, mentions: Mentions) -> bool:
-        if self.may_play and self.name in mentions.modules:
+    def is_mentioned_in(self, mentions: Mentions) -> bool:
+        if self.has_program and self.name in mentions.modules:
             return True
         # A folder with code is a student's, whose name a classmate's code may well mention.
-        return self.path.name in mentions.names and (self.is_file or not self.may_play)
+        return self.path.name in mentions.names and (self.is_file or not self.has_program)
 
-    def sent(self, inside: PurePosixPath) -> list[Sent]:
-        return [Sent(file, file.path.relative_to(inside), self.path) for file in self.files]
+    def as_submitted(self, inside: PurePosixPath) -> list[SubmittedFile]:
+        return [
+            SubmittedFile(file, file.path.relative_to(inside), self.path) for file in self.files
+        ]
 
 
 def stem_of(file: str) -> str:
@@ -68,93 +70,95 @@ def plain_students(
     taken: Container[PurePosixPath],
     named: Sequence[Student],
 ) -> list[Student]:
-    """The students right in a folder, but for what is `taken`. The rest is marked as skipped.
+    """The students directly in `folder`, ignoring `taken` paths. Other entries are marked skipped.
 
-    They, and the students there whom a platform has `named`, get the files that lie beside theirs.
+    Also adds the folder's shared files to these students and to those that a platform has `named`.
     """
     entries = [entry for entry in _entries(listing, folder) if entry.path not in taken]
-    for entry in _of_an_earlier_run(entries):
+    for entry in _earlier_output(entries):
         listing.skipped[entry.path] = "the results of an earlier run"
         entries.remove(entry)
     if not entries:
         return []
     everyones_files = [
-        *(student.sent for student in named),
-        *(entry.sent(inside=folder) for entry in entries),
+        *(student.files for student in named),
+        *(entry.as_submitted(inside=folder) for entry in entries),
     ]
-    lacking = [_lacking(files) for files in everyones_files]
-    used = [entry for entry in entries if any(map(entry.is_among, lacking))]
+    missing = [_missing_from(files) for files in everyones_files]
+    used = [entry for entry in entries if any(map(entry.is_mentioned_in, missing))]
 
     students: dict[tuple[str, bool], Student] = {}
     for entry in entries:
         if entry in used and not any(map(File.has_strategy, entry.files)):
-            listing.skipped[entry.path] = _USED
-        elif entry.is_file and not entry.may_play and _NOT_WORK.fullmatch(entry.path.name):
+            listing.skipped[entry.path] = _SHARED_REASON
+        elif entry.is_file and not entry.has_program and _NOT_WORK.fullmatch(entry.path.name):
             listing.skipped[entry.path] = "a table or a page beside the students' work"
         else:  # ann.py and ann.pdf are one student's.
             student = Student(entry.name, None, entry.path)
             student = students.setdefault((entry.name, entry.is_file), student)
-            student.sent += entry.sent(inside=folder if entry.is_file else entry.path)
+            student.files += entry.as_submitted(inside=folder if entry.is_file else entry.path)
 
-    # Students with loose files have all worked in this folder, and may compute a file's name.
-    authors = {entry.name for entry in entries if entry.is_file and entry.may_play}
-    just_in_case = [
-        sent
+    # A loose script may build a file name at run time, so it also gets data that no code mentions.
+    authors = {entry.name for entry in entries if entry.is_file and entry.has_program}
+    unmentioned = [
+        submitted
         for entry in entries
-        if not (entry.may_play or entry.name in authors)
-        for sent in entry.sent(inside=folder)
-        if entry.path in listing.skipped or sent.file.size <= _MOST_BYTES_JUST_IN_CASE
+        if not (entry.has_program or entry.name in authors)
+        for submitted in entry.as_submitted(inside=folder)
+        if entry.path in listing.skipped or submitted.file.size <= _MAX_UNMENTIONED_BYTES
     ]
     for student in (*named, *students.values()):
-        own = _names_of(student.sent)
-        is_loose = any(s.file.path == s.entry and is_code(s.name.name) for s in student.sent)
+        own = _names_of(student.files)
+        is_loose = any(s.file.path == s.entry and is_code(s.name.name) for s in student.files)
         for entry in used:
-            has_own = (entry.name if entry.may_play else entry.path.name) in own
+            has_own = (entry.name if entry.has_program else entry.path.name) in own
             if not has_own and (is_loose or entry.path in listing.skipped):
-                student.shared += entry.sent(inside=folder)
+                student.shared += entry.as_submitted(inside=folder)
         if is_loose:
-            student.shared += just_in_case
+            student.shared += unmentioned
     return list(students.values())
 
 
-def _lacking(files: Sequence[Sent]) -> Mentions:
+def _missing_from(files: Sequence[SubmittedFile]) -> Mentions:
     """What one student's code imports or names, and is not among their own files."""
-    code = (sent for sent in files if is_code(sent.name.name))
+    code = (file for file in files if is_code(file.name.name))
     mentions = Mentions.of(
-        source for sent in code for source in python_sources(sent.file.start(), sent.name.name)
+        source
+        for submitted in code
+        for source in python_sources(submitted.file.head(), submitted.name.name)
     )
     own = _names_of(files)
     return Mentions(mentions.modules - own, mentions.names - own)
 
 
-def _names_of(files: Iterable[Sent]) -> set[str]:
-    """Those of their files and folders, and of their modules."""
-    paths = [sent.name for sent in files]
+def _names_of(files: Iterable[SubmittedFile]) -> set[str]:
+    """The names of a student's files, folders and modules."""
+    paths = [file.name for file in files]
     modules = {stem_of(path.name) for path in paths if is_code(path.name)}
     return modules.union(*(path.parts for path in paths))
 
 
-def _of_an_earlier_run(entries: Sequence[_Entry]) -> list[_Entry]:
-    """A folder of our results, the results themselves, or a checkpoint."""
+def _earlier_output(entries: Sequence[_Entry]) -> list[_Entry]:
+    """The entries that an earlier run wrote: results, a folder of results, or a checkpoint."""
     has_results = {entry.path.name for entry in entries} >= _OUR_RESULTS
     return [
         entry
         for entry in entries
         if entry.is_our_results
-        or (has_results and not entry.may_play and entry.path.name in _BESIDE_OUR_RESULTS)
-        or (entry.is_file and _CHECKPOINT.match(entry.files[0].start(50)))
+        or (has_results and not entry.has_program and entry.path.name in _BESIDE_OUR_RESULTS)
+        or (entry.is_file and _CHECKPOINT.match(entry.files[0].head(50)))
     ]
 
 
 def class_folder(listing: Listing) -> PurePosixPath:
-    """The folder that holds the students: a download often has one around them all."""
+    """The folder that holds the students: a download often wraps them in an outer folder."""
     folder = PurePosixPath()
     while True:
         entries = [entry for entry in _entries(listing, folder) if not entry.is_our_results]
-        work = [entry for entry in entries if entry.may_play or not entry.is_file]
+        work = [entry for entry in entries if entry.has_program or not entry.is_file]
         if len(work) != 1 or work[0].is_file:
             return folder
-        programs = sum(entry.may_play for entry in _entries(listing, work[0].path))
+        programs = sum(entry.has_program for entry in _entries(listing, work[0].path))
         # Beside a document, a folder with one program is one student's, and not the class.
         if programs < (1 if len(entries) == 1 else 2):
             return folder
@@ -162,7 +166,7 @@ def class_folder(listing: Listing) -> PurePosixPath:
 
 
 def _entries(listing: Listing, folder: PurePosixPath) -> list[_Entry]:
-    """The files and folders right in a folder, in order."""
+    """The files and folders directly in a folder, in order."""
     depth = len(folder.parts)
     files: dict[str, list[File]] = {}
     for path in listing.folders:

@@ -9,7 +9,7 @@ LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 
 _CANVAS_FILE = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 
-# Each pattern is for one part of a path. Its groups are the fields of `Named`.
+# Each pattern is for one part of a path. Its groups are the fields of `ParsedName`.
 _PATTERNS: dict[Layout, tuple[str, ...]] = {
     # Ann Lee_4711_assignsubmission_file/, with or without _strategy.py in place of the slash.
     "moodle": (r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)",),
@@ -35,25 +35,25 @@ _PATTERNS: dict[Layout, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class Named:
-    """What a platform's name for a file or a folder tells. What it does not tell is empty."""
+class ParsedName:
+    """The fields in a platform's name for a file or a folder. Missing fields are empty."""
 
     name: str = ""
     id: str = ""
     """On Blackboard, the assignment's title and then the username."""
     attempt: str = ""
-    """When it was handed in."""
+    """The time of the attempt."""
     upload: str = ""
     """Canvas's number for the file."""
     file: str = ""
     """The student's own name for the file."""
 
 
-def read_name(layout: Layout, part: str) -> Named | None:
-    """What one part of a path tells; None if this platform did not name it."""
+def parse_name(layout: Layout, part: str) -> ParsedName | None:
+    """Parse one part of a path; None if this platform did not name it."""
     for pattern in _PATTERNS.get(layout, ()):
         if found := re.fullmatch(pattern, part):
-            return Named(**found.groupdict(default=""))
+            return ParsedName(**found.groupdict(default=""))
     return None
 
 

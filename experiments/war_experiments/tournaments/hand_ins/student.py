@@ -1,4 +1,4 @@
-"""A student's files, as a layout sorts them."""
+"""A student and their submitted files."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -7,14 +7,12 @@ from war_experiments.tournaments.hand_ins.listing import File
 
 
 @dataclass(frozen=True)
-class Sent:
-    """One file of a student's."""
-
+class SubmittedFile:
     file: File
     name: PurePosixPath
-    """Its path in the student's own folder."""
+    """The file's path in the student's own folder."""
     entry: PurePosixPath
-    """The file or folder of the download that bears the student's name, and holds this."""
+    """The download's file or folder that is named after the student and contains this file."""
     attempt: str = ""
     """Sorts from the first attempt to the last."""
 
@@ -24,11 +22,11 @@ class Student:
     name: str
     id: str | None
     entry: PurePosixPath
-    """The first file or folder of the download that bears their name."""
-    sent: list[Sent] = field(default_factory=list)
-    shared: list[Sent] = field(default_factory=list)
-    """Files that lie beside theirs and that they may use, such as the teacher's `helper.py`."""
+    """The first file or folder of the download that is named after the student."""
+    files: list[SubmittedFile] = field(default_factory=list)
+    shared: list[SubmittedFile] = field(default_factory=list)
+    """Other files that the student's code may use, such as the teacher's `helper.py`."""
 
     @property
     def attempts(self) -> int:
-        return len({sent.attempt for sent in self.sent}) or 1
+        return len({submitted.attempt for submitted in self.files}) or 1

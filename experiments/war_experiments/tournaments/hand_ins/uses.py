@@ -1,4 +1,4 @@
-"""Which of the files beside it a student's code uses, found without running anything."""
+"""Finding the files that a student's code uses, without running the code."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Mentions:
 
 
 def used_by(scored: Path, folder: Path, files: Iterable[Path]) -> set[Path]:
-    """Those of a hand-in's `files` that the scored one imports or names, directly or not."""
+    """The `files` that the scored file imports or names, directly or not."""
     others, waiting = set(files) - {scored}, [scored]
     used: set[Path] = set()
     while waiting:

@@ -121,7 +121,7 @@ def test_loose_files_find_the_data_that_lies_beside_them():
         (["Al_1_assignsubmission_file/a.py", "submission_2/a.py"], {"moodle": 2, "gradescope": 2}),
     ],
 )
-def test_two_likely_readings_are_both_named_and_a_layout_settles_it(files, readings):
+def test_two_likely_layouts_are_both_named_and_a_layout_settles_it(files, readings):
     path = download({name: plays(slot) for slot, name in enumerate(files)})
     with pytest.raises(ValueError, match=r"read as {} .* or as {} .*--layout".format(*readings)):
         read_hand_ins(path)

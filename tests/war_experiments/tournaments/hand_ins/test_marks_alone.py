@@ -75,7 +75,7 @@ def a_student(rng):
 
 
 def as_downloaded(layout, name, attempts, at_home):
-    """One student's files, as the platform names them. Only two keep the earlier attempts."""
+    """One student's files, as the platform names them. Only two platforms keep old attempts."""
     number, files = 100 + NAMES.index(name), {}
     if layout in ("blackboard", "brightspace"):
         for day, sent in enumerate(attempts, 1):
@@ -108,7 +108,7 @@ def marks(**more):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error::UserWarning")  # As that an agent plays its duels again.
+@pytest.mark.filterwarnings("error::UserWarning")  # Such as a warning of replayed duels.
 @pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.sample), 1, 2])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_mark_is_the_one_that_the_student_gets_alone(tmp_path, monkeypatch, layout, seed):

@@ -1,4 +1,4 @@
-"""One student's mess is one row, and our limits are told as ours."""
+"""A student's mess affects only their row, and the marking's limits are reported as such."""
 
 import os
 import zipfile
@@ -66,7 +66,7 @@ def test_a_damaged_member_of_the_download_is_one_row():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="makes links and pipes")
-def test_links_and_special_files_stop_nothing_and_are_told():
+def test_links_and_special_files_stop_nothing_and_are_reported():
     for name in ("ann", "bo", "cy"):
         Path("class", name).mkdir(parents=True)
     Path("class/ann/a.py").symlink_to("nowhere.py")
@@ -80,7 +80,7 @@ def test_links_and_special_files_stop_nothing_and_are_told():
     assert read_hand_ins("class").skipped == skipped
 
 
-def test_a_last_attempt_without_a_strategy_is_told():
+def test_a_last_attempt_without_a_strategy_is_reported():
     attempt = "War_al_attempt_2026-01-0{}-10-11-12_{}".format
     Path("z.zip").write_bytes(zipped({attempt(1, "a.py"): plays(2), attempt(2, "essay.pdf"): ""}))
     assert slots_played("z.zip") == {"al": 2}
