@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from war_agents import make_agent, model_agent, save_model
-from war_env import Agent, Rules
+from war_env import Rules
 from war_env.settings import Settings
 from war_env.support.checks import whole_number
 from war_env.support.files import check_writable
@@ -17,7 +17,7 @@ from war_experiments.duels.duel import AnyAgent, duel
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import AcrossSeeds, DuelResult, across_seeds
 from war_experiments.output.progress import Progress, no_progress, part_of
-from war_experiments.training.learning_curve import write_curves
+from war_experiments.training.learning_curve import Curves, write_curves
 from war_experiments.training.ppo import new_ppo, one_torch_thread
 
 _CURVE_POINTS, _CURVE_GAMES = 20, 4000
@@ -106,47 +106,37 @@ def train(
             )
 
     other = make_agent(opponent, seed=derive(first, "load"))
-    trainer = _Trainer(settings, other, steps, margin, workers, curve_files)
-    with one_torch_thread():
-        models = tuple(
-            trainer.run(each_seed, path, games, part_of(progress, index, seeds))
-            for index, (each_seed, path) in enumerate(zip(all_seeds, paths, strict=True))
+    curves: Curves = {}
+
+    def evaluate(model: Any, games: int | None, *purpose: Any) -> DuelResult:
+        return duel(
+            model_agent(model),
+            other,
+            settings.rules,
+            games,
+            derive(*purpose) % 2**32,
+            margin,
+            workers,
+            peek_rate=settings.peek_rate,
         )
-    results = [model.result for model in models]
-    return Training(models, across_seeds(results) if seeds > 1 else results[0], curve_files)
 
-
-class _Trainer:
-    def __init__(
-        self,
-        settings: Settings,
-        opponent: Agent,
-        steps: int,
-        margin: float,
-        workers: int | None,
-        curve_files: tuple[Path, Path],
-    ) -> None:
-        self.settings, self.opponent, self.steps = settings, opponent, steps
-        self.margin, self.workers, self.curve_files = margin, workers, curve_files
-        self.curves: dict[int, list[tuple[int, DuelResult]]] = {}
-
-    def run(self, seed: int, path: Path, games: int | None, progress: Progress) -> TrainedModel:
-        model = new_ppo(self.settings, self.opponent, seed)
-        curve = self.curves[seed] = [(0, self._judge(model, _CURVE_GAMES, seed, "curve", 0))]
+    def train_one(seed: int, path: Path, progress: Progress) -> TrainedModel:
+        model = new_ppo(settings, other, seed)
+        curve = curves[seed] = [(0, evaluate(model, _CURVE_GAMES, seed, "curve", 0))]
 
         def report(*_: Any) -> bool:
-            progress(0.9 * min(model.num_timesteps / self.steps, 1))
+            progress(0.9 * min(model.num_timesteps / steps, 1))
             return True
 
         try:
             for point in range(1, _CURVE_POINTS + 1):
-                left = self.steps * point // _CURVE_POINTS - model.num_timesteps
+                left = steps * point // _CURVE_POINTS - model.num_timesteps
                 if left > 0:
                     model.learn(left, callback=report, reset_num_timesteps=False)
                     save_model(model, path)
-                    judged = self._judge(model, _CURVE_GAMES, seed, "curve", point)
-                    curve.append((model.num_timesteps, judged))
-            result = self._judge(model, games, seed, "final", 0)
+                    result = evaluate(model, _CURVE_GAMES, seed, "curve", point)
+                    curve.append((model.num_timesteps, result))
+            result = evaluate(model, games, seed, "final", 0)
         except KeyboardInterrupt:
             save_model(model, path)
             raise TrainingInterrupted(
@@ -154,20 +144,16 @@ class _Trainer:
             ) from None
         finally:
             try:
-                write_curves(self.curves, self.settings, *self.curve_files)
-            except OSError as error:  # The model and its score do not need them.
+                write_curves(curves, settings, *curve_files)
+            except OSError as error:  # The model and its score do not need the curves.
                 warnings.warn(f"cannot write {error.filename}: {error.strerror}", stacklevel=1)
         progress(1.0)
         return TrainedModel(seed, path, tuple(curve), result)
 
-    def _judge(self, model: Any, games: int | None, *purpose: Any) -> DuelResult:
-        return duel(
-            model_agent(model),
-            self.opponent,
-            self.settings.rules,
-            games,
-            derive(*purpose) % 2**32,
-            self.margin,
-            self.workers,
-            peek_rate=self.settings.peek_rate,
+    with one_torch_thread():
+        models = tuple(
+            train_one(each_seed, path, part_of(progress, index, seeds))
+            for index, (each_seed, path) in enumerate(zip(all_seeds, paths, strict=True))
         )
+    results = [model.result for model in models]
+    return Training(models, across_seeds(results) if seeds > 1 else results[0], curve_files)
