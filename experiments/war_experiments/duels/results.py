@@ -93,7 +93,9 @@ class Estimate:
         )
 
     def __str__(self) -> str:
-        return f"{self._summary()}. {' '.join(self.caveats())}".removesuffix(". ")
+        if caveats := self.caveats():
+            return f"{self._summary()}. {' '.join(caveats)}"
+        return self._summary()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +138,10 @@ class DuelResult(Estimate):
         return round_up(max(enough * self.rules.players, 2 * self.games))
 
     def caveats(self) -> list[str]:
-        return super().caveats() + [_DEPENDENT] * self.dependent
+        caveats = super().caveats()
+        if self.dependent:
+            caveats.append(_DEPENDENT)
+        return caveats
 
     def _summary(self) -> str:
         needed = self.games_to_settle
@@ -195,7 +200,8 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
     if len(duels) < 2:
         raise InputError(f"across_seeds needs the results of 2 or more trainings, not {len(duels)}")
     for name in ("rules", "opponent", "peek_rate"):
-        if len(differing := list(dict.fromkeys(getattr(one, name) for one in duels))) > 1:
+        differing = list(dict.fromkeys(getattr(result, name) for result in duels))
+        if len(differing) > 1:
             first, second = (describe_rules(v) if name == "rules" else v for v in differing[:2])
             raise InputError(
                 f"across_seeds needs duels with the same {name}, not {first} and {second}"

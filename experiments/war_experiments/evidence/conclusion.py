@@ -38,22 +38,18 @@ class NoEdge:
 
     def conclusion(self) -> list[str]:
         """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
-        return _conclude(self)
-
-
-def _conclude(found: NoEdge) -> list[str]:
-    """The first sentence is the bound, or says that something is broken."""
-    if found.broken:
-        return [f"Something is broken: {_fault(found)}. Trust nothing else in this run."]
-    sentences = [str(found.proof), _finding(found), *_reasons(found)]
-    if found.proof.bound < 0.5:
-        sentences.insert(1, f"{TRUST} The duels are independent evidence.")
-    if blind := [row.agent for row in found.controls if row.verdict != "better"]:
-        sentences.append(
-            f"Take care: {_listed(blind)} showed no clear edge as a control, so this run "
-            "does not show that the test can see one."
-        )
-    return sentences
+        if self.broken:
+            return [f"Something is broken: {_fault(self)}. Trust nothing else in this run."]
+        sentences = [str(self.proof)]
+        if self.proof.bound < 0.5:
+            sentences.append(f"{TRUST} The duels are independent evidence.")
+        sentences += [_finding(self), *_reasons(self)]
+        if blind := [row.agent for row in self.controls if row.verdict != "better"]:
+            sentences.append(
+                f"Take care: {_listed(blind)} showed no clear edge as a control, so this run "
+                "does not show that the test can see one."
+            )
+        return sentences
 
 
 def answer(found: NoEdge) -> str:
@@ -90,7 +86,9 @@ def _fault(found: NoEdge) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _finding(found: NoEdge) -> str:

@@ -126,12 +126,21 @@ def prove(
     found = _check_games(settings, seed, _games_for(margin, settings.rules), workers, progress)
     counts = found.counts
     games, failed = counts["games"], counts["failed_games"]
-    shown = counts["positions"] and failed < games
-    # Clopper and Pearson's exact upper bound on the chance that a game fails.
-    bound = float(betaincinv(failed + 1, games - failed, 1 - ALPHA)) if shown else 1.0
-    names = ("positions", "fighters", "flips", "failures", "with_different_ranks")
-    wars, fighters, flips, failures, different = (counts[name] for name in names)
-    return Proof(wars, fighters, flips, failures, different, games, failed, bound, found.example)
+    bound = 1.0
+    if counts["positions"] and failed < games:
+        # Clopper and Pearson's exact upper bound on the chance that a game fails.
+        bound = float(betaincinv(failed + 1, games - failed, 1 - ALPHA))
+    return Proof(
+        positions=counts["positions"],
+        fighters=counts["fighters"],
+        flips=counts["flips"],
+        failures=counts["failures"],
+        with_different_ranks=counts["with_different_ranks"],
+        games=games,
+        failed_games=failed,
+        bound=bound,
+        example=found.example,
+    )
 
 
 def _games_for(margin: float | None, rules: Rules) -> int:
@@ -152,7 +161,8 @@ def _check_games(
 
     check_games(Settings(Rules()), 0, range(1))  # Compile here, where Ctrl-C can interrupt it.
     quick_enough = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
-    found, size = Checked(Counter()), min(_GAMES_PER_JOB, quick_enough, math.ceil(games / 16))
+    size = min(_GAMES_PER_JOB, quick_enough, math.ceil(games / 16))
+    found = Checked(Counter())
     with contextlib.closing(map_on_threads(work, range(0, games, size), workers)) as parts:
         for part in parts:
             found += part

@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import itertools
 import os
 import tempfile
 import warnings
@@ -20,7 +21,7 @@ from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.evidence.baseline_table import no_edge
 from war_experiments.evidence.conclusion import NoEdge, answer
 from war_experiments.evidence.proof import TRUST, prove
-from war_experiments.evidence.solver.values import solve
+from war_experiments.evidence.solver.values import Solution, solve
 from war_experiments.evidence.studies.calibration import study_calibration
 from war_experiments.evidence.studies.edges import study_edges
 from war_experiments.evidence.studies.luck import study_luck
@@ -77,12 +78,14 @@ def write_report(
         for name, value in dataclasses.asdict(rules).items()
         if value != getattr(Rules(), name)
     )
+    if quick:
+        flags += " --quick"
     text = fill_page(
         "evidence/report.html",
         rules=rules,
         fields=dataclasses.asdict(rules),
         seed=seed,
-        command=f"war report --out DIR --seed {seed}{flags}{' --quick' * quick}",
+        command=f"war report --out DIR --seed {seed}{flags}",
         quick=quick,
         plays={name: baseline.plays for name, baseline in BASELINES.items()},
         found=found,
@@ -111,19 +114,13 @@ def write_report(
     return page
 
 
-def _solutions() -> Iterator[tuple[Rules, Any]]:
-    variants = (
-        ("mixed", "shuffled"),
-        ("mixed", "winner_first"),
-        ("in_order", "shuffled"),
-        ("in_order", "winner_first"),
-    )
-    for ranks in (3, 4):
-        for war_flip, pickup in variants:
-            small = as_rules(
-                "choose", ranks=ranks, suits=2, war_cards=2, war_flip=war_flip, pickup=pickup
-            )
-            yield small, solve(small)
+def _solutions() -> Iterator[tuple[Rules, Solution]]:
+    variants = itertools.product((3, 4), ("mixed", "in_order"), ("shuffled", "winner_first"))
+    for ranks, war_flip, pickup in variants:
+        small = as_rules(
+            "choose", ranks=ranks, suits=2, war_cards=2, war_flip=war_flip, pickup=pickup
+        )
+        yield small, solve(small)
 
 
 def _plot_baselines(found: NoEdge) -> plots.Plot:

@@ -94,8 +94,11 @@ class _Cluster:
         from distributed import KilledWorker
 
         def submit(job: Any) -> tuple[Any, list[str], Any]:
-            workers, call = list(self._admitted), (cluster_worker.attempt, self._run, work, job)
-            return job, workers, self._client.submit(*call, workers=workers, pure=False)
+            workers = list(self._admitted)
+            future = self._client.submit(
+                cluster_worker.attempt, self._run, work, job, workers=workers, pure=False
+            )
+            return job, workers, future
 
         waiting, running = iter(jobs), deque[tuple[Any, list[str], Any]]()
         try:
@@ -141,8 +144,9 @@ class _Cluster:
             with contextlib.suppress(Exception):  # They do so by themselves, a little later.
                 self._ask(list(self._admitted), cluster_worker.forget, self._run)
 
-        (teller := threading.Thread(target=tell, daemon=True)).start()
-        teller.join(_CONNECT_SECONDS)
+        thread = threading.Thread(target=tell, daemon=True)
+        thread.start()
+        thread.join(_CONNECT_SECONDS)
 
     def _admit_workers(self) -> None:
         while True:

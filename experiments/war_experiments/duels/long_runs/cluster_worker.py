@@ -106,7 +106,8 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
                 here = fingerprint_of(agent, job.plan.rules, lineup.generators)
             assert here is not None
             # An object does not have its source with it.
-            has_source = (program := program_of(agent)) and program.kind != "object"
+            program = program_of(agent)
+            has_source = program is not None and program.kind != "object"
             same_sources = here.sources == expected.sources or not has_source
             same_data = expected.data <= here.data
             if not (same_sources and same_data and here.plays_like(expected.actions)):
@@ -138,10 +139,12 @@ def _end_processes(run: _Run) -> None:
 
 
 def _forget_when_idle(name: str, run: _Run) -> None:
+    def forget_unless_busy() -> None:
+        if not run.working:
+            forget(name)
+
     if run.timer:
         run.timer.cancel()
-    run.timer = timer = threading.Timer(
-        _IDLE_SECONDS, lambda: None if run.working else forget(name)
-    )
+    run.timer = timer = threading.Timer(_IDLE_SECONDS, forget_unless_busy)
     timer.daemon = True
     timer.start()

@@ -96,8 +96,10 @@ class Game:
             return [[(end, 1.0)]]
 
         count = 1 if stage == BATTLE else self._rules.war_cards
-        if (side_0 and len(pile_0) < count) or (side_1 and len(pile_1) < count):
-            return [self._shuffle_side_pile(state, 0 if side_0 and len(pile_0) < count else 1)]
+        if side_0 and len(pile_0) < count:
+            return [self._shuffle_side_pile(state, 0)]
+        if side_1 and len(pile_1) < count:
+            return [self._shuffle_side_pile(state, 1)]
         rest = pile_0[count:], pile_1[count:], side_0, side_1
         if stage == BATTLE:
             after = self._after_flip(*rest, pile_0[:1], pile_1[:1])
@@ -150,13 +152,12 @@ class Game:
             return TIE, pile_0, pile_1, side_0, side_1, mine, theirs
 
         i_won, pickup = mine[-1] > theirs[-1], self._rules.pickup
-        if not (pile_1 or side_1) if i_won else not (pile_0 or side_0):
-            return WON if i_won else LOST
-        pot = (
-            theirs + mine
-            if pickup == ("winner_last" if i_won else "winner_first")
-            else mine + theirs
-        )
+        if i_won and not (pile_1 or side_1):
+            return WON
+        if not i_won and not (pile_0 or side_0):
+            return LOST
+        theirs_first = pickup == ("winner_last" if i_won else "winner_first")
+        pot = theirs + mine if theirs_first else mine + theirs
         if pickup == "shuffled":
             return POT_0 if i_won else POT_1, pile_0, pile_1, b"", b"", bytes(sorted(pot)), b""
         if pickup == "high_first":

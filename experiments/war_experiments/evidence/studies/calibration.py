@@ -126,10 +126,8 @@ def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator
                 tally = _tally(points[:stop], players)
                 counts = tally.counts.sum(axis=0) if run == "sequential" else tally.counts[:12]
                 if (key := counts.tobytes()) not in known:
-                    (low, high), (normal_low, normal_high) = (
-                        interval(tally),
-                        _normal_interval(tally),
-                    )
+                    low, high = interval(tally)
+                    normal_low, normal_high = _normal_interval(tally)
                     no_edge = verdict_of(low, high, fair, margin) == "no_edge"
                     known[key] = (
                         low <= truth <= high,
@@ -231,17 +229,13 @@ def _plot_coverage(rows: Rows) -> plots.Plot:
 def _plot_power(rows: Rows) -> plots.Plot:
     figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.7)
     for size, colour in zip(sorted({row["games"] for row in rows}), plots.COLOURS, strict=False):
-        edges, found = zip(
-            *((100 * r["edge"], r["found"]) for r in rows if r["games"] == size), strict=True
-        )
+        edges = [100 * row["edge"] for row in rows if row["games"] == size]
+        found = [row["found"] for row in rows if row["games"] == size]
         panel.plot(edges, found, "o-", color=colour, label=f"{size:,} games")
     panel.set_ylim(-0.03, 1.03)
     figure.legend(frameon=False, ncols=2, loc="outside upper center")
     plots.in_percent(panel.yaxis)
     plots.label(
-        panel,
-        "Finding a planted edge",
-        "the planted edge, in points",
-        "duels that found it",
+        panel, "Finding a planted edge", "the planted edge, in points", "duels that found it"
     )
     return figure

@@ -175,10 +175,8 @@ def _plot_lengths(lengths: NDArray[np.int64]) -> plots.Plot:
 
 def _plot_endless(rows: Rows, rules: Rules) -> plots.Plot:
     figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.8)
-    flips, places = (
-        list(dict.fromkeys(row["war_flip"] for row in rows)),
-        np.arange(len(CHOICES["pickup"])),
-    )
+    flips = list(dict.fromkeys(row["war_flip"] for row in rows))
+    places = np.arange(len(CHOICES["pickup"]))
     for index, war_flip in enumerate(flips):
         shares = [row["share"] for row in rows if row["war_flip"] == war_flip]
         at = places + 0.4 * index - 0.2 * (len(flips) - 1)

@@ -38,11 +38,10 @@ def battle_cry(rules: Rules) -> str | None:
 def flip_line(game: Snapshot, rules: Rules, names: Sequence[str], was_war: bool) -> Text:
     """The battle's number, the face-up cards in seat order, and what came of them."""
     line = Text(f"{'war' if was_war else game.battles:>5} ", "")
+    width = 6 if rules.jokers and rules.players < 7 else 4
     for seat in game.seats:
         card = card_text(seat.face_up, rules) if seat.face_up else Text("-", "dim")
-        line += (
-            Text(" " * max((6 if rules.jokers and rules.players < 7 else 4) - len(card), 1)) + card
-        )
+        line += Text(" " * max(width - len(card), 1)) + card
     line.append("  ").append(f"{headline(game, names):32}", "bold yellow" if game.depth else "")
     piles = " ".join(f"{len(seat.pile):2}" for seat in game.seats)
     return line.append(f" {piles}", "dim") if len(line) + len(piles) < 79 else line

@@ -93,7 +93,8 @@ class Evening:
         rules, names = self.rules, [one.name for one in seated]
         seed = derive(self.seed, "rematch", len(self.finished)) if self.finished else self.seed
         table = SingleGame(rules, [unless_random(one.agent) for one in seated], seed, hands)
-        game, loser, self._in_game = table.look(), None, True
+        game, loser = table.look(), None
+        self._in_game = True
         if hands:
             self.show(["The hands, top card first:", *hands_lines(hands, rules, names)])
         self.show([f"Each line is a battle. The cards, from the left: {', '.join(names)}.", ""])
@@ -110,12 +111,14 @@ class Evening:
             if game.depth == 1 and not before.depth:
                 fighters = [seat for seat, cards in enumerate(game.seats) if cards.fighting]
             if not game.depth:
-                for seat in fighters if game.result != "draw" else ():
-                    seated[seat].chances.append(1 / len(fighters))
-                    seated[seat].wars_won += game.taker == seat
+                if game.result != "draw":
+                    for seat in fighters:
+                        seated[seat].chances.append(1 / len(fighters))
+                        seated[seat].wars_won += game.taker == seat
                 fighters = []
                 out = [seat for seat, cards in enumerate(game.seats) if not cards.pile]
-                loser = out[0] if loser is None and out else loser
+                if loser is None and out:
+                    loser = out[0]
             if any(
                 player.agent is None and cards.pile
                 for player, cards in zip(seated, game.seats, strict=True)

@@ -38,8 +38,9 @@ class Recording:
         if len(names) > rules.players:
             raise InputError(f"there are {len(names)} agents for {rules.players} players")
         self.rules, self.seed = rules, as_seed(seed)
-        found = [find_agent(name) for name in names]  # A wrong name is told before any code runs.
-        seated = [*names, *["random"] * (rules.players - len(found))]
+        for name in names:  # Report a wrong name before any agent's code runs.
+            find_agent(name)
+        seated = [*names] + ["random"] * (rules.players - len(names))
         agents = [
             make_agent(name, seed=derive(self.seed, "load", seat))
             for seat, name in enumerate(seated)

@@ -39,10 +39,10 @@ class Addresses:
     def shown(self) -> str:
         """The teacher's choice, unless it was this machine's address and no longer is."""
         choices, room = self.choices(), self._store.room
-        if room["address"] and (
-            room["address_is_foreign"] or self._url(room["address"]) in choices
-        ):
-            return self._url(room["address"])
+        if room["address"]:
+            url = self._url(room["address"])
+            if room["address_is_foreign"] or url in choices:
+                return url
         return next(iter(choices))
 
     def choose(self, address: Any) -> None:
@@ -59,7 +59,9 @@ def read_address(address: Any, port: int) -> str:
     if not parts or parts[2] == "0.0.0.0" or int((parts[3] or ":0")[1:]) > 65535:
         raise InputError(f"an address looks like 192.168.1.5 or laptop.local:8000, not {address!r}")
     scheme, host, given_port = parts.groups("")
-    return f"{scheme}{host}{given_port}" if scheme else f"http://{host}{given_port or f':{port}'}"
+    if scheme or given_port:
+        return f"{scheme or 'http://'}{host}{given_port}"
+    return f"http://{host}:{port}"
 
 
 def machine_addresses(interfaces: Mapping[str, Sequence[Any]], up: set[str]) -> dict[str, str]:

@@ -218,7 +218,8 @@ def _same(given: str, secret: str) -> bool:
 async def _read(request: Request, *names: str, most_bytes: int = _MOST_BYTES) -> list[Any]:
     body = b""
     async for part in request.stream():
-        if len(body := body + part) > most_bytes:
+        body += part
+        if len(body) > most_bytes:
             raise HTTPException(413, f"A request has at most {most_bytes:,} bytes.")
     try:
         sent = json.loads(body)

@@ -70,7 +70,9 @@ def _let_answers_by(store: Store) -> None:
 def _due(store: Store) -> Iterator[tuple[dict[str, Any], _Round]]:
     students = store.students()
     for round_ in _ROUNDS:
-        for student in students if round_.chapter <= store.room["chapter"] else ():
+        if round_.chapter > store.room["chapter"]:
+            continue
+        for student in students:
             played = student["scores"].get(round_.name, {}).get("games", 0)
             # A system that has not joined the podium still plays the long round.
             is_late = round_.name == "long" and round_.answer not in student["answers"]

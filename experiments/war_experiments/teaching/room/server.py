@@ -38,7 +38,9 @@ def serve(
     address: str | None = None,
 ) -> None:
     """Run a class until Ctrl-C. A file that holds one is resumed. Students are shown `address`."""
-    uvicorn, *_ = (require(name, "classroom") for name in ("uvicorn", "starlette", "segno"))
+    uvicorn = require("uvicorn", "classroom")
+    require("starlette", "classroom")
+    require("segno", "classroom")
     from war_experiments.teaching.room.app import Room
 
     if address is not None:
@@ -66,7 +68,8 @@ def serve(
         stop = threading.Event()
         # Each socket call hands Python's lock to the scorer for this long; the default is 5 ms.
         sys.setswitchinterval(0.00001)
-        (scorer := threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)).start()
+        scorer = threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)
+        scorer.start()
         quiet = {"log_level": "error", "proxy_headers": False, "timeout_graceful_shutdown": 2}
         try:
             uvicorn.Server(uvicorn.Config(app, **quiet)).run([listener])

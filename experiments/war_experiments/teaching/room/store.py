@@ -49,9 +49,10 @@ class Store:
 
     def save_room(self) -> None:
         with self._lock:
-            columns = ("step", "chapter", "address", "address_is_foreign")
-            assignments = ", ".join(f"{column} = ?" for column in columns)
-            self._run(f"UPDATE room SET {assignments}", *(self.room[column] for column in columns))
+            self._run(
+                "UPDATE room SET step = ?, chapter = ?, address = ?, address_is_foreign = ?",
+                *(self.room[key] for key in ("step", "chapter", "address", "address_is_foreign")),
+            )
             if takes_entries(self.room["step"], self.room["chapter"]):
                 self._run(f"REPLACE {_SYSTEMS_AS_ENTRIES}")
             elif self.room["step"] == PODIUM:  # Late systems join, and no entry changes.
@@ -76,10 +77,8 @@ class Store:
             if self._run("SELECT count(*) FROM students WHERE NOT removed")[0][0] >= MOST_STUDENTS:
                 raise InputError(f"This class is full: it has {MOST_STUDENTS} students.")
             self._forget(_hashed(token))
-            self._run(
-                "INSERT INTO students (token, nickname, folded) VALUES (?, ?, ?)",
-                *(_hashed(token), nickname, folded(nickname)),
-            )
+            row = _hashed(token), nickname, folded(nickname)
+            self._run("INSERT INTO students (token, nickname, folded) VALUES (?, ?, ?)", *row)
 
     def ask_to_return(self, token: str, nickname: str) -> None:
         """Note that a phone wants to carry on as a student. Only `let_in` grants that."""

@@ -27,8 +27,11 @@ class System:
     @classmethod
     def read(cls, sent: Any) -> "System":
         slots, after_win, after_loss = fields_of(sent, "byRank", "afterWin", "afterLoss")
-        habits = (one_of("a habit", habit, _HABITS) for habit in (after_win, after_loss))
-        return cls(four_numbers("byRank", slots, 3), next(habits), next(habits))
+        return cls(
+            four_numbers("byRank", slots, 3),
+            one_of("a habit", after_win, _HABITS),
+            one_of("a habit", after_loss, _HABITS),
+        )
 
     def __str__(self) -> str:
         cards = " ".join(str(slot + 1) for slot in self.by_rank)
