@@ -1,6 +1,6 @@
 // A request to the room's server, from a phone or from the projector.
 
-/** Resolves with `read(response)`. Rejects if that and the request take over `patienceMs`. */
+/** Resolves with `read(response)`. Rejects if the request and the read exceed `patienceMs`. */
 export async function callApi({ method, path, token, content, patienceMs }, read) {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), patienceMs);

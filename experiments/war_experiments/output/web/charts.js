@@ -27,7 +27,7 @@ export function intervals(rows, { scale = scaleFor(rows), margin = 0, layout = "
   const at = (score) => (100 * (Math.min(Math.max(score, from), to) - from)) / (to - from);
   const stretch = (kind, low, high) =>
     make(`span.${kind}`, { style: `left: ${at(low)}%; right: ${100 - at(high)}%` });
-  // What lies off the scale is left out, since at the edge it would show a false score.
+  // Scores off the scale are left out, since a dot at the edge would show a false score.
   const track = ({ score, low, high }) =>
     make(
       "span.track",

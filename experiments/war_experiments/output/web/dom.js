@@ -41,7 +41,7 @@ export function say(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** The button ignores presses until `act` is done and a double click's time has passed. */
+/** The button ignores presses until `act` is done and the double-click interval has passed. */
 export function onSinglePress(element, act) {
   element.onclick = async () => {
     if (element.hasAttribute("aria-disabled")) return;

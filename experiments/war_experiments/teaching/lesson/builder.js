@@ -95,7 +95,7 @@ export function habitChoices(draft, onChange) {
   });
 }
 
-/** A system in small, to stand beside its results. */
+/** A compact view of a system, shown beside its results. */
 export function badge(title, system) {
   const habits = [
     system.afterWin !== "rank" && `After a win: ${SHORT_HABITS[system.afterWin]}.`,

@@ -1,4 +1,4 @@
-// War for two players, under the rules "choose" and "ordered". Tests hold it to the real engine.
+// War for two players, under the rules "choose" and "ordered". Tests compare it with the real engine.
 // A card is 4 * rank + suit.
 
 export const SLOTS = 4;
@@ -13,7 +13,7 @@ export function shuffledHands(chance) {
 }
 
 class Seat {
-  ring = new Uint8Array(256); // The pile runs round it, from `top` to `end`.
+  ring = new Uint8Array(256); // The pile, as a ring buffer from `top` to `end`.
   top = 0;
   end = 0;
   stake = new Uint8Array(128);
@@ -130,7 +130,7 @@ export class Game {
       rightTop = right.top,
       leftEnd = left.end,
       rightEnd = right.end;
-    // A pot of two cards is shuffled by the toss of a coin, and these are 24 coins.
+    // Shuffling a pot of two cards takes one random bit. This draws 24 bits at once.
     const coins = this.mixed ? this.chance.below(2 ** 24) : 0,
       most = Math.min(24, MOST_BATTLES - this.battles - 1);
     let played = 0;
@@ -138,7 +138,7 @@ export class Game {
       const leftCard = leftRing[leftTop & 255],
         rightCard = rightRing[rightTop & 255];
       if (rankOf(leftCard) === rankOf(rightCard)) break;
-      // No branch, since none could be foreseen: the pot goes under both piles, and one keeps it.
+      // Avoids an unpredictable branch: the pot goes under both piles, and only the winner's grows.
       const rightWins = (leftCard - rightCard) >>> 31,
         swap = (leftCard ^ rightCard) & -(rightWins ^ ((coins >> played) & 1));
       leftRing[leftEnd & 255] = rightRing[rightEnd & 255] = leftCard ^ swap;

@@ -6,7 +6,7 @@ import { GROUPS, groupOf, slotOf } from "./system.js";
 
 const DEALS_IN_A_STEP = 2000;
 
-/** A real mark is on the highest laid card, and a false one on any. */
+/** A real mark is on the highest laid card, and a false mark on a random card. */
 export function markedSlot(seat, real, chance) {
   if (!real) return chance.below(seat.laidCount);
   let best = 0;
@@ -39,7 +39,7 @@ function playDeals(game, player, tally, upTo) {
   }
 }
 
-/** A number of games that was fixed beforehand. Until the end, each step yields null. */
+/** A duel of fixed length. Each step but the last yields null. */
 function* duel({ rules, player, games, seed }) {
   const game = new Game(rules, new Chance(seed));
   const tally = new Tally();
@@ -51,7 +51,7 @@ function* duel({ rules, player, games, seed }) {
 }
 
 /**
- * A duel that may be watched, stopped, and taken up again from a look's `counts`.
+ * A duel that may be watched, stopped, and resumed from a look's `counts`.
  * It looks at the score often, and exactly at each number of games in `milestones`.
  */
 function* watchedDuel({ rules, player, milestones, counts, seed }) {

@@ -1,4 +1,4 @@
-// Reading a student's place as format 1 stored it.
+// Migrating a student's saved state (their place) from format 1.
 import { copyOf, keyOf } from "./system.js";
 
 // Format 1 numbered the screens.
@@ -6,7 +6,7 @@ const SCREENS =
   "rules play control build predict hundred million champion boast marks marksTest why unmix win ending".split(
     " ",
   );
-// Its page stored this system, and sent it to the room, before the student had chosen any.
+// Format 1 stored this default system, and sent it to the room, before the student had chosen.
 const UNCHOSEN = "0 0 0 0 rank rank";
 
 export function fromFormat1({ system, hundreds, million, brag, draft, winner, ...unchanged }) {

@@ -10,11 +10,11 @@ export class ScreenHistory {
     addEventListener("popstate", ({ state: entry }) => {
       if (!entry) return;
       if (entry.series === this.series) onMove(entry.screen);
-      else history.back(); // It is from before the student started again.
+      else history.back(); // The entry is from before the student started again.
     });
   }
 
-  /** Begin a series of entries that ends at this screen, unless the present one does. */
+  /** Begin a series of entries that ends at this screen, unless the current series does. */
   startAt(screen) {
     if (history.state?.screen === screen) return;
     this.series = newSeed();
@@ -35,7 +35,7 @@ export class ScreenHistory {
     try {
       history[method]({ series: this.series, screen }, "");
     } catch {
-      this.works = false; // Some frames forbid it.
+      this.works = false; // Some iframes forbid changes to the history.
     }
   }
 }

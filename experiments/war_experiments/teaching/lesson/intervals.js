@@ -8,7 +8,7 @@ const dot = (left, right) => sum(left.map((value, place) => value * right[place]
 
 /** Counts of deals by their points, 0 to 4, in blocks that double in length. */
 export class Tally {
-  /** A tally that goes on from earlier `counts` has lost their order, which only a fixed interval needs. */
+  /** Resuming from `counts` loses the order of the deals, which only a fixed interval needs. */
   constructor(counts = null) {
     this.blocks = counts ? [counts] : [];
     this.deals = counts ? sum(counts) : 0;
@@ -47,7 +47,7 @@ export function fixedInterval(tally) {
   );
 }
 
-/** Holds however often one looks. */
+/** Anytime-valid: the interval may be checked after every deal. */
 export function sequentialInterval(tally) {
   const main = 8 * MARGIN,
     counts = tally.counts,

@@ -15,7 +15,7 @@ export class Link {
   /** `onNews` is called after each exchange with the server. */
   constructor(progress, onNews) {
     Object.assign(this, { progress, onNews, trouble: "", busy: false, placeSent: null });
-    // The QR code's link brings the class's code. Left in the address, it would outlive its class.
+    // The QR link carries the class's code. Remove it from the URL, or it would outlive the class.
     if (location.hash) this.room.code = location.hash.slice(1);
     history.replaceState(history.state, "", location.pathname);
     addEventListener("hashchange", () => location.reload());
@@ -24,7 +24,7 @@ export class Link {
   }
 
   /**
-   * `nickname` is set while the student is in the class, `removed` once they no longer are,
+   * `nickname` is set while the student is in the class, `removed` after a removal,
    * and `asking` while they wait to be let back in.
    */
   get room() {
@@ -37,7 +37,7 @@ export class Link {
     return Object.values(this.room.answers).some((answer) => !answer.sent);
   }
 
-  /** Resolves with { error, taken } if it was refused. */
+  /** Resolves with { error, taken } if the server refuses. */
   async join(code, nickname) {
     const reply = await this.call("POST", "join", { code, nickname });
     if (!reply.ok) return reply.body;
@@ -56,7 +56,7 @@ export class Link {
     this.onNews();
   }
 
-  /** An answer replaces any earlier one of its name, so sending it twice counts once. */
+  /** An answer replaces any earlier answer with the same name, so resending is safe. */
   answer(name, value) {
     const room = this.room;
     room.version = Math.max(room.version + 1, Date.now());
@@ -76,14 +76,14 @@ export class Link {
     if (this.room.token === token && this.room.nickname === nickname) this.hear(reply);
   }
 
-  /** A server that cannot save still opens chapters, so its news is fetched all the same. */
+  /** A server that cannot save still opens chapters, so fetch the room's status anyway. */
   async exchange() {
     const reply = await this.sendAll();
     if (reply.status !== 503) return reply;
     return { ...(await this.call("GET", "me")), warning: `${reply.body.error} ${SAFE}` };
   }
 
-  /** Each of these requests is answered with the room's news, and the last reply is returned. */
+  /** Every reply carries the room's status. Returns the last reply. */
   async sendAll() {
     const room = this.room;
     const tried = new Set();
@@ -93,11 +93,11 @@ export class Link {
       tried.add(answer);
       const { value, version } = answer;
       const reply = await this.call("PUT", `answers/${name}`, { value, version });
-      // The server can never take one that got 400. One that got 403 waits for its chapter.
+      // An answer that got 400 can never succeed. An answer that got 403 waits for its chapter.
       if (reply.ok || reply.status === 400) answer.sent = true;
       else if (reply.status !== 403) return reply;
     }
-    // The server keeps a copy of the place, as the browser's is out of reach at another address.
+    // The server backs up the place, since browser storage is lost if the address changes.
     const place = { ...this.progress.state, room: { ...room, token: undefined } };
     const text = JSON.stringify(place);
     if (text === this.placeSent) return this.call("GET", "me");

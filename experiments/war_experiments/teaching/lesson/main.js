@@ -29,7 +29,7 @@ function screenToShow() {
   return SCREENS[screenNumber()];
 }
 
-/** What a screen can use. `signal` aborts when the screen is left or drawn anew. */
+/** What a screen can use. `signal` aborts when the screen is left or redrawn. */
 function pageFor(signal) {
   return {
     state,
@@ -40,7 +40,7 @@ function pageFor(signal) {
       link?.answer(name, value);
       save();
     },
-    /** The screen's controls are off until it is drawn anew, but for those that stop the run. */
+    /** Disables the screen's controls until the next redraw, except those that stop the run. */
     run(job, onLook) {
       byId("screen").setAttribute("aria-busy", "true");
       for (const control of byId("screen").querySelectorAll("button, input"))

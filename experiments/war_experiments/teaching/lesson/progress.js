@@ -19,7 +19,7 @@ export class Progress {
       addEventListener(event, (used) => this.catchUp(used), { capture: true });
   }
 
-  /** Take up a stored place, or with null begin afresh. */
+  /** Load a stored place, or start afresh if given null. */
   replace(place) {
     for (const name of Object.keys(this.state)) delete this.state[name];
     const current = place?.format === 1 ? fromFormat1(place) : place;
@@ -41,7 +41,7 @@ export class Progress {
     }
   }
 
-  /** Once another tab has gone further, this one saves nothing, and catches up when it is used. */
+  /** Once another tab has gone further, this tab stops saving, and catches up when used. */
   isBehind() {
     return this.stored() !== this.known;
   }
@@ -63,8 +63,8 @@ export class Progress {
 }
 
 /**
- * If a file asks for its storage before Chromium has registered the page, it gets an empty one
- * that keeps nothing, and no error. A read of the cookies returns only once the page is registered.
+ * If a local file asks for storage before Chromium has registered the page, it silently gets an
+ * empty storage that keeps nothing. Reading the cookies blocks until the page is registered.
  */
 function waitForTheBrowser() {
   try {
@@ -82,7 +82,7 @@ function parsed(text) {
   }
 }
 
-/** The results of the student's present system. Those of their earlier systems wait, unseen. */
+/** The results of the student's current system. Results of earlier systems are kept but hidden. */
 export function resultsOf(state) {
   state.results ??= {};
   return (state.results[keyOf(state.system)] ??= { hundreds: [] });

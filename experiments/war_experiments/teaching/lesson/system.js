@@ -1,4 +1,4 @@
-// A student's system: { byRank, afterWin, afterLoss }. room/systems.py plays the same.
+// A student's system: { byRank, afterWin, afterLoss }. room/systems.py must match.
 
 /** The groups of tied ranks, by the highest rank in each. `byRank` has a slot for each. */
 export const GROUPS = [

@@ -3,7 +3,7 @@ import { fill, make, pause, say, wantsStillness } from "../../output/web/dom.js"
 import { back, face, rankName } from "./cards.js";
 import { SLOTS, rankOf, shuffledHands } from "./engine.js";
 
-/** As long as cards.css takes to lay and to mix the cards. */
+/** The total duration of the lay and mix animations in cards.css. */
 const LAYING_MS = 1400;
 
 export class Table {

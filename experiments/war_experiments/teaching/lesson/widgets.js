@@ -8,7 +8,7 @@ const FRESH_GAMES = 50_000;
 
 export const actions = (...buttons) => make("div.actions", {}, buttons);
 export const quietButton = (text, onclick) => button(text, onclick, { class: "quiet" });
-/** The button that gets the keyboard's focus when its screen is drawn anew. */
+/** The button that gets the keyboard's focus when its screen is redrawn. */
 export const mainButton = (text, onclick) => button(text, onclick, { "data-focus": true });
 export const finding = (...children) =>
   make("p.finding", { tabindex: -1, "data-focus": true }, children);
@@ -53,7 +53,7 @@ export function retestButton(claim, job, { run, redraw }) {
   });
 }
 
-/** What a retest with mixed cards showed, and no more. */
+/** The conclusion of a retest with mixed cards, which claims only what the games showed. */
 export function retestInWords({ score, low, high }) {
   const missesHalf = low > 0.5 || high < 0.5;
   return [
@@ -64,7 +64,7 @@ export function retestInWords({ score, low, high }) {
   ];
 }
 
-/** A course site may block the download without a word, so the code is shown as well. */
+/** A course site may silently block the download, so the code is shown as well. */
 export function savePython(system, rules) {
   const { name, code } = asPython(system, rules);
   const copy = make(

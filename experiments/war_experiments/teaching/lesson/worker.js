@@ -1,4 +1,4 @@
-// Runs one experiment off the page's thread: a step for each message, the first of which is the job.
+// Runs one experiment off the page's thread: one step per message. The first message is the job.
 import { EXPERIMENTS } from "./experiments.js";
 
 let steps;

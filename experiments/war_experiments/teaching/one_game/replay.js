@@ -62,7 +62,7 @@ function stepTo(flip) {
   show(flip);
 }
 
-/** The nearest flip with a war, after (1) or before (-1) the present flip, or else the present flip. */
+/** The next (1) or previous (-1) flip with a war, or the current flip if there is none. */
 function nearestWar(direction) {
   let flip = at + direction;
   while (frames[flip] && !frames[flip].war) flip += direction;
@@ -84,7 +84,7 @@ game.names.forEach((_, seat) =>
     2,
   ),
 );
-const curtain = addPath("", "none", 0); // It hides what is still to come.
+const curtain = addPath("", "none", 0); // Hides the rest of the game.
 curtain.style.fill = "#0d3524";
 
 const moves = {

@@ -1,9 +1,9 @@
 // What the teacher's two dialogs hold: the students, and the addresses.
 import { button, make } from "../../output/web/dom.js";
 
-/** `act(method, path)` sends a request, and shows the class anew. */
+/** `act(method, path)` sends a request, and refreshes the class. */
 export function studentLists({ students, returning, removed }, act) {
-  // A row leaves at the first click, so a double click's second would hit the next student.
+  // The first click removes the row, so a double click would also hit the next student.
   const once = (text, label, onclick, kind = "quiet") =>
     button(text, (event) => event.detail < 2 && onclick(), { class: kind, "aria-label": label });
   const list = (people, buttonsFor) =>
@@ -33,7 +33,7 @@ export function studentLists({ students, returning, removed }, act) {
     ],
     make("h2", {}, "In the class"),
     list(students, removeButton),
-    // Folded away, as the class can see this, and a nickname may have been removed for a reason.
+    // Collapsed, since the class can see this dialog and a removed nickname may be offensive.
     removed.length > 0 &&
       make("details", {}, make("summary", {}, "Removed students"), list(removed, letInButton)),
   ];

@@ -15,7 +15,7 @@ async function refresh() {
   const request = ++latestRequest;
   const { content, error } = await call("GET", "class");
   const news = content && JSON.parse(await content.text());
-  if (request !== latestRequest) return; // It would show the class as it was before a press.
+  if (request !== latestRequest) return; // A stale reply would show an outdated class.
   const diskWarning =
     news?.disk_error &&
     `The class cannot be saved (${news.disk_error}). Free some disk space. Phones keep their answers until then.`;

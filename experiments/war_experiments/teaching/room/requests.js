@@ -4,7 +4,7 @@ import { callApi } from "../../output/web/api.js";
 const PATIENCE_MS = 6000;
 const NO_ANSWER = "The server does not answer. If it has stopped, run the same command again.";
 
-/** The secret comes in the link, and leaves the address bar at once. */
+/** The secret comes in the link, and is removed from the address bar at once. */
 export function takeSecret() {
   if (location.hash) sessionStorage.setItem("war-teacher", location.hash.slice(1));
   history.replaceState(null, "", location.pathname);

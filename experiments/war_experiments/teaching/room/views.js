@@ -21,7 +21,7 @@ const scoresIn = (students, round) =>
     .filter((student) => student.scores[round])
     .map((student) => ({ ...student.scores[round], label: student.nickname, student }));
 
-/** Those with a score in this round, from the best down. Those who tie share a `place`. */
+/** The students with a score in this round, best first. Tied students share a `place`. */
 function ranked(students, round) {
   const rows = scoresIn(students, round).sort((one, other) => other.score - one.score);
   return rows.map((row) => ({
@@ -227,7 +227,7 @@ function leaderboard(students) {
   ];
 }
 
-/** By the server's names for the steps. `label` is on the teacher's button, so it gives nothing away. */
+/** Keyed by the server's step names. The class sees `label` on a button, so it has no spoilers. */
 export const VIEWS = {
   lobby: { title: "War: can you find a system?", draw: lobby },
   slots: { label: "Open chapter 1", title: "Which card do we pick?", draw: slots },

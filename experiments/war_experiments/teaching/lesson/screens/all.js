@@ -2,7 +2,7 @@
 //   name, chapter, title  The name is stored as the student's place.
 //   draw(page)            Returns { above, stage, below }: words, the picture, and more words.
 //   todo(state)           What is left to do before Next, if anything.
-//   nextLabel(state), confirm(page)  Where pressing Next is what makes a choice theirs.
+//   nextLabel(state), confirm(page)  For screens where pressing Next confirms a choice.
 import { build, control, habit, predict } from "./build.js";
 import { ending, victory } from "./ending.js";
 import { marks, marksTest } from "./marks.js";

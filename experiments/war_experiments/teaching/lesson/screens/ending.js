@@ -1,4 +1,4 @@
-// Chapter 7 ends: the winner's retest, and what it all was.
+// Chapter 7 ends: the winner's retest, and the summary.
 import { make, paragraph, percent, strong } from "../../../output/web/dom.js";
 import { badge } from "../builder.js";
 import { verdictOf } from "../intervals.js";

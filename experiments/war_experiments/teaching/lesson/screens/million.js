@@ -1,4 +1,4 @@
-// Chapter 3 goes on: the interval closes over a million games.
+// Chapter 3 goes on: the interval narrows over a million games.
 import { intervals, scaleAround50 } from "../../../output/web/charts.js";
 import {
   button,
@@ -29,7 +29,7 @@ const MILESTONES = [100, 1000, 10_000, 100_000, MILLION];
 const SLOWED_GAMES = 10_000;
 const SLOWED_LOOK_MS = 110;
 
-/** A bar for each milestone, the next of which is still closing, and the latest bar close up. */
+/** A bar for each milestone reached, a live bar for the next, and a close-up of the latest. */
 function picture({ milestones, latest }) {
   const next = MILESTONES.find((games) => games > (latest?.games ?? 0));
   const rows = MILESTONES.map((games) => {
@@ -52,7 +52,7 @@ function picture({ milestones, latest }) {
   ];
 }
 
-/** What the games showed, and no more. */
+/** The conclusion, which claims only what the games showed. */
 function conclusion(look) {
   const score = `It won ${percent(look.score, 1)} of ${number(look.games)} games`;
   const missed = `${score}, and its bar misses 50%. Luck does that in at most 1 test in 20.`;

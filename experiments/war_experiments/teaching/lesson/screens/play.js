@@ -6,7 +6,7 @@ import { Game, SLOTS, shuffledHands } from "../engine.js";
 import { Table, flipAgainstRandom, outcomeOf } from "../table.js";
 import { actions, quietButton } from "../widgets.js";
 
-// A mean game has 17 wars and 270 battles. With these, and a moment to choose, it takes two minutes.
+// An average game (17 wars, 270 battles) takes two minutes with these delays and time to choose.
 const FIRST_BATTLES_MS = 800;
 const BATTLE_MS = 170;
 const HURRIED_MS = 60;
@@ -50,7 +50,7 @@ function playToNextWar(game) {
   while (!game.atWar && !game.over) game.flip(0, 0);
 }
 
-/** The seed and the picks are all that is stored of a game, so a reload plays them again. */
+/** The seed and the picks are all that is stored of a game, so a reload replays the game. */
 function replayed({ seed, picks, skipped }) {
   const game = new Game("choose", new Chance(seed));
   game.deal(shuffledHands(game.chance));

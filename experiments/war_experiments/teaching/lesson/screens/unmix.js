@@ -15,7 +15,7 @@ const BATTLES = [
 ];
 const GOAL = 0.7;
 
-/** The bottom of the pile after so many of those battles. In the war, the 2 has tied. */
+/** The bottom of the pile after some of the example's battles. In the war, the 2 has tied. */
 function pile(battles, atWar) {
   const labels = atWar ? ["", "tie", "1", "2", "3", "4"] : Array(3).fill(["high", "low"]).flat();
   const places = BATTLES.flat().map((name, index) => {
