@@ -1,4 +1,4 @@
-"""The result of a duel, and of several trainings taken together."""
+"""The result of a duel, and the mean result of several trainings."""
 
 import math
 import statistics
@@ -30,7 +30,7 @@ _DEPENDENT = (
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """A score with its 95% interval, and what follows from them."""
+    """A score with its 95% interval, and its verdict."""
 
     score: float
     low: float
@@ -52,11 +52,11 @@ class Estimate:
         return 1 / self.rules.players
 
     def figures(self) -> dict[str, Any]:
-        """The figures and the verdict, as they stand in JSON and CSV."""
+        """The figures and the verdict, as written to JSON and CSV."""
         return {key: getattr(self, key) for key in DUEL_KEYS}
 
     def words(self) -> str:
-        """The verdict as people should read it."""
+        """The verdict in words."""
         if self.verdict != "no_edge":
             return self.verdict
         if self.low <= self.fair <= self.high:
@@ -68,7 +68,7 @@ class Estimate:
         if self.verdict == "no_edge" and not self.low <= self.fair <= self.high:
             side = "above" if self.low > self.fair else "below"
             return [f"The interval lies {side} fair, so the edge is real, and below the margin."]
-        if self._unfinished_in_the_way:
+        if self._too_many_unfinished:
             return [
                 f"{100 * self.unfinished / self.games:.3g}% of the games were unfinished after "
                 f"{self.rules.max_battles:,} battles. They might have gone either way, so an edge "
@@ -78,13 +78,15 @@ class Estimate:
 
     @property
     def _margin_left(self) -> float:
-        """What the unfinished games leave of the margin, were they all won."""
+        """The margin that would remain if all unfinished games were wins."""
         return self.margin - self.unfinished / self.games * (1 - self.fair)
 
     @property
-    def _unfinished_in_the_way(self) -> bool:
-        as_draws = verdict_of(self.low, self.high, self.fair, self.margin)
-        return self.verdict == "undecided" and (as_draws == "no_edge" or self._margin_left <= 0)
+    def _too_many_unfinished(self) -> bool:
+        ignoring_unfinished = verdict_of(self.low, self.high, self.fair, self.margin)
+        return self.verdict == "undecided" and (
+            ignoring_unfinished == "no_edge" or self._margin_left <= 0
+        )
 
     def _summary(self) -> str:
         return (
@@ -107,16 +109,16 @@ class DuelResult(Estimate):
         opponent: The name of the agent in the other seats.
         score: The share of the games won. A game that nobody won counts as `fair`.
         low: The lower end of the score's 95% interval.
-        high: Its upper end.
+        high: The interval's upper end.
         games: The games that were played.
-        unfinished: Those that were stopped at `max_battles`.
+        unfinished: The games that were stopped at `max_battles`.
         rules: The rules that were played.
         margin: The largest edge that counts as none.
         verdict: "no_edge" (none beyond the margin), "better", "worse" or "undecided".
         seed: The seed that repeats this duel.
-        comparisons: The number of duels whose intervals hold together with this one's.
+        comparisons: The number of duels whose intervals hold jointly at 95%, this duel included.
         peek_rate: The chance, at each war, that a peek showed the ranks.
-        dependent: Whether an agent's games hung together, so that the interval had to be wider.
+        dependent: Whether an agent's games were correlated, which widens the interval.
     """
 
     agent: str
@@ -128,11 +130,11 @@ class DuelResult(Estimate):
 
     @property
     def games_to_settle(self) -> int | None:
-        """If more games are what is missing: those that would give a verdict, even with no edge.
+        """The games needed for a verdict even with no edge; None if decided, or more cannot help.
 
-        An undecided interval holds the fair score, so a lead so far is no reason to expect fewer.
+        An undecided interval contains the fair score, so a lead so far does not lower the estimate.
         """
-        if self.verdict != "undecided" or self._unfinished_in_the_way or self.dependent:
+        if self.verdict != "undecided" or self._too_many_unfinished or self.dependent:
             return None
         enough = enough_deals(self.rules.players, self._margin_left, self.comparisons)
         return round_up(max(enough * self.rules.players, 2 * self.games))
@@ -155,12 +157,12 @@ class AcrossSeeds(Estimate):
     """The mean score of several trained models.
 
     Attributes:
-        seeds: The number of models, each from a training of its own.
+        seeds: The number of models, each trained separately.
         score: The share of the games won. A game that nobody won counts as `fair`.
         low: The lower end of the score's 95% interval.
-        high: Its upper end.
+        high: The interval's upper end.
         games: The games that were played.
-        unfinished: Those that were stopped at `max_battles`.
+        unfinished: The games that were stopped at `max_battles`.
         rules: The rules that were played.
         margin: The largest edge that counts as none.
         verdict: "no_edge" (none beyond the margin), "better", "worse" or "undecided".
@@ -169,10 +171,10 @@ class AcrossSeeds(Estimate):
     seeds: int
 
     def caveats(self) -> list[str]:
-        unseen = 1 - ALPHA ** (1 / self.seeds)  # So large a share is missed in one run of twenty.
+        missed = 1 - ALPHA ** (1 / self.seeds)  # All seeds miss such a share in 5% of runs.
         return [
             *super().caveats(),
-            f"This speaks of these {self.seeds} models: up to {unseen:.0%} of other trainings "
+            f"This speaks of these {self.seeds} models: up to {missed:.0%} of other trainings "
             "could differ from them unseen.",
         ]
 
@@ -185,11 +187,11 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
 
     The training is the sampling unit, and this is Student's t-interval over their scores, never
     narrower than the duels' own noise allows. Unlike a duel's interval it is approximate: it
-    cannot see a rare kind of training that none of the seeds met, and its sentence says so.
+    cannot reflect a rare training outcome that none of the seeds produced, as its caveat says.
 
     Args:
-        results: Duels under the same rules and against the same opponent, best each with its own
-            seed.
+        results: Duels under the same rules and against the same opponent, ideally with different
+            seeds.
         margin: The largest edge that counts as none; None takes the duels' smallest.
     """
     from scipy.special import stdtrit
@@ -209,7 +211,7 @@ def across_seeds(results: Iterable[DuelResult], margin: float | None = None) -> 
     scores = [result.score for result in duels]
     mean, count = statistics.fmean(scores), len(scores)
     between = float(stdtrit(count - 1, 1 - ALPHA / 2)) * statistics.stdev(scores) / math.sqrt(count)
-    # Duels with one seed share their luck, so their errors add up where others partly cancel.
+    # Duels that share a seed are correlated, so their errors add linearly, not in quadrature.
     by_seed: defaultdict[int, float] = defaultdict(float)
     for result in duels:
         by_seed[result.seed] += (result.high - result.low) / 2

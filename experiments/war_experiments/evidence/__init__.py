@@ -1,1 +1,1 @@
-"""The case that the choice has no edge: the bound, baselines, solver, studies and report."""
+"""Evidence that the choice gives no edge: the bound, baselines, solver, studies and report."""

@@ -31,7 +31,7 @@ def no_edge(
 ) -> NoEdge:
     """Bound the edge of every strategy, and play each honest baseline against `random`.
 
-    Two controls, which should win, show that such duels can see an edge.
+    Two positive controls, which should win, show that the duels can detect an edge.
 
     Args:
         rules: A `Rules`, or a preset's name.
@@ -41,7 +41,7 @@ def no_edge(
         workers: Cores to play on; None for all.
         until_decided: Stop each duel at its first verdict. `games` is then the most to play.
         scheduler: The address of a Dask scheduler, to play the baselines on its cluster.
-        checkpoint: A file that keeps the baselines' progress, and that they resume from.
+        checkpoint: A file to save the baselines' progress to, and to resume from.
         progress: Called now and then with the share of the work that is done.
     """
     rules = as_rules(rules)
@@ -51,16 +51,18 @@ def no_edge(
     lineup = Lineup([make_agent(name) for name in names])
     with start_run(plan, lineup, workers, scheduler, checkpoint) as run:
 
-        def play(name: str, shown: Progress = no_progress, again: bool = False) -> DuelResult:
-            return run.play((names.index(name), names.index("random")), shown, [name], again=again)
+        def play(name: str, progress: Progress = no_progress, again: bool = False) -> DuelResult:
+            return run.play(
+                (names.index(name), names.index("random")), progress, [name], again=again
+            )
 
         steps = (part_of(progress, index, len(names) + 1) for index in range(len(names) + 1))
         proof = prove(rules, seed=plan.seed, workers=workers, progress=next(steps))
         rows = tuple(play(name, next(steps)) for name in names)
         replays = tuple(play(row.agent, again=True) for row in rows if proof.rules_out(row))
 
-    def control(name: str, under: Rules) -> DuelResult:
-        short = Plan.make(under, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
+    def control(name: str, variant: Rules) -> DuelResult:
+        short = Plan.make(variant, _CONTROL_GAMES, plan.seed, margin, comparisons=plan.comparisons)
         return against_random(name, short.for_row("control", name), workers)
 
     controls = (

@@ -10,16 +10,16 @@ from war_experiments.stats.verdicts import points, points_at_most
 
 @dataclass(frozen=True)
 class NoEdge:
-    """What `no_edge` found. The intervals of its rows and controls hold all together, at 95%.
+    """The result of `no_edge`. The intervals of the rows and controls hold jointly at 95%.
 
     Attributes:
         rules: The rules that were played.
-        seed: The seed that repeats it. Each duel has its own, which follows from this one.
+        seed: The seed that repeats the run. Each duel's seed is derived from it.
         margin: The largest edge that counts as none.
         rows: A duel against `random` for each honest baseline.
-        controls: Those of `peek` and `counter`, each under rules where it should have an edge.
+        controls: The duels of `peek` and `counter`, each under rules that give it an edge.
         proof: The bound on every strategy's edge.
-        replays: For each row that is at odds with the proof, the same duel on fresh deals.
+        replays: For each row that contradicts the proof, the same duel on fresh deals.
     """
 
     rules: Rules
@@ -33,21 +33,21 @@ class NoEdge:
     @property
     def broken(self) -> bool:
         """Whether a war failed where the rules allow none to, or a duel twice showed an edge."""
-        wrong = self.proof.failures > 0 and self.rules.war_flip != "in_order"
-        return wrong or any(map(self.proof.rules_out, self.replays))
+        check_failed = self.proof.failures > 0 and self.rules.war_flip != "in_order"
+        return check_failed or any(map(self.proof.rules_out, self.replays))
 
     def conclusion(self) -> list[str]:
-        """Plain sentences: the bound, what the duels found, why, and when it stops being true."""
+        """Sentences on the bound, the duels, the reason for the result, and its limits."""
         if self.broken:
             return [f"Something is broken: {_fault(self)}. Trust nothing else in this run."]
         sentences = [str(self.proof)]
         if self.proof.bound < 0.5:
             sentences.append(f"{TRUST} The duels are independent evidence.")
         sentences += [_finding(self), *_reasons(self)]
-        if blind := [row.agent for row in self.controls if row.verdict != "better"]:
+        if failed_controls := [row.agent for row in self.controls if row.verdict != "better"]:
             sentences.append(
-                f"Take care: {_listed(blind)} showed no clear edge as a control, so this run "
-                "does not show that the test can see one."
+                f"Take care: {_join_names(failed_controls)} showed no clear edge as a control, "
+                "so this run does not show that the test can see one."
             )
         return sentences
 
@@ -58,15 +58,15 @@ def answer(found: NoEdge) -> str:
         return "This run cannot tell."
     if found.proof.bound <= found.margin or not found.rules.has_choice:
         return "No."
-    if any(not row.low <= row.fair <= row.high for row in _last_played(found)):
+    if any(not row.low <= row.fair <= row.high for row in _latest_rows(found)):
         return "Under these rules, yes."
     if found.proof.holds and found.proof.bound < 0.5:
         return f"Not by more than {points_at_most(found.proof.bound)}."
     return "This run cannot tell."
 
 
-def _last_played(found: NoEdge) -> list[DuelResult]:
-    """The rows, with its replay in the place of each that has one."""
+def _latest_rows(found: NoEdge) -> list[DuelResult]:
+    """The rows, each replaced by its replay if it has one."""
     replayed = {replay.agent: replay for replay in found.replays}
     return [replayed.get(row.agent, row) for row in found.rows]
 
@@ -85,7 +85,7 @@ def _fault(found: NoEdge) -> str:
     )
 
 
-def _listed(names: list[str]) -> str:
+def _join_names(names: list[str]) -> str:
     if len(names) == 1:
         return names[0]
     return f"{', '.join(names[:-1])} and {names[-1]}"
@@ -99,11 +99,11 @@ def _finding(found: NoEdge) -> str:
         for row in found.rows
         if (again := replayed.get(row.agent))
     )
-    return alarms + _of_the_rows(_last_played(found), found.margin)
+    return alarms + _summarize_rows(_latest_rows(found), found.margin)
 
 
-def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
-    open_rows = [row for row in rows if row.verdict == "undecided"]
+def _summarize_rows(rows: list[DuelResult], margin: float) -> str:
+    undecided = [row for row in rows if row.verdict == "undecided"]
     sentences = []
     if edges := [row for row in rows if row.verdict in ("better", "worse")]:
         largest = max(edges, key=lambda row: abs(row.score - row.fair))
@@ -111,23 +111,23 @@ def _of_the_rows(rows: list[DuelResult], margin: float) -> str:
             f"There are edges under these rules: {largest.agent} scores {largest.score:.1%} where "
             f"{largest.fair:.1%} is fair."
         )
-    if held := [row for row in open_rows if row.games_to_settle is None]:
+    if stuck := [row for row in undecided if row.games_to_settle is None]:
         sentences.append(
-            f"The duels give no verdict for {len(held)} of the {len(rows)} strategies."
+            f"The duels give no verdict for {len(stuck)} of the {len(rows)} strategies."
         )
-        sentences += max(held, key=lambda row: row.unfinished).caveats()
+        sentences += max(stuck, key=lambda row: row.unfinished).caveats()
     if sentences:
         return " ".join(sentences)
-    if open_rows:
-        needed = max(row.games_to_settle or 0 for row in open_rows)
+    if undecided:
+        needed = max(row.games_to_settle or 0 for row in undecided)
         return (
             f"The duels are too short to rule out an edge of {points(margin)} for "
-            f"{len(open_rows)} of the {len(rows)} strategies; about {needed:,} games each "
+            f"{len(undecided)} of the {len(rows)} strategies; about {needed:,} games each "
             "would settle it."
         )
     sentence = f"The {len(rows)} strategies that played have no edge beyond ±{points(margin)}."
     if real := [row.agent for row in rows if not row.low <= row.fair <= row.high]:
-        sentence += f" For {_listed(real)} the edge is real, and below the margin."
+        sentence += f" For {_join_names(real)} the edge is real, and below the margin."
     return sentence
 
 

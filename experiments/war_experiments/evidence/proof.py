@@ -21,8 +21,8 @@ from war_experiments.output.progress import Progress, no_progress
 from war_experiments.stats.verdicts import ALPHA, check_margin, points_at_most
 
 _GAMES_PER_JOB = 1024
-# The work of a run without a margin: four times what the default rules take.
-_MOST_FLIPS = 400_000_000
+# Caps a run without a margin, at four times the work of the default rules.
+_MAX_FLIPS = 400_000_000
 
 TRUST = (
     "The bound trusts that the random bits are random, and that an action enters the game only "
@@ -36,14 +36,14 @@ class Proof:
 
     Attributes:
         positions: The wars that were checked.
-        fighters: The fighters in them, each checked on their own.
-        flips: Each laying of a fighter's cards, with each action.
+        fighters: The fighters in those wars. Each is checked separately.
+        flips: The flips tried: one for each action, each time a fighter's cards were laid.
         failures: The fighters for whom the check failed, so that a choice might matter.
         with_different_ranks: The fighters whose laid cards were not all of one rank.
         games: The games whose wars were checked.
-        failed_games: Those that hold a war that failed.
+        failed_games: The games in which a war failed the check.
         bound: With 95% confidence, no strategy's score is farther than this from fair. Like a
-            margin, 0.0001 is a hundredth of a point. It is 1 where nothing was shown.
+            margin, 0.0001 is a hundredth of a point. It is 1 if nothing was proved.
         example: The first war that failed, card by card, as lines of text.
     """
 
@@ -63,18 +63,18 @@ class Proof:
         return self.positions > 0 and self.failures == 0
 
     def rules_out(self, result: DuelResult) -> bool:
-        """Whether a duel's `result` is at odds with the check.
+        """Whether a duel's `result` contradicts the check.
 
-        It is if its interval lies beyond the bound or, where no war failed, excludes fair at all.
-        A duel that stops early does so just beyond fair, and so within the bound.
+        If no war failed, any interval that excludes fair counts, because a duel that stops early
+        ends just beyond fair and so within the bound. Otherwise it must lie beyond the bound.
         """
-        room = 0 if self.holds else self.bound
-        return max(result.low - result.fair, result.fair - result.high) > room
+        tolerance = 0 if self.holds else self.bound
+        return max(result.low - result.fair, result.fair - result.high) > tolerance
 
     def __str__(self) -> str:
         if not self.positions:
             return "No war came up, so nothing was checked and nothing is proved."
-        if not self.games:  # As in a pickle of 0.1.0.
+        if not self.games:  # Pickles from 0.1.0 lack this field.
             return f"{self.positions:,} wars were checked, but no whole game, so there is no bound."
         bound = (
             f"No strategy can gain or lose more than {points_at_most(self.bound)}, with 95% "
@@ -107,7 +107,7 @@ def prove(
 
     A war passes if nobody can see how the engine laid its cards, and every slot leads to the same
     distribution of next positions. Until a war fails, any strategy fares exactly as random play
-    does. So its edge is at most the chance that a game holds a war that fails.
+    does. So its edge is at most the probability that a game contains a failing war.
 
     Args:
         rules: A `Rules`, or a preset's name.
@@ -150,7 +150,7 @@ def _games_for(margin: float | None, rules: Rules) -> int:
         return games
     wars = mean_wars(rules, seed=0, games=200)
     flips = 2 * wars * rules.war_cards * draws_for(rules, rules.war_cards)
-    return min(games, math.ceil(_MOST_FLIPS / max(flips, 1)))
+    return min(games, math.ceil(_MAX_FLIPS / max(flips, 1)))
 
 
 def _check_games(
@@ -160,8 +160,8 @@ def _check_games(
         return check_games(settings, seed, range(first, min(first + size, games)), heartbeat)
 
     check_games(Settings(Rules()), 0, range(1))  # Compile here, where Ctrl-C can interrupt it.
-    quick_enough = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
-    size = min(_GAMES_PER_JOB, quick_enough, math.ceil(games / 16))
+    max_size = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
+    size = min(_GAMES_PER_JOB, max_size, math.ceil(games / 16))
     found = Checked(Counter())
     with contextlib.closing(map_on_threads(work, range(0, games, size), workers)) as parts:
         for part in parts:

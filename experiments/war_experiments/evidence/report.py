@@ -1,4 +1,4 @@
-"""The whole case, as one HTML page for a reader who knows no statistics."""
+"""All the evidence, as one HTML page for a reader who knows no statistics."""
 
 import base64
 import dataclasses
@@ -49,7 +49,7 @@ def write_report(
     """Run every experiment, write them up as one HTML page, and return its path.
 
     Args:
-        out: The folder for `index.html`. An earlier one is moved into `earlier-results` there.
+        out: The folder for `index.html`. An earlier page is moved into `earlier-results` there.
         rules: A `Rules`, or a preset's name.
         seed: Makes the run repeatable; None draws a new one.
         workers: Threads to play on, by default one for each core.
@@ -59,19 +59,21 @@ def write_report(
     rules, seed, page = as_rules(rules), as_seed(seed), Path(out, "index.html")
     check_writable(page)
     sizes: dict[str, Any] = _QUICK if quick else _FULL
-    stages = (part_of(progress, index, 5) for index in range(5))
+    stage_progress = (part_of(progress, index, 5) for index in range(5))
     # Worthless strategies need rules without an edge, and a failing check needs rules with one.
     mixed = as_rules(rules, war_flip="mixed") if rules.war_flip == "in_order" else rules
     in_order = as_rules(rules, war_flip="in_order")
 
-    found = no_edge(rules, None, seed, sizes["margin"], workers, progress=next(stages))
+    found = no_edge(rules, None, seed, sizes["margin"], workers, progress=next(stage_progress))
     if found.broken:
         warnings.warn(found.conclusion()[0], stacklevel=2)
-    done = [
-        study_edges(rules, sizes["edges"], seed, workers, progress=next(stages)),
-        study_calibration(mixed, sizes["calibration"], seed, workers, progress=next(stages)),
-        study_lucky_seed(mixed, seed=seed, workers=workers, progress=next(stages)),
-        study_luck(rules, sizes["luck"], seed, workers, progress=next(stages)),
+    studies = [
+        study_edges(rules, sizes["edges"], seed, workers, progress=next(stage_progress)),
+        study_calibration(
+            mixed, sizes["calibration"], seed, workers, progress=next(stage_progress)
+        ),
+        study_lucky_seed(mixed, seed=seed, workers=workers, progress=next(stage_progress)),
+        study_luck(rules, sizes["luck"], seed, workers, progress=next(stage_progress)),
     ]
     flags = "".join(
         f" --{name.replace('_', '-')} {value}"
@@ -98,7 +100,7 @@ def write_report(
             variant: prove(variant, seed=seed, workers=workers) for variant in (mixed, in_order)
         },
         solutions=list(_solutions()),
-        studies={study.name: study for study in done},
+        studies={study.name: study for study in studies},
         describe=describe_rules,
         points=points,
         at_most=points_at_most,
@@ -106,11 +108,11 @@ def write_report(
     )
     try:
         write_result(page, text)
-    except OSError as error:  # The page took minutes to make, so try another place for it.
-        spare = Path(tempfile.mkdtemp(prefix="war-report-"), page.name)
-        write_atomically(spare, text)
+    except OSError as error:  # The page took minutes to make, so save it elsewhere.
+        fallback = Path(tempfile.mkdtemp(prefix="war-report-"), page.name)
+        write_atomically(fallback, text)
         warnings.warn(f"cannot write {page}: {error.strerror}", stacklevel=2)
-        return spare
+        return fallback
     return page
 
 

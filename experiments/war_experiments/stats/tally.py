@@ -1,4 +1,4 @@
-"""All that an interval needs from any number of deals, in constant memory."""
+"""Sufficient statistics for the intervals, in constant memory for any number of deals."""
 
 import math
 from dataclasses import dataclass
@@ -8,23 +8,23 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 _BLOCKS = 48
-# How often independent deals may be taken for dependent ones. What so strict a test misses among
-# 64 matches is about a doubled variance, which the betting intervals are wide enough to bear.
-_FALSE_ALARMS = 1e-5
+# The false-positive rate of `Tally.dependent`. With 64 matches, so strict a test can miss about a
+# doubled variance, which the betting intervals are wide enough to absorb.
+_DEPENDENCE_ALPHA = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Tallies of separate deals add up. A *match* is the deals of one start of the agents."""
+    """Tallies of separate deals add up. A *match* is the deals after one `Agent.start`."""
 
     counts: NDArray[np.int64]
     """[block, points]: the deals with each total. Deal number `d` is in block `d.bit_length()`."""
     unfinished: int = 0
     matches: int = 0
     size_squares: int = 0
-    """The sum of each match's deals, squared."""
+    """The sum over matches of `deals ** 2`."""
     score_squares: float = 0.0
-    """The sum of each match's deals, times its mean score squared."""
+    """The sum over matches of `deals * mean ** 2`."""
 
     @classmethod
     def empty(cls, players: int) -> "Tally":
@@ -32,7 +32,7 @@ class Tally:
 
     @classmethod
     def of(cls, players: int, deals: range, points: NDArray[np.uint8], unfinished: int) -> "Tally":
-        """One match, from the points of each deal, of which there are at most `players ** 2`."""
+        """The tally of one match. `points` has each deal's total, from 0 to `players ** 2`."""
         width = players**2 + 1
         _, blocks = np.frexp(np.arange(deals.start, deals.stop))
         counts = np.bincount(blocks * width + points, minlength=_BLOCKS * width)
@@ -69,8 +69,8 @@ class Tally:
 
     @property
     def dependent(self) -> bool:
-        """Whether the matches' scores differ more than those of independent deals would."""
+        """Whether the matches' scores vary more than independent deals allow (chi-squared test)."""
         if self.matches < 2 or self.variance < 1e-12:
             return False
-        spread = (self.score_squares - self.deals * self.mean**2) / self.variance
-        return bool(chdtrc(self.matches - 1, max(spread, 0)) < _FALSE_ALARMS)
+        chi_squared = (self.score_squares - self.deals * self.mean**2) / self.variance
+        return bool(chdtrc(self.matches - 1, max(chi_squared, 0)) < _DEPENDENCE_ALPHA)

@@ -11,7 +11,7 @@ Verdict = Literal["no_edge", "better", "worse", "undecided"]
 
 ALPHA = 0.05
 # The share of default runs in which equal agents may miss `no_edge` anywhere in the table.
-_MISSES = 0.001
+_MISS_RATE = 0.001
 
 
 def check_margin(margin: Any) -> float:
@@ -30,7 +30,7 @@ def verdict_of(
 ) -> Verdict:
     """`unfinished` is the share of the games that were stopped, and scored as fair.
 
-    They might have gone either way, so `no_edge` must hold with all of them lost, and all won.
+    Such games could go either way, so `no_edge` must hold if all were lost, and if all were won.
     """
     if fair - margin <= low - unfinished * fair and high + unfinished * (1 - fair) <= fair + margin:
         return "no_edge"
@@ -40,20 +40,20 @@ def verdict_of(
 
 
 def enough_deals(players: int, margin: float, comparisons: int = 1) -> int:
-    """So many deals that equal agents get `no_edge` in all comparisons in 99.9% of runs.
+    """The deals needed for equal agents to get `no_edge` in all comparisons in 99.9% of runs.
 
-    Between equal agents, the chances of the seats in one deal add up to 1. So the variance of a
+    Between equal agents, the seats' win probabilities in one deal sum to 1. So the variance of a
     deal's score is at most (players - 1) / players**3, under any rules.
     """
     half_width = math.sqrt(2 * math.log(2 * comparisons / ALPHA))
-    stray = NormalDist().inv_cdf(1 - _MISSES / (2 * comparisons))
-    in_the_limit = ((half_width + stray) / margin) ** 2 * (players - 1) / players**3
-    # The rest is for the first blocks, whose bets do not yet know the variance, and for skew.
-    return math.ceil(1.03 * in_the_limit + 3 * (players - 1) / margin)
+    z_power = NormalDist().inv_cdf(1 - _MISS_RATE / (2 * comparisons))
+    asymptotic = ((half_width + z_power) / margin) ** 2 * (players - 1) / players**3
+    # The extra deals allow for skew, and for the first blocks' poor estimates of the variance.
+    return math.ceil(1.03 * asymptotic + 3 * (players - 1) / margin)
 
 
 def round_up(games: float) -> int:
-    """To two significant digits."""
+    """Round up to two significant digits."""
     step = 10 ** max(math.floor(math.log10(games)) - 1, 0)
     return int(math.ceil(games / step) * step)
 

@@ -1,1 +1,1 @@
-"""The room for a class with phones: its server, its store, and the scoring of its systems."""
+"""Teaching tools: the browser lesson, the classroom server, the notebooks and single games."""

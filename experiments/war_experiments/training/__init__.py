@@ -1,8 +1,8 @@
-"""The machinery of `train`: the learner, and its learning curves."""
+"""The `train` function, its PPO learner and its learning curves."""
 
 import lazy_loader
 
-# Released pickles look for these classes here.
+# Pickles from earlier releases look for these classes here.
 __getattr__, _, _ = lazy_loader.attach(
     __name__, submod_attrs={"train": ["TrainedModel", "Training"]}
 )

@@ -1,4 +1,4 @@
-"""The scores of models through their training, as a table and a picture."""
+"""Learning curves, as a CSV table and a plot."""
 
 from pathlib import Path
 from typing import TypeAlias

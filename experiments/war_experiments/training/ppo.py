@@ -24,7 +24,7 @@ def new_ppo(settings: Settings, opponent: Agent, seed: int) -> Any:
         batch_size=1024,
         n_epochs=4,
         learning_rate=1e-3,
-        # The cards of a war are paid at once, so later rewards would only add noise.
+        # A war's reward in cards is immediate, so later rewards would only add noise.
         gamma=0.5 if settings.reward_type == "cards" else 0.99,
         # SB3 seeds env i with seed + i, so neighbouring seeds would share their deals.
         seed=derive(seed, "training") % 2**31,
@@ -34,7 +34,7 @@ def new_ppo(settings: Settings, opponent: Agent, seed: int) -> Any:
 
 @contextlib.contextmanager
 def one_torch_thread() -> Iterator[None]:
-    """The networks are too small to gain from more, and a seed then gives the same model."""
+    """One thread makes training reproducible, and the networks are too small to gain from more."""
     require("stable_baselines3", "train")
     torch = require("torch", "train")
     before = torch.get_num_threads()

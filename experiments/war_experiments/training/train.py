@@ -1,4 +1,4 @@
-"""Training a model for each seed, and judging what it learnt on fresh deals."""
+"""Training a model for each seed, and evaluating each model on fresh deals."""
 
 import os
 import warnings
@@ -37,7 +37,7 @@ class TrainedModel:
 
 @dataclass(frozen=True)
 class Training:
-    """What `train` made.
+    """The result of `train`.
 
     Attributes:
         models: For each seed, its `seed`, the `path` of its zip, its learning `curve` as pairs of
@@ -52,7 +52,7 @@ class Training:
 
 
 class TrainingInterrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a training. The message says where its latest model is."""
+    """Ctrl-C stopped a training. The message gives the path of the latest model."""
 
 
 def train(
@@ -91,7 +91,7 @@ def train(
     settings = Settings.from_keywords(rules, {"reward_type": "cards", **keywords})
     steps, first = whole_number("steps", steps, 1), as_seed(seed)
     all_seeds = range(first, first + whole_number("seeds", seeds, 1, 1000))
-    Plan.make(settings.rules, games, first, margin)  # A bad argument must not cost a training.
+    Plan.make(settings.rules, games, first, margin)  # Check the arguments before training.
     base = Path(out) if Path(out).suffix.lower() == ".zip" else Path(out, "model.zip")
     paths = [
         base if seeds == 1 else base.with_stem(f"{base.stem}-seed{each_seed}")

@@ -107,7 +107,7 @@ def test_the_bound_exposes_each_fault_and_the_main_job_claims_nothing(tmp_path):
     rows = answer("no-edge --games 2", "--war-cards 4", "no shuffle")["rows"]
     assert {row["verdict"] for row in rows} == {"withheld"}
     rare = answer("prove", "--war-cards 4", "a rarely skipped shuffle")
-    assert 0 < rare["failed_games"] < 100  # One game in 50 is so long, and one battle in 17 a war.
+    assert 0 < rare["failed_games"] < 100  # 1 game in 50 is that long; 1 battle in 17 is a war.
     assert rare["bound"] > 0.0001
     # Under the default rules, the plain code plays double wars and short ones, in most games.
     both = answer("prove", "--war-cards 3", "no shuffle")

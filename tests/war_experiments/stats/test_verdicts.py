@@ -63,7 +63,7 @@ def test_an_edge_within_the_margin_is_called_real():
 
 
 class Drawing:
-    """Takes a slot by chance: once for all its games, or for each game."""
+    """Draws a random slot: once for all its games, or for each game."""
 
     observation_level, step_unit = "table", "war"
 
@@ -138,7 +138,7 @@ def test_chunks_that_differ_are_noticed_however_the_agent_comes_to_differ():
 
 
 @pytest.mark.parametrize(("rules", "for_each_game"), [("choose", False), ("ordered", True)])
-def test_a_draw_in_start_that_ties_no_scores_together_costs_nothing(rules, for_each_game):
+def test_a_draw_in_start_that_does_not_correlate_scores_costs_nothing(rules, for_each_game):
     found = duel(Drawing(from_rng, for_each_game), "random", rules, 20_000, 1)
     assert not found.dependent
     assert found.high - found.low < 0.02
@@ -153,7 +153,7 @@ def test_independent_matches_are_not_taken_for_dependent_ones():
             assert not sum(parts, Tally.empty(2)).dependent
 
 
-def test_across_seeds_speaks_of_its_own_models():
+def test_across_seeds_limits_its_claim_to_the_trained_models():
     alike = [result(0.499, 0.501, seed=seed) for seed in range(3)]
     assert "these 3 models: up to 63% of other trainings could differ" in str(across_seeds(alike))
     for change in ({"opponent": "counter"}, {"peek_rate": 0.5}):
@@ -175,7 +175,7 @@ def test_until_decided_ranks_agents_apart_that_are_far_apart(against, margin):
     ]
 
 
-def test_each_row_has_its_own_luck_and_a_seed_that_repeats_it():
+def test_each_row_has_a_separate_seed_that_repeats_it():
     rows = tournament(["slot0"] * 5, "random", games=2000, seed=1).rows()
     assert len({row["score"] for row in rows}) > 3
     assert rows[0]["score"] == duel("slot0", games=2000, seed=rows[0]["duel_seed"]).score
@@ -183,7 +183,7 @@ def test_each_row_has_its_own_luck_and_a_seed_that_repeats_it():
     assert scores["counter"] != scores["slot0"]
 
 
-def test_the_margins_own_bet_settles_a_tenth_of_a_point_sooner_than_even_stakes():
+def test_the_bet_tuned_to_the_margin_settles_a_tenth_of_a_point_sooner_than_equal_weights():
     """1.6 million deals with a fair score, and the largest variance that equal agents can have."""
     counts = Tally.empty(2).counts
     counts[20, ::2] = 400_000, 800_000, 400_000

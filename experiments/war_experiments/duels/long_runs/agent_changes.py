@@ -1,4 +1,4 @@
-"""Whether an agent is the one that played a checkpoint's games."""
+"""Detecting whether an agent has changed since a checkpoint was written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from war_agents.user_code.opened_files import MISSING
 
 @dataclass(frozen=True)
 class Stored:
-    """What a checkpoint knows of an agent. What its format does not record is None."""
+    """A checkpoint's record of an agent. Fields that an older format lacks are None."""
 
     identity: str
     sources: str | None = None
@@ -35,24 +35,24 @@ class Stored:
 
 @dataclass(frozen=True)
 class Present:
-    """An agent as it is now."""
+    """An agent as this run finds it."""
 
     identity: str
     fingerprint: Fingerprint | None
     """None for a baseline, and for an agent that cannot be loaded, and so will not play."""
     files: Mapping[str, str]
-    """The digests that the files in `Stored.files` have now."""
+    """The current digests of the files in `Stored.files`."""
 
 
 def change_in(then: Stored, now: Present) -> str | None:
-    """What has changed, by a checkpoint of format 3; None if nothing has."""
+    """Describe the change since a checkpoint of format 3, or return None if there is none."""
     if then.identity != now.identity:
         return "its code or its weights have changed"
     if (fingerprint := now.fingerprint) is None:
         return None
     before = dict.fromkeys(fingerprint.files, MISSING) | dict(then.files or {})
     after = {**fingerprint.files, **now.files}
-    if len(fingerprint.actions) > 1:
+    if len(fingerprint.actions) > 1:  # A stochastic agent's actions cannot reveal a change.
         before = dict.fromkeys(fingerprint.named_files, MISSING) | dict(then.named_files) | before
         after = dict.fromkeys(then.named_files, MISSING) | dict(fingerprint.named_files) | after
     if changed := [name for name in before if before[name] != after[name]]:

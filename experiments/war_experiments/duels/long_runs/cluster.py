@@ -41,7 +41,7 @@ def connect(
     address: str, lineup: Lineup, fingerprints: Sequence[Fingerprint | None]
 ) -> Iterator["_Cluster"]:
     distributed = require("distributed", "cluster")
-    parcel = _pickled(lineup, fingerprints)
+    payload = _make_payload(lineup, fingerprints)
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings():  # The versions that matter are checked below.
@@ -52,18 +52,20 @@ def connect(
             f"cannot reach a Dask scheduler at {address} ({error}); start one with `dask scheduler`"
         ) from None
     portable = all(map(_is_portable, lineup.agents))
-    with client, contextlib.closing(_Cluster(client, address, parcel, portable)) as cluster:
+    with client, contextlib.closing(_Cluster(client, address, payload, portable)) as cluster:
         yield cluster
 
 
 def _is_portable(agent: Agent) -> bool:
-    """An object travels as bytecode, which crashes another Python."""
+    """An object is pickled as bytecode, which crashes other versions of Python."""
     program = program_of(agent)
     return program.kind != "object" if program else isinstance(agent, Baseline)
 
 
-def _pickled(lineup: Lineup, fingerprints: Sequence[Fingerprint | None]) -> cluster_worker.Parcel:
-    """What each worker is sent, once. A module that this process has imported goes by its name."""
+def _make_payload(
+    lineup: Lineup, fingerprints: Sequence[Fingerprint | None]
+) -> cluster_worker.Payload:
+    """Each worker gets this once. A module that this process has imported is sent by name."""
     pickles = []
     for agent, program in zip(lineup.agents, lineup.programs, strict=True):
         seed = agent.seed if isinstance(agent, ProcessAgent) else None
@@ -72,23 +74,23 @@ def _pickled(lineup: Lineup, fingerprints: Sequence[Fingerprint | None]) -> clus
             pickles.append(cloudpickle.dumps(sent))
         except Exception as error:
             raise AgentError(f"agent {agent_name(agent)} cannot be pickled: {error}") from None
-    return cluster_worker.Parcel(pickles, lineup.factory(), list(fingerprints))
+    return cluster_worker.Payload(pickles, lineup.factory(), list(fingerprints))
 
 
-class _Refusal(ConnectionError):
+class _UnusableClusterError(ConnectionError):
     """The cluster cannot be used, though its scheduler answers."""
 
 
 class _Cluster:
-    """Only workers that were checked and sent the agents get jobs. An answer is the same on any."""
+    """Sends jobs only to workers that passed the version checks and received the payload."""
 
     def __init__(
-        self, client: Any, address: str, parcel: cluster_worker.Parcel, portable: bool
+        self, client: Any, address: str, payload: cluster_worker.Payload, portable: bool
     ) -> None:
         self._client, self._address = client, address
-        self._parcel, self._portable = parcel, portable
-        self._run = secrets.token_hex(8)
-        self._admitted: dict[str, int] = {}  # The threads of each worker.
+        self._payload, self._portable = payload, portable
+        self._run_id = secrets.token_hex(8)
+        self._admitted: dict[str, int] = {}  # The thread count of each worker.
 
     def map(self, work: Callable[..., Any], jobs: Iterable[Any]) -> Generator[Any, None, None]:
         from distributed import KilledWorker
@@ -96,7 +98,7 @@ class _Cluster:
         def submit(job: Any) -> tuple[Any, list[str], Any]:
             workers = list(self._admitted)
             future = self._client.submit(
-                cluster_worker.attempt, self._run, work, job, workers=workers, pure=False
+                cluster_worker.attempt, self._run_id, work, job, workers=workers, pure=False
             )
             return job, workers, future
 
@@ -104,32 +106,32 @@ class _Cluster:
         try:
             while True:
                 self._admit_workers()
-                room = max(3 * sum(self._admitted.values()) - len(running), 0)
-                running.extend(map(submit, itertools.islice(waiting, room)))
+                free_slots = max(3 * sum(self._admitted.values()) - len(running), 0)
+                running.extend(map(submit, itertools.islice(waiting, free_slots)))
                 if not running:
                     return
                 job, workers, future = running[0]
                 try:
-                    answer = future.result(timeout=1)
+                    result = future.result(timeout=1)
                 except TimeoutError:
-                    # Dask plays a job again if its worker dies, but only on those it was given to.
-                    for place, (job, workers, future) in enumerate(list(running)):
+                    # Dask retries a dead worker's job, but only on the workers named in `submit`.
+                    for index, (job, workers, future) in enumerate(list(running)):
                         if self._admitted.keys().isdisjoint(workers):
                             future.release()
-                            running[place] = submit(job)
+                            running[index] = submit(job)
                     continue
-                if isinstance(answer, cluster_worker.Forgotten):
-                    self._admitted.pop(answer.worker, None)
+                if isinstance(result, cluster_worker.PayloadMissing):
+                    self._admitted.pop(result.worker, None)
                     self._admit_workers()
                     running[0] = submit(job)
                     continue
                 running.popleft()
-                if isinstance(answer, cluster_worker.Failed):
-                    raise answer.error
-                yield answer
+                if isinstance(result, cluster_worker.Failed):
+                    raise result.error
+                yield result
         except KilledWorker:
             raise ConnectionError("one chunk of games killed every worker that tried it") from None
-        except _Refusal:
+        except _UnusableClusterError:
             raise
         except (CancelledError, OSError) as error:
             raise ConnectionError(f"lost the Dask scheduler at {self._address}: {error}") from None
@@ -140,11 +142,11 @@ class _Cluster:
     def close(self) -> None:
         """Have the workers drop the agents and end their processes, without waiting for long."""
 
-        def tell() -> None:
-            with contextlib.suppress(Exception):  # They do so by themselves, a little later.
-                self._ask(list(self._admitted), cluster_worker.forget, self._run)
+        def send_forget() -> None:
+            with contextlib.suppress(Exception):  # Idle workers clean up by themselves later.
+                self._run_on(list(self._admitted), cluster_worker.forget, self._run_id)
 
-        thread = threading.Thread(target=tell, daemon=True)
+        thread = threading.Thread(target=send_forget, daemon=True)
         thread.start()
         thread.join(_CONNECT_SECONDS)
 
@@ -153,11 +155,11 @@ class _Cluster:
             present = self._client.nthreads() or self._wait_for_a_worker()
             self._admitted = {name: present[name] for name in self._admitted if name in present}
             if new := [worker for worker in present if worker not in self._admitted]:
-                self._check(new, "war-env", importlib.metadata.version, "war-env")
+                self._require_version(new, "war-env", importlib.metadata.version, "war-env")
                 if not self._portable:
-                    self._check(new, "Python", platform.python_version)
-                answered = self._check(
-                    new, "war-env", cluster_worker.receive, self._run, self._parcel
+                    self._require_version(new, "Python", platform.python_version)
+                answered = self._require_version(
+                    new, "war-env", cluster_worker.receive, self._run_id, self._payload
                 )
                 self._admitted |= {worker: present[worker] for worker in answered}
             if self._admitted:
@@ -172,22 +174,26 @@ class _Cluster:
         try:
             self._client.wait_for_workers(1, timeout=SECONDS_WITHOUT_WORKERS)
         except TimeoutError:
-            raise _Refusal(
+            raise _UnusableClusterError(
                 f"the scheduler at {self._address} has no workers; start one with "
                 f"`dask worker {self._address}`, and run this again"
             ) from None
         return self._client.nthreads()
 
-    def _check(self, workers: list[str], what: str, *call: Any) -> list[str]:
+    def _require_version(self, workers: list[str], what: str, *call: Any) -> list[str]:
         """Raise unless the call gives our version of `what`. Return the workers that answered."""
         ours, parts = (platform.python_version(), 2) if what == "Python" else (__version__, None)
-        # A worker that has just gone answers with the error of its connection.
-        answers = {w: a for w, a in self._ask(workers, *call).items() if not isinstance(a, OSError)}
-        for worker, answer in answers.items():
-            theirs = answer if isinstance(answer, str) else "none"
+        # A worker that has just gone answers with a connection error.
+        answers = {
+            w: a for w, a in self._run_on(workers, *call).items() if not isinstance(a, OSError)
+        }
+        for worker, result in answers.items():
+            theirs = result if isinstance(result, str) else "none"
             if theirs.split(".")[:parts] != ours.split(".")[:parts]:
-                raise _Refusal(f"the Dask worker at {worker} needs {what} {ours}, but has {theirs}")
+                raise _UnusableClusterError(
+                    f"the Dask worker at {worker} needs {what} {ours}, but has {theirs}"
+                )
         return list(answers)
 
-    def _ask(self, workers: list[str], *call: Any) -> Any:
+    def _run_on(self, workers: list[str], *call: Any) -> Any:
         return self._client.run(*call, workers=workers, on_error="return") if workers else {}

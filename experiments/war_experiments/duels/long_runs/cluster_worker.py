@@ -21,7 +21,7 @@ _IDLE_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Payload:
     """What a worker needs for a run."""
 
     pickled_agents: list[bytes]
@@ -30,7 +30,7 @@ class Parcel:
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class PayloadMissing:
     """The answer of a worker that must be sent the agents again."""
 
     worker: str
@@ -38,27 +38,27 @@ class Forgotten:
 
 @dataclass(frozen=True)
 class Failed:
-    """An agent's failure is an answer: the cluster is not at fault, and need not log it."""
+    """An agent's error is returned, not raised, so that Dask does not log it as a task failure."""
 
     error: Exception
 
 
 @dataclass
 class _Run:
-    parcel: Parcel
+    payload: Payload
     lineup: Lineup | None = None
     checked: set[int] = field(default_factory=set)
     lock: threading.Lock = field(default_factory=threading.Lock)
-    working: list[None] = field(default_factory=list)  # An entry for each job in hand.
+    active_jobs: list[None] = field(default_factory=list)  # A thread-safe counter.
     timer: threading.Timer | None = None
 
 
 _RUNS: dict[str, _Run] = {}
 
 
-def receive(name: str, parcel: Parcel) -> str:
+def receive(name: str, payload: Payload) -> str:
     """Keep a run's agents, and return the version of the code that is running here."""
-    _forget_when_idle(name, _RUNS.setdefault(name, _Run(parcel)))
+    _forget_when_idle(name, _RUNS.setdefault(name, _Run(payload)))
     return __version__
 
 
@@ -75,22 +75,22 @@ def attempt(name: str, work: Callable[..., Any], job: Any) -> Any:
             raise CancelledError
 
     if (run := _RUNS.get(name)) is None:
-        return Forgotten(get_worker().address)
-    run.working.append(None)
+        return PayloadMissing(get_worker().address)
+    run.active_jobs.append(None)
     try:
         with run.lock:
             if run.lineup is None:
-                agents = [_unpickled(content) for content in run.parcel.pickled_agents]
-                run.lineup = run.parcel.make_lineup(agents)
+                agents = [_unpickled(content) for content in run.payload.pickled_agents]
+                run.lineup = run.payload.make_lineup(agents)
                 run.lineup.tracks_files = True
             _check_fingerprints(run, run.lineup, job)
         return work(run.lineup, job, heartbeat)
     except CancelledError:
-        return Forgotten(get_worker().address)
+        return PayloadMissing(get_worker().address)
     except (InputError, ImportError, ChildProcessError) as error:
-        return Failed(error) if name in _RUNS else Forgotten(get_worker().address)
+        return Failed(error) if name in _RUNS else PayloadMissing(get_worker().address)
     finally:
-        run.working.pop()
+        run.active_jobs.pop()
         _forget_when_idle(name, run)
         if name not in _RUNS:
             _end_processes(run)
@@ -99,13 +99,13 @@ def attempt(name: str, work: Callable[..., Any], job: Any) -> Any:
 def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
     """Raise unless each of the job's agents is the same here as where the run was started."""
     for side, index in enumerate(job.sides):
-        if index in run.checked or (expected := run.parcel.fingerprints[index]) is None:
+        if index in run.checked or (expected := run.payload.fingerprints[index]) is None:
             continue
         try:
             with lineup.seated([index], job.plan.seed) as (agent,):
                 here = fingerprint_of(agent, job.plan.rules, lineup.generators)
             assert here is not None
-            # An object does not have its source with it.
+            # A pickled object does not carry its source.
             program = program_of(agent)
             has_source = program is not None and program.kind != "object"
             same_sources = here.sources == expected.sources or not has_source
@@ -140,7 +140,7 @@ def _end_processes(run: _Run) -> None:
 
 def _forget_when_idle(name: str, run: _Run) -> None:
     def forget_unless_busy() -> None:
-        if not run.working:
+        if not run.active_jobs:
             forget(name)
 
     if run.timer:

@@ -1,7 +1,7 @@
 """Two-player War as a Markov decision process, for a `player_0` who sees every card.
 
-The engine draws its chance; this lists every outcome with its probability. So it is the rules
-written once more, and the tests hold the two together.
+The engine samples random outcomes, and this model lists each outcome with its probability. So it
+is a second implementation of the rules, and the tests check that the two agree.
 """
 
 import functools
@@ -23,7 +23,7 @@ State: TypeAlias = tuple[int, bytes, bytes, bytes, bytes, bytes, bytes]
 Outcomes: TypeAlias = list[tuple[State, float]]
 BATTLE, TIE, POT_0, POT_1 = range(4)
 
-# The ends of the game. They are the first three states of every model, in this order.
+# The terminal states. They are the first three states of every model, in this order.
 WON, LOST, DRAWN = ENDS = tuple((stage, b"", b"", b"", b"", b"", b"") for stage in (-1, -2, -3))
 
 
@@ -31,9 +31,9 @@ WON, LOST, DRAWN = ENDS = tuple((stage, b"", b"", b"", b"", b"", b"") for stage 
 class Model:
     number: dict[State, int]
     first_row: NDArray[np.int64]
-    """Each state's first row in `moves`. It has one for each distinct choice of `player_0`."""
+    """Each state's first row in `moves`. A state has a row for each distinct action's outcomes."""
     moves: sparse.csr_array
-    """[rows, states]: the chance of each next state."""
+    """[rows, states]: the transition probabilities."""
 
 
 def start(hands: Sequence[Iterable[int]]) -> State:
@@ -52,7 +52,7 @@ def orderings(cards: bytes) -> list[bytes]:
 
 
 def build(rules: Rules, starts: Iterable[State]) -> Model:
-    """Every state that can be reached, with the moves between them."""
+    """All reachable states, with their transitions."""
     game = Game(rules)
     states = list(dict.fromkeys([*ENDS, *starts]))
     number = {state: index for index, state in enumerate(states)}
@@ -76,7 +76,7 @@ def build(rules: Rules, starts: Iterable[State]) -> Model:
 
 
 class Game:
-    """What can follow a state. `player_1` chooses at random."""
+    """The transition function. `player_1` chooses at random."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -86,7 +86,7 @@ class Game:
         self._random_flips = functools.cache(self._list_random_flips)
 
     def choices(self, state: State) -> list[Outcomes]:
-        """The outcomes of each action; only one list where `player_0` has no say."""
+        """The outcomes of each action; a single list if `player_0` has no choice."""
         stage, pile_0, pile_1, side_0, side_1, stake_0, stake_1 = state
         if stage < 0:
             return [[(state, 1.0)]]
@@ -103,7 +103,7 @@ class Game:
         rest = pile_0[count:], pile_1[count:], side_0, side_1
         if stage == BATTLE:
             after = self._after_flip(*rest, pile_0[:1], pile_1[:1])
-            # Most states are plain battles, so skipping the stage of their pot halves the model.
+            # Most states are plain battles, so skipping their POT stage halves the model.
             return self.choices(after) if after[0] >= POT_0 else [[(after, 1.0)]]
 
         by_flips: dict[tuple[tuple[bytes, float], ...], Outcomes] = {}
@@ -117,7 +117,7 @@ class Game:
         return [by_flips[self._flips(pile_0[:count], action)] for action in range(count)]
 
     def _short_war(self, held_0: int, held_1: int) -> State | None:
-        """With two players, one who drops out of a war has no cards left."""
+        """The terminal state, if any. With two players, dropping out of a war loses the game."""
         rules, most, fewest = self._rules, max(held_0, held_1), min(held_0, held_1)
         if most == 0 or (rules.short_war == "draw" and fewest < rules.war_cards):
             return DRAWN
@@ -126,7 +126,7 @@ class Game:
         return None
 
     def _list_flips(self, laid: bytes, action: int) -> tuple[tuple[bytes, float], ...]:
-        """What an action can add to the stake, the flipped card last, and with what chance."""
+        """The cards that an action can add to the stake (flipped card last), with probabilities."""
         orders = self._shuffles(laid) if self._rules.war_flip == "mixed" else [laid]
         slot = len(laid) - 1 if self._rules.war_flip == "last" else action % len(laid)
         added: Counter[bytes] = Counter()

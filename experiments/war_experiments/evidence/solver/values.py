@@ -12,10 +12,10 @@ from war_env.support.checks import InputError
 from war_experiments.evidence.solver.model import ENDS, Model, build, orderings, start
 from war_experiments.output.progress import Progress, no_progress
 
-MOST_CARDS = 12
-MOST_POSITIONS = 1_100_000
+_MAX_CARDS = 12
+_MAX_POSITIONS = 1_100_000
 # Values that rise by less than this in a sweep are within about 1e-11 of their limit.
-_SETTLED = 1e-13
+_TOLERANCE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Solution:
     Attributes:
         best: The score of perfect play.
         worst: The score of the worst possible play.
-        states: The states that the solver went through.
+        states: The number of reachable states.
     """
 
     best: float
@@ -57,8 +57,8 @@ def solve(rules: Rules | str, *, progress: Progress = no_progress) -> Solution:
 
 
 def best_and_worst(model: Model) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The two scores from each state."""
-    endless = _can_go_on_for_ever(model)
+    """The best and the worst value of each state."""
+    endless = _can_avoid_ending(model)
     return _maximise(model, endless, (1, 0, 0.5)), 1 - _maximise(model, endless, (0, 1, 0.5))
 
 
@@ -68,38 +68,38 @@ def _check_size(rules: Rules) -> None:
     orders = math.factorial(rules.deck_size) // (
         math.factorial(rules.suits) ** rules.ranks * math.factorial(rules.jokers)
     )
-    # Each order of the cards, cut anywhere; side piles about double the ways.
+    # Each order of the cards, cut anywhere; side piles about double the count.
     positions = orders * (rules.cards_dealt - 1) * (2 if rules.pickup == "reshuffle" else 1)
-    if rules.deck_size > MOST_CARDS or positions > MOST_POSITIONS:
+    if rules.deck_size > _MAX_CARDS or positions > _MAX_POSITIONS:
         raise InputError(
             f"a deck of {rules.deck_size} cards in {rules.ranks} ranks has about {positions:.2g} "
-            f"positions; the solver's limit is {MOST_POSITIONS:,} positions and {MOST_CARDS} cards "
+            f"positions; the solver's limit is {_MAX_POSITIONS:,} positions and {_MAX_CARDS} cards "
             "(5 ranks in 2 suits just fit; try --ranks 4 --suits 2 --war-cards 2)"
         )
 
 
-def _can_go_on_for_ever(model: Model) -> NDArray[np.bool_]:
+def _can_avoid_ending(model: Model) -> NDArray[np.bool_]:
     """The states from which `player_0` can make sure that the game never ends."""
     may_end = np.arange(len(model.first_row)) < len(ENDS)
     while True:
-        now: NDArray[np.bool_] = np.minimum.reduceat(model.moves @ may_end, model.first_row) > 0
-        if (now == may_end).all():
-            return ~now
-        may_end = now
+        updated: NDArray[np.bool_] = np.minimum.reduceat(model.moves @ may_end, model.first_row) > 0
+        if (updated == may_end).all():
+            return ~updated
+        may_end = updated
 
 
 def _maximise(
     model: Model, endless: NDArray[np.bool_], payoffs: tuple[float, ...]
 ) -> NDArray[np.float64]:
-    """Iterate from below, where going on for ever is one more way to get 0.5.
+    """Value iteration from below. Never ending the game is worth 0.5.
 
-    Starting from 0.5 everywhere would not do: a player could then wait in a cycle, and time a
+    Starting from 0.5 everywhere would be wrong: a player could then wait in a cycle, and time a
     gamble so that only its wins fall within the horizon.
     """
     values = np.where(endless, 0.5, 0.0)
     values[: len(ENDS)] = payoffs
     while True:
-        risen: NDArray[np.float64] = np.maximum.reduceat(model.moves @ values, model.first_row)
-        if (risen - values).max() < _SETTLED:
-            return risen
-        values = risen
+        updated: NDArray[np.float64] = np.maximum.reduceat(model.moves @ values, model.first_row)
+        if (updated - values).max() < _TOLERANCE:
+            return updated
+        values = updated

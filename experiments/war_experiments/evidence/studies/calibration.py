@@ -1,7 +1,7 @@
-"""Do the intervals keep their promise, and how large an edge does a duel of each size find?
+"""The coverage of the intervals, and the power of duels of each size.
 
 Deals are independent, so one long match cut into pieces is many small duels. Each piece goes
-through the same tally and interval as a duel's own deals.
+through the same tally and interval as a real duel.
 """
 
 import math
@@ -35,10 +35,10 @@ Interval = Callable[[Tally], tuple[float, float]]
 _SIZES = (20, 200, 1000)
 _PEEK_RATES = (0.0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _POWER_SIZES = (100, 1000, 10_000)
-# This peek rate plants an edge, and that edge is then taken as the margin: the hardest case for
-# the verdict `no_edge`. It is large, so that the small duels are long enough to reach a verdict.
-_AT_THE_MARGIN = 0.1
-_NAMES = {"equal": "Equal strategies", "peek": "A large edge", "margin": "An edge at the margin"}
+# The edge that this peek rate plants serves as the margin: the hardest case for the verdict
+# `no_edge`. The edge is large, so that small duels can reach a verdict.
+_MARGIN_PEEK_RATE = 0.1
+_TITLES = {"equal": "Equal strategies", "peek": "A large edge", "margin": "An edge at the margin"}
 
 
 def study_calibration(
@@ -67,8 +67,8 @@ def study_calibration(
     def play(agent: str, deals: int, peek_rate: float = 1.0) -> Points:
         def work(part: range, heartbeat: Heartbeat) -> Points:
             sides = make_agent(agent), make_agent("random")
-            own_seed = derive(seed, agent, str(peek_rate))
-            return play_deals(*sides, rules, own_seed, part, peek_rate, heartbeat)[0]
+            match_seed = derive(seed, agent, str(peek_rate))
+            return play_deals(*sides, rules, match_seed, part, peek_rate, heartbeat)[0]
 
         compile_now()
         points = np.concatenate(list(map_on_threads(work, cut(0, deals, False), workers)))
@@ -78,8 +78,8 @@ def study_calibration(
     equal = play("random", duels * longest)
     coverage = list(_coverage("equal", equal.reshape(duels, longest), 1 / players, players))
     progress(next(stages))
-    for agent, rate in (("peek", 1.0), ("margin", _AT_THE_MARGIN)):
-        # All of these games together give the true score far more closely than any one duel does.
+    for agent, rate in (("peek", 1.0), ("margin", _MARGIN_PEEK_RATE)):
+        # The mean over all duels serves as the true score: it is far more precise than one duel.
         points = play("peek", duels * longest, rate)
         coverage += _coverage(
             agent, points.reshape(duels, longest), _tally(points, players).mean, players
@@ -119,22 +119,22 @@ def _coverage(agent: str, duels: Points, truth: float, players: int) -> Iterator
         ("sequential", looks, partial(sequential_interval, margin=margin)),
     ]
     for run, stops, interval in runs:
-        known: dict[bytes, tuple[bool, bool, bool]] = {}  # Many small duels have the same tally.
+        cache: dict[bytes, tuple[bool, bool, bool]] = {}  # Many small duels have the same tally.
         covered = np.ones((len(duels), len(stops), 3), np.bool_)
         for index, points in enumerate(duels):
             for look, stop in enumerate(stops):
                 tally = _tally(points[:stop], players)
                 counts = tally.counts.sum(axis=0) if run == "sequential" else tally.counts[:12]
-                if (key := counts.tobytes()) not in known:
+                if (key := counts.tobytes()) not in cache:
                     low, high = interval(tally)
                     normal_low, normal_high = _normal_interval(tally)
                     no_edge = verdict_of(low, high, fair, margin) == "no_edge"
-                    known[key] = (
+                    cache[key] = (
                         low <= truth <= high,
                         normal_low <= truth <= normal_high,
                         not no_edge,
                     )
-                covered[index, look] = known[key]
+                covered[index, look] = cache[key]
         ours, normal, never_no_edge = covered.all(axis=1).mean(axis=0).tolist()
         yield {
             "agent": agent,
@@ -155,7 +155,7 @@ def _power(points: Points, peek_rate: float, players: int) -> Iterator[dict[str,
     for games in _POWER_SIZES:
         deals = math.ceil(games / players)
         duels = points[: len(points) // deals * deals].reshape(-1, deals)[:1000]
-        found = sum(fixed_interval(_tally(one, players))[0] > 1 / players for one in duels)
+        found = sum(fixed_interval(_tally(duel, players))[0] > 1 / players for duel in duels)
         yield {
             "peek_rate": peek_rate,
             "edge": edge,
@@ -166,7 +166,7 @@ def _power(points: Points, peek_rate: float, players: int) -> Iterator[dict[str,
 
 
 def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int) -> list[str]:
-    def in_most(error: str) -> str:
+    def error_rates(error: str) -> str:
         fixed, sequential = (
             max(row[error] or 0 for row in coverage if row["run"] == run)
             for run in ("fixed", "sequential")
@@ -180,12 +180,12 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
         f"Over {duels:,} duels of each kind, the 95% intervals held the true score at least "
         f"{min(row['covered'] for row in coverage):.1%} of the time. The textbook interval did so "
         f"as seldom as {min(row['normal_covered'] for row in coverage):.1%}.",
-        f"Equal strategies were called different {in_most('called_different')}.",
+        f"Equal strategies were called different {error_rates('called_different')}.",
         f"The price is width: at {games:,} games, {width:.2f} times the textbook interval's.",
     ]
     if coverage[-1]["called_no_edge"] is not None:  # Some rules allow no edge to be planted.
         findings.insert(
-            2, f"An edge right at the margin was called no edge {in_most('called_no_edge')}."
+            2, f"An edge right at the margin was called no edge {error_rates('called_no_edge')}."
         )
     for size in sorted({row["games"] for row in power}):
         if found := [row for row in power if row["games"] == size and row["found"] >= 0.8]:
@@ -198,22 +198,22 @@ def _findings(coverage: Rows, power: Rows, duels: int, width: float, games: int)
 
 
 def _plot_coverage(rows: Rows) -> plots.Plot:
-    figure, panels = plots.new_plot(PLOT_WIDTH, 7.2, rows=len(_NAMES))
-    for panel, (agent, title) in zip(panels, _NAMES.items(), strict=True):
-        its_rows = [row for row in rows if row["agent"] == agent]
-        places = np.arange(len(its_rows))
+    figure, panels = plots.new_plot(PLOT_WIDTH, 7.2, rows=len(_TITLES))
+    for panel, (agent, title) in zip(panels, _TITLES.items(), strict=True):
+        agent_rows = [row for row in rows if row["agent"] == agent]
+        places = np.arange(len(agent_rows))
         for shift, key, name, colour, ink in (
             (-0.22, "covered", "ours", plots.BLUE, "white"),
             (0.22, "normal_covered", "textbook", plots.AMBER, "black"),
         ):
-            shares = [row[key] for row in its_rows]
+            shares = [row[key] for row in agent_rows]
             panel.barh(places + shift, shares, 0.42, color=colour, label=name)
             for place, share in zip(places + shift, shares, strict=True):
                 panel.text(0.02, place, f"{share:.1%}", color=ink, fontsize=9, va="center_baseline")
         panel.axvline(1 - ALPHA, color="black", linestyle="--", linewidth=1, label="promised")
         names = [
             f"{row['games']:,} games" if row["run"] == "fixed" else "repeated\nlooks"
-            for row in its_rows
+            for row in agent_rows
         ]
         panel.set_yticks(places, names)
         panel.set_xlim(0, 1)

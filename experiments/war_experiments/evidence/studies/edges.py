@@ -1,4 +1,4 @@
-"""The map of where the claim holds: each baseline under each `war_flip` and `pickup`."""
+"""Which rules allow an edge: each baseline's score under each `war_flip` and `pickup`."""
 
 import itertools
 import warnings
@@ -29,7 +29,7 @@ def study_edges(
 
     Args:
         rules: A `Rules`, or a preset's name.
-        games: The games in each cell of that map.
+        games: The games for each combination of baseline, `war_flip` and `pickup`.
         seed: Makes the run repeatable; None draws a new one.
         workers: Threads to play on, by default one for each core.
         progress: Called now and then with the share of the work that is done.
@@ -67,10 +67,10 @@ def _findings(rows: Rows, fair: float) -> list[str]:
                 f"pickup={best['pickup']}."
             )
         else:
-            reach = max(max(fair - row["low"], row["high"] - fair) for row in honest)
+            bound = max(max(fair - row["low"], row["high"] - fair) for row in honest)
             findings.append(
                 f"With war_flip={war_flip}, none of {len(honest)} honest scores shows an edge, and "
-                f"{rows[0]['games']:,} games a duel rule out any beyond ±{100 * reach:.1f} points."
+                f"{rows[0]['games']:,} games a duel rule out any beyond ±{100 * bound:.1f} points."
             )
     counter = {
         row["pickup"]: row["score"]

@@ -1,4 +1,4 @@
-"""What does decide a game: the deal. Also how long games are, and how many never end."""
+"""How the deal decides a game, how long games last, and how many never end."""
 
 import contextlib
 import itertools
@@ -18,8 +18,8 @@ from war_experiments.output import plots
 from war_experiments.output.progress import Progress, no_progress, part_of
 
 # Groups with fewer games stay in the data, but are too noisy to draw or to quote.
-_ENOUGH = 100
-_LONGEST = 100_000
+_MIN_GAMES = 100
+_MAX_LENGTH = 100_000
 
 
 def study_luck(
@@ -49,8 +49,8 @@ def study_luck(
     }
     top_cards = "aces" if rules.ranks == 13 else "cards of the top rank"
     figures = {
-        "aces": _plot_aces(_drawn(data["aces"]), top_cards),
-        "total-rank": _plot_total(_drawn(data["total-rank"])),
+        "aces": _plot_aces(_large_groups(data["aces"]), top_cards),
+        "total-rank": _plot_total(_large_groups(data["total-rank"])),
         "lengths": _plot_lengths(lengths),
         "endless": _plot_endless(data["endless"], rules),
     }
@@ -63,21 +63,21 @@ def _count(
     """[value, (lost, won)] by aces and by total rank, and the games of each length."""
     by_aces = np.zeros((rules.suits + 1, 2), np.int64)
     by_total = np.zeros((MAX_CARDS * MAX_RANK, 2), np.int64)
-    lengths, done = np.zeros(_LONGEST + 1, np.int64), 0
+    lengths, done = np.zeros(_MAX_LENGTH + 1, np.int64), 0
     with contextlib.closing(simulate_in_parts(rules, games, seed, workers, None)) as parts:
         for part in parts:
             aces, totals = first_hands(rules, seed, range(done, done + len(part)))
             won = (part.winner == 0).astype(np.int64)
             np.add.at(by_aces, (aces, won), 1)
             np.add.at(by_total, (totals, won), 1)
-            np.add.at(lengths, np.minimum(part.battles, _LONGEST), 1)
+            np.add.at(lengths, np.minimum(part.battles, _MAX_LENGTH), 1)
             done += len(part)
             progress(done / games)
     return by_aces, by_total, lengths
 
 
 def _share(count: int, games: int) -> dict[str, float]:
-    """With its exact (Clopper-Pearson) 95% interval."""
+    """A proportion with its exact (Clopper-Pearson) 95% interval."""
     low, high = binomtest(count, games).proportion_ci()
     return {"games": games, "share": count / games, "low": float(low), "high": float(high)}
 
@@ -102,8 +102,8 @@ def _endless(rules: Rules, games: int, seed: int, workers: int | None, progress:
     return rows
 
 
-def _drawn(rows: Rows) -> Rows:
-    return [row for row in rows if row["games"] >= _ENOUGH] or rows
+def _large_groups(rows: Rows) -> Rows:
+    return [row for row in rows if row["games"] >= _MIN_GAMES] or rows
 
 
 def _quantile(lengths: NDArray[np.int64], share: float) -> int:
@@ -113,7 +113,7 @@ def _quantile(lengths: NDArray[np.int64], share: float) -> int:
 def _findings(
     data: dict[str, Rows], lengths: NDArray[np.int64], top: str, rules: Rules
 ) -> list[str]:
-    aces, totals = _drawn(data["aces"]), _drawn(data["total-rank"])
+    aces, totals = _large_groups(data["aces"]), _large_groups(data["total-rank"])
     worst = max(data["endless"], key=lambda row: row["share"])
     given = next(row for row in data["endless"] if row["pickup"] == rules.pickup)
     return [

@@ -17,7 +17,7 @@ from war_experiments.output.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class _Superstition:
+class _ArbitraryPolicy:
     """A slot for each tied rank, drawn at random."""
 
     name: str
@@ -43,7 +43,7 @@ def study_lucky_seed(
         games: The games of each policy's trial.
         seed: Makes the run repeatable; None draws a new one.
         workers: Threads to play on, by default one for each core.
-        policies: How many are tried.
+        policies: The number of policies to try.
         progress: Called now and then with the share of the work that is done.
     """
     rules, seed = as_rules(rules), as_seed(seed)
@@ -53,16 +53,17 @@ def study_lucky_seed(
         )
     rng = np.random.default_rng(derive(seed, "policies"))
     shape = whole_number("policies", policies, 2, 10_000), rules.top_rank + 1
-    entrants = [
-        _Superstition(f"policy {number}", tuple(slots))
+    candidates = [
+        _ArbitraryPolicy(f"policy {number}", tuple(slots))
         for number, slots in enumerate(rng.integers(rules.war_cards, size=shape).tolist(), 1)
     ]
     trials = [
-        duel(one, "random", rules, games, derive(seed, one.name), workers=1) for one in entrants
+        duel(policy, "random", rules, games, derive(seed, policy.name), workers=1)
+        for policy in candidates
     ]
     best = max(range(len(trials)), key=lambda index: trials[index].score)
     retest = duel(
-        entrants[best],
+        candidates[best],
         "random",
         rules,
         None,
@@ -94,12 +95,12 @@ def study_lucky_seed(
 def _plot(trials: list[DuelResult], retest: DuelResult) -> plots.Plot:
     figure, (panel,) = plots.new_plot(PLOT_WIDTH, 3.4)
     ranked = sorted(trials, key=lambda result: result.score)
-    later = len(ranked) + math.ceil(len(ranked) / 4)
-    for place, result in (*enumerate(ranked), (later, retest)):
+    retest_place = len(ranked) + math.ceil(len(ranked) / 4)
+    for place, result in (*enumerate(ranked), (retest_place, retest)):
         colour = plots.ORANGE if place >= len(ranked) - 1 else plots.GREY
         panel.plot([place] * 2, [result.low, result.high], color=colour, alpha=0.45)
         panel.plot(place, result.score, "o", color=colour)
-    for place, result in ((len(ranked) - 1, ranked[-1]), (later, retest)):
+    for place, result in ((len(ranked) - 1, ranked[-1]), (retest_place, retest)):
         panel.annotate(
             f"{result.score:.1%}",
             (place, result.score),
@@ -112,8 +113,8 @@ def _plot(trials: list[DuelResult], retest: DuelResult) -> plots.Plot:
         f"{len(ranked)} strategies,\n{ranked[0].games:,} games each",
         f"the best again,\n{retest.games:,} games",
     ]
-    panel.set_xticks([(len(ranked) - 1) / 2, later], ticks)
-    panel.set_xlim(-1, later * 1.25)
+    panel.set_xticks([(len(ranked) - 1) / 2, retest_place], ticks)
+    panel.set_xlim(-1, retest_place * 1.25)
     plots.in_percent(panel.yaxis)
     plots.label(panel, "The best was only the luckiest", y="score, with 95% interval")
     return figure

@@ -22,9 +22,9 @@ class Study:
     """The answer to one question, as sentences, tables and plots.
 
     Attributes:
-        name: Which study it is.
-        rules: The rules that it was given.
-        seed: The seed that repeats it.
+        name: The study's name.
+        rules: The rules that the study was given.
+        seed: The seed that repeats the study.
         findings: Plain sentences, derived from the data.
         data: Tables by name. Each row is a dict, so `pandas.DataFrame(rows)` takes them.
         plots: A Matplotlib figure for each table, under the same name.

@@ -10,14 +10,14 @@ from war_env.support.files import check_writable, write_atomically
 
 @dataclass(frozen=True)
 class Copied:
-    """The notebooks that are now as shipped, and those that differed and were left alone."""
+    """`files` were written. `kept` differed from the shipped notebooks and were left alone."""
 
     files: tuple[Path, ...]
     kept: tuple[Path, ...]
 
 
 def copy_lessons(folder: str | os.PathLike[str], force: bool = False) -> Copied:
-    """Put the notebooks into `folder`. One that was changed there is replaced only by `force`."""
+    """Copy the notebooks into `folder`. An edited notebook is replaced only with `force`."""
     shipped = {
         Path(folder, source.name): source.read_bytes()
         for source in resources.files(__name__).iterdir()

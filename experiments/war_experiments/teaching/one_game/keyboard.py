@@ -13,7 +13,7 @@ _END_OF_INPUT = ("\x04", "\x1a")
 
 @contextlib.contextmanager
 def keyboard() -> Iterator[Callable[[], str]]:
-    """Give a function that waits for a key, and raises `EOFError` at the end of input."""
+    """Yield a function that waits for a key, and raises `EOFError` at the end of input."""
     with _without_line_editing():
         keys = _keys()
 
@@ -44,7 +44,7 @@ def _keys() -> Iterator[str]:
 
 @contextlib.contextmanager
 def _without_line_editing() -> Iterator[None]:
-    """Keys arrive at once, and unseen by the next player. Ctrl-C still works."""
+    """Read keys without Enter, and without echo for other players to see. Ctrl-C still works."""
     if sys.platform == "win32" or not os.isatty(0):
         yield
         return

@@ -36,7 +36,7 @@ def battle_cry(rules: Rules) -> str | None:
 
 
 def flip_line(game: Snapshot, rules: Rules, names: Sequence[str], was_war: bool) -> Text:
-    """The battle's number, the face-up cards in seat order, and what came of them."""
+    """The battle's number, the face-up cards in seat order, and the outcome."""
     line = Text(f"{'war' if was_war else game.battles:>5} ", "")
     width = 6 if rules.jokers and rules.players < 7 else 4
     for seat in game.seats:

@@ -26,25 +26,25 @@ from war_experiments.teaching.one_game.narration import (
 
 @dataclass(eq=False)
 class Participant:
-    """A person, or an agent, who may sit in another seat in the next game."""
+    """A person or an agent. Seats may change between games."""
 
     name: str
     agent: Agent | None = None
     wars_won: int = 0
     chances: list[float] = field(default_factory=list)
-    """For each war fought to its end, one over the number of fighters. A double war is one."""
+    """1 / fighters for each finished war. A double war counts once."""
 
     def record(self, beside_luck: bool = True) -> str:
-        """Wars won, beside the mean and the middle 95% of what luck alone gives."""
+        """Wars won, beside the mean and the central 95% range under pure chance."""
         if not self.chances:
             return f"{self.name} fought no wars."
         won = f"{self.name} won {self.wars_won} of {count_of(len(self.chances), 'war')}."
         if not beside_luck:
             return won
-        spread = np.ones(1)
+        distribution = np.ones(1)
         for chance in self.chances:
-            spread = np.convolve(spread, [1 - chance, chance])
-        low, high = np.searchsorted(np.cumsum(spread), [0.025, 0.975])
+            distribution = np.convolve(distribution, [1 - chance, chance])
+        low, high = np.searchsorted(np.cumsum(distribution), [0.025, 0.975])
         return (
             f"{won} Chance gives {sum(self.chances):.1f}, and anything from {low} to {high} "
             "is ordinary luck."
@@ -71,7 +71,7 @@ class Evening:
         self.show([f"War under {describe_rules(self.rules)}, seed {self.seed}. Press q to quit."])
         try:
             while True:
-                loser = self._game(seated, None if self.finished else hands)
+                loser = self._play_game(seated, None if self.finished else hands)
                 self._show_records()
                 if self._ask("Play a rematch? (y/n)", "yn") == "n":
                     return
@@ -88,25 +88,26 @@ class Evening:
             if isinstance(stop, KeyboardInterrupt):
                 raise
 
-    def _game(self, seated: list[Participant], hands: Hands | None) -> int | None:
+    def _play_game(self, seated: list[Participant], hands: Hands | None) -> int | None:
         """Play one game, and return the seat that ran out of cards first."""
-        rules, names = self.rules, [one.name for one in seated]
+        rules, names = self.rules, [player.name for player in seated]
         seed = derive(self.seed, "rematch", len(self.finished)) if self.finished else self.seed
-        table = SingleGame(rules, [unless_random(one.agent) for one in seated], seed, hands)
+        table = SingleGame(rules, [unless_random(player.agent) for player in seated], seed, hands)
         game, loser = table.look(), None
         self._in_game = True
         if hands:
             self.show(["The hands, top card first:", *hands_lines(hands, rules, names)])
         self.show([f"Each line is a battle. The cards, from the left: {', '.join(names)}.", ""])
+        humans = [seat for seat, player in enumerate(seated) if player.agent is None]
         fighters: list[int] = []
         while game.result == "playing":
             before = game
-            people = [s for s, one in enumerate(seated) if one.agent is None and game.seats[s].laid]
-            choices = self._war(game, names, people) if people else {}
+            people = [seat for seat in humans if game.seats[seat].laid]
+            choices = self._ask_for_slots(game, names, people) if people else {}
             table.flip(choices)
             game = table.look()
             self.show([flip_line(game, rules, names, was_war=before.depth > 0)])
-            self._hindsight(before, game, names, choices)
+            self._show_hindsight(before, game, names, choices)
 
             if game.depth == 1 and not before.depth:
                 fighters = [seat for seat, cards in enumerate(game.seats) if cards.fighting]
@@ -119,17 +120,16 @@ class Evening:
                 out = [seat for seat, cards in enumerate(game.seats) if not cards.pile]
                 if loser is None and out:
                     loser = out[0]
-            if any(
-                player.agent is None and cards.pile
-                for player, cards in zip(seated, game.seats, strict=True)
-            ):
+            if any(game.seats[seat].pile for seat in humans):
                 time.sleep(self.delay * (20 if people else 1))
         self._in_game = False
         self.finished.append((game, names))
         self.show(["", f"{headline(game, names)} after {count_of(game.battles, 'battle')}."])
         return loser
 
-    def _war(self, game: Snapshot, names: Sequence[str], people: list[int]) -> dict[int, int]:
+    def _ask_for_slots(
+        self, game: Snapshot, names: Sequence[str], people: list[int]
+    ) -> dict[int, int]:
         """Show the face-down cards, and get each person's slot."""
         rules = self.rules
         if cry := battle_cry(rules):
@@ -146,13 +146,13 @@ class Evening:
         for seat in people:
             keys = "12345678"[: len(game.seats[seat].laid)]
             whose = "Your" if names[seat] == "You" else f"{names[seat]}, your"
-            choices[seat] = keys.index(self._ask(f"{whose} choice? ({_span(keys)})", keys))
+            choices[seat] = keys.index(self._ask(f"{whose} choice? ({_key_range(keys)})", keys))
         return choices
 
-    def _hindsight(
+    def _show_hindsight(
         self, before: Snapshot, after: Snapshot, names: Sequence[str], choices: dict[int, int]
     ) -> None:
-        """Cards that lie in order come round again, so seeing them would help a counter."""
+        """Show the laid cards, unless they are unmixed and could help a card counter later."""
         if self.rules.war_flip != "mixed" and after.result == "playing":
             return
         for seat, chosen in choices.items():
@@ -172,12 +172,13 @@ class Evening:
             if key == "q":
                 raise EOFError
             if not key.isspace():
-                self.show([f"Press {_span(keys)}, or q to quit."])
+                self.show([f"Press {_key_range(keys)}, or q to quit."])
         return key
 
     def _show_records(self) -> None:
-        self.show(one.record(self.beside_luck) for one in self.participants if one.agent is None)
+        humans = [player for player in self.participants if player.agent is None]
+        self.show(player.record(self.beside_luck) for player in humans)
 
 
-def _span(keys: str) -> str:
+def _key_range(keys: str) -> str:
     return " or ".join(keys) if len(keys) <= 2 else f"{keys[0]} to {keys[-1]}"

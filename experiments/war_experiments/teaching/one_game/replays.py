@@ -25,8 +25,8 @@ from war_experiments.output.earlier_results import write_result
 from war_experiments.output.pages import fill_page
 from war_experiments.teaching.one_game.watching import Recording
 
-# Pillow holds every frame of a GIF in memory, so a longer game shows only every so many flips.
-_MOST_GIF_FRAMES = 1000
+# Pillow holds every frame of a GIF in memory, so a longer game skips flips evenly.
+_MAX_GIF_FRAMES = 1000
 _BATTLE_MS, _WAR_MS, _END_MS = 350, 1100, 3000
 
 
@@ -56,8 +56,8 @@ def _scenes(recording: Recording, names: Sequence[str]) -> list[Scene]:
 
 def _drawable(name: str, seat: int) -> str:
     """The picture's font has Latin letters only."""
-    box = bytes(font(20).getmask("\uffff"))
-    if all(char == " " or bytes(font(20).getmask(char)) != box for char in name):
+    missing_glyph = bytes(font(20).getmask("\uffff"))
+    if all(char == " " or bytes(font(20).getmask(char)) != missing_glyph for char in name):
         return name
     warnings.warn(f"a GIF cannot show the name {name}, so it says player_{seat}", stacklevel=1)
     return f"player_{seat}"
@@ -66,7 +66,7 @@ def _drawable(name: str, seat: int) -> str:
 def _gif(recording: Recording) -> bytes:
     names = [_drawable(name, seat) for seat, name in enumerate(recording.names)]
     scenes = _scenes(recording, names)
-    shown = [*scenes[: -1 : math.ceil(len(scenes) / _MOST_GIF_FRAMES)], scenes[-1]]
+    shown = [*scenes[: -1 : math.ceil(len(scenes) / _MAX_GIF_FRAMES)], scenes[-1]]
     pauses = [
         _WAR_MS if scene.note or any(seat.laid for seat in scene.seats) else _BATTLE_MS
         for scene in shown

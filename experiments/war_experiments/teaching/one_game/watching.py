@@ -1,4 +1,4 @@
-"""Recording one game between agents, and noticing when it goes round in a circle."""
+"""Recording one game between agents, and detecting when the game cycles."""
 
 import collections
 import itertools
@@ -16,7 +16,7 @@ from war_env.support.checks import InputError
 from war_env.support.seeds import as_seed, derive
 from war_experiments.output.names import plain, told_apart
 
-# Past so many positions without chance, only every thousandth is kept. A cycle then shows later.
+# Beyond this many stored positions, only every thousandth is kept, so a cycle is detected later.
 _MOST_POSITIONS = 20_000
 LONGEST_NAME = 16
 
@@ -24,7 +24,7 @@ LONGEST_NAME = 16
 class Recording:
     """One game with the named agents from `player_0` on, and `random` in the other seats.
 
-    It is played as `frames` is read, so that a long game takes no more memory than a short one.
+    The game is played lazily as `frames` is read, so memory does not grow with its length.
     """
 
     def __init__(
@@ -57,12 +57,12 @@ class Recording:
             else name
             for seat, name in enumerate(short)
         ]
-        """What each seat is called: by `people`, or else by its agent. No two are the same."""
+        """A unique name for each seat, from `people` or else from the seat's agent."""
         self.aside = 0 if hands else rules.deck_size - rules.cards_dealt
         self._table = SingleGame(rules, list(map(unless_random, agents)), self.seed, hands)
         self.deal = self.last = self._table.look()
         self.period: int | None = None
-        """The battles after which a game without chance repeats itself."""
+        """The length of the game's cycle in battles, if it has one."""
         self.frames: Iterable[Snapshot] = self._play(agents)
         """The deal, then the game after each flip, up to its end or its first repeat: `last`."""
 
@@ -78,7 +78,7 @@ class Recording:
         return self._table.look()
 
     def _play(self, agents: Sequence[Agent]) -> Iterator[Snapshot]:
-        seen: dict[tuple[bytes, ...], int] = {}  # The positions since chance last had a say.
+        seen: dict[tuple[bytes, ...], int] = {}  # The positions since the last random event.
         yield self.last
         while (game := self.last).result == "playing":
             if not game.depth:
@@ -89,15 +89,15 @@ class Recording:
                     return
                 if len(seen) < _MOST_POSITIONS or game.battles % 1000 == 0:
                     seen[position] = game.battles
-            if _is_up_to_chance(game, self.rules, agents):
+            if _next_flip_is_random(game, self.rules, agents):
                 seen.clear()
             self._table.flip()
             self.last = self._table.look()
             yield self.last
 
 
-def _is_up_to_chance(game: Snapshot, rules: Rules, agents: Sequence[Agent]) -> bool:
-    """Whether the next flip might go another way, should this position come again."""
+def _next_flip_is_random(game: Snapshot, rules: Rules, agents: Sequence[Agent]) -> bool:
+    """Whether the next flip could have another outcome if this position recurred."""
     if rules.pickup in ("shuffled", "reshuffle"):
         return True
     return rules.has_choice and any(

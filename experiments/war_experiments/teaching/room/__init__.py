@@ -1,1 +1,1 @@
-"""The room that a class joins: its server, its file, its scorer and the projector's page."""
+"""The classroom server: web app, SQLite file, scorer and projector page."""

@@ -1,4 +1,4 @@
-"""The address that students are shown. It is read from the interfaces, so nothing is contacted."""
+"""The address that students are shown. Finding it sends no network traffic."""
 
 import ipaddress
 import re
@@ -11,7 +11,7 @@ import psutil
 from war_env.support.checks import InputError
 from war_experiments.teaching.room.store import Store
 
-# How the names of containers', virtual machines' and VPNs' interfaces begin.
+# Name prefixes of the network interfaces of containers, virtual machines and VPNs.
 _VIRTUAL = re.compile(
     "br-|bridge|cni|docker|incus|lxc|lxd|podman|tailscale|tap|tun|utun|vbox|veth|virbr|virtualbox"
     "|vmnet|vmware|wg|wireguard|zerotier|zt",
@@ -27,7 +27,7 @@ class Addresses:
         self._store, self._host, self._port = store, host, port
 
     def found(self) -> dict[str, str]:
-        """This machine's addresses as they are now, with their interfaces, the likeliest first."""
+        """This machine's current addresses, with their interfaces, the likeliest first."""
         if self._host != "0.0.0.0":
             return {self._host: ""}
         up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
@@ -37,7 +37,7 @@ class Addresses:
         return {self._url(address): interface for address, interface in self.found().items()}
 
     def shown(self) -> str:
-        """The teacher's choice, unless it was this machine's address and no longer is."""
+        """The teacher's choice, unless it is a local address that this machine has since lost."""
         choices, room = self.choices(), self._store.room
         if room["address"]:
             url = self._url(room["address"])

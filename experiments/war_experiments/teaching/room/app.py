@@ -24,15 +24,15 @@ from war_experiments.teaching.room.nicknames import read_nickname
 from war_experiments.teaching.room.store import DiskError, NicknameTakenError, Store
 from war_experiments.teaching.room.systems import fields_of
 
-_MOST_BYTES = 2000
-_MOST_BYTES_OF_A_PLACE = 100_000
+_MAX_BYTES = 2000
+_MAX_PLACE_BYTES = 100_000
 
 
-class _Allowance:
-    """So many requests at once, and then so many a second, for each key."""
+class _RateLimit:
+    """A token bucket for each key: `burst` requests at once, then `per_second`."""
 
-    def __init__(self, at_once: int, a_second: int) -> None:
-        self._seconds, self._cost = at_once / a_second, 1 / a_second
+    def __init__(self, burst: int, per_second: int) -> None:
+        self._seconds, self._cost = burst / per_second, 1 / per_second
         self._free_at: dict[object, float] = {}
 
     def spend(self, key: object) -> None:
@@ -46,8 +46,8 @@ class _Allowance:
 class Room:
     def __init__(self, store: Store, addresses: Addresses) -> None:
         self._store, self._addresses = store, addresses
-        # A whole class may share one IP address, so that is counted only for strangers.
-        self._of_students, self._of_strangers = _Allowance(40, 5), _Allowance(1000, 20)
+        # A whole class may share one IP address, so only strangers are limited by address.
+        self._student_limit, self._stranger_limit = _RateLimit(40, 5), _RateLimit(1000, 20)
 
     def app(self) -> Starlette:
         def page(path: str, template: str) -> Route:
@@ -58,13 +58,13 @@ class Room:
 
             return Route(path, send)
 
-        def about_a_student(method: str, path: str, act: Callable[[int], None]) -> Route:
-            async def do(request: Request) -> Response:
+        def student_route(method: str, path: str, act: Callable[[int], None]) -> Route:
+            async def handle(request: Request) -> Response:
                 self._require_teacher(request)
                 act(whole_number("id", request.path_params["id"], 0, 2**53))
                 return JSONResponse({})
 
-            return Route(path, do, methods=[method])
+            return Route(path, handle, methods=[method])
 
         routes = [
             page("/", "teaching/lesson/lesson.html"),
@@ -80,26 +80,26 @@ class Room:
             Route("/api/step", self._step, methods=["PUT"]),
             Route("/api/later-chapters", self._close_later_chapters, methods=["DELETE"]),
             Route("/api/address", self._choose_address, methods=["PUT"]),
-            about_a_student("DELETE", "/api/students/{id:int}", self._store.remove),
-            about_a_student("PUT", "/api/students/{id:int}", self._store.let_in),
-            about_a_student("DELETE", "/api/return/{id:int}", self._store.turn_away),
+            student_route("DELETE", "/api/students/{id:int}", self._store.remove),
+            student_route("PUT", "/api/students/{id:int}", self._store.let_in),
+            student_route("DELETE", "/api/return/{id:int}", self._store.turn_away),
         ]
         refusals = dict.fromkeys((HTTPException, InputError, ClientDisconnect), _refuse)
-        return Starlette(routes=routes, exception_handlers=refusals | {DiskError: _put_off})
+        return Starlette(routes=routes, exception_handlers=refusals | {DiskError: _retry_later})
 
     async def _join(self, request: Request) -> Response:
-        self._store.join(*await self._newcomer(request))
+        self._store.join(*await self._read_newcomer(request))
         return await self._me(request)
 
     async def _ask_to_return(self, request: Request) -> Response:
-        self._store.ask_to_return(*await self._newcomer(request))
+        self._store.ask_to_return(*await self._read_newcomer(request))
         return JSONResponse({})
 
     async def _me(self, request: Request) -> Response:
-        return self._news(self._student(request))
+        return self._status(self._student(request))
 
     async def _answer(self, request: Request) -> Response:
-        value, version = await _read(request, "value", "version")
+        value, version = await _read_fields(request, "value", "version")
         student, name = self._student(request), request.path_params["name"]
         if name not in ANSWERS:
             raise InputError(f"The answers are {', '.join(ANSWERS)}.")
@@ -112,18 +112,18 @@ class Room:
         except TypeError as error:
             raise InputError(str(error)) from None
         self._store.answer(student["id"], name, version, value)
-        return self._news(student)
+        return self._status(student)
 
     async def _place(self, request: Request) -> Response:
         return JSONResponse({"place": self._store.place(self._student(request)["id"])})
 
     async def _keep_place(self, request: Request) -> Response:
         student = self._student(request)
-        (place,) = await _read(request, "place", most_bytes=_MOST_BYTES_OF_A_PLACE)
+        (place,) = await _read_fields(request, "place", max_bytes=_MAX_PLACE_BYTES)
         if not isinstance(place, dict):
             raise InputError("A place is an object.")
         self._store.keep_place(student["id"], place)
-        return self._news(student)
+        return self._status(student)
 
     async def _class(self, request: Request) -> Response:
         self._require_teacher(request)
@@ -149,7 +149,7 @@ class Room:
 
     async def _step(self, request: Request) -> Response:
         self._require_teacher(request)
-        (step,) = await _read(request, "step")
+        (step,) = await _read_fields(request, "step")
         if type(step) is not int or step not in range(len(STEPS)):
             raise InputError(f"The steps are 0 to {len(STEPS) - 1}.")
         # Going back on the projector closes no chapter.
@@ -164,21 +164,21 @@ class Room:
 
     async def _choose_address(self, request: Request) -> Response:
         self._require_teacher(request)
-        self._addresses.choose(*await _read(request, "address"))
+        self._addresses.choose(*await _read_fields(request, "address"))
         return JSONResponse({})
 
-    async def _newcomer(self, request: Request) -> tuple[str, str]:
+    async def _read_newcomer(self, request: Request) -> tuple[str, str]:
         """The token and the nickname of somebody who knows the class's code."""
-        self._of_strangers.spend(request.client and request.client.host)
+        self._stranger_limit.spend(request.client and request.client.host)
         self._require_this_room(request)
-        code, nickname = await _read(request, "code", "nickname")
-        if not _same("".join(str(code).upper().split()), self._store.room["code"]):
+        code, nickname = await _read_fields(request, "code", "nickname")
+        if not _matches_secret("".join(str(code).upper().split()), self._store.room["code"]):
             raise HTTPException(403, "That is not the code on the screen.")
         if len(token := _token(request)) < 32:
             raise InputError("A token has at least 32 characters.")
         return token, read_nickname(nickname)
 
-    def _news(self, student: Any) -> Response:
+    def _status(self, student: Any) -> Response:
         return JSONResponse(
             {"nickname": student["nickname"], "chapter": self._store.room["chapter"]}
         )
@@ -186,9 +186,9 @@ class Room:
     def _student(self, request: Request) -> Any:
         self._require_this_room(request)
         if (student := self._store.find(_token(request))) is None:
-            self._of_strangers.spend(request.client and request.client.host)
+            self._stranger_limit.spend(request.client and request.client.host)
             raise HTTPException(401, "You are not in this class. Join with a new nickname.")
-        self._of_students.spend(student["id"])
+        self._student_limit.spend(student["id"])
         return student
 
     def _require_this_room(self, request: Request) -> None:
@@ -197,8 +197,8 @@ class Room:
             raise HTTPException(410, "This page is of an earlier class. Reload it.")
 
     def _require_teacher(self, request: Request) -> None:
-        if not _same(_token(request), self._store.room["secret"]):
-            self._of_strangers.spend(request.client and request.client.host)
+        if not _matches_secret(_token(request), self._store.room["secret"]):
+            self._stranger_limit.spend(request.client and request.client.host)
             raise HTTPException(403, "Open the teacher's link, which the command printed.")
 
 
@@ -211,16 +211,16 @@ def _token(request: Request) -> str:
     return str(request.headers.get("Authorization", "").removeprefix("Bearer "))
 
 
-def _same(given: str, secret: str) -> bool:
+def _matches_secret(given: str, secret: str) -> bool:
     return given.isascii() and secrets.compare_digest(given, secret)
 
 
-async def _read(request: Request, *names: str, most_bytes: int = _MOST_BYTES) -> list[Any]:
+async def _read_fields(request: Request, *names: str, max_bytes: int = _MAX_BYTES) -> list[Any]:
     body = b""
     async for part in request.stream():
         body += part
-        if len(body) > most_bytes:
-            raise HTTPException(413, f"A request has at most {most_bytes:,} bytes.")
+        if len(body) > max_bytes:
+            raise HTTPException(413, f"A request has at most {max_bytes:,} bytes.")
     try:
         sent = json.loads(body)
     except (RecursionError, ValueError):
@@ -235,6 +235,6 @@ async def _refuse(request: Request, error: Any) -> Response:
     return JSONResponse(refusal, getattr(error, "status_code", 400))
 
 
-async def _put_off(request: Request, error: Any) -> Response:
-    """A phone keeps what was refused with this status, and sends it again."""
+async def _retry_later(request: Request, error: Any) -> Response:
+    """A phone retries any request that gets status 503."""
     return JSONResponse({"error": "The teacher's computer cannot save just now."}, 503)

@@ -1,4 +1,4 @@
-"""Opening a class's SQLite file: its tables, its format, and the check that it is whole."""
+"""Opening a class's SQLite file: its tables, migrations and integrity check."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from war_env.support.files import check_format, check_writable
 from war_experiments.teaching.room.nicknames import folded
 
 CLASS_FORMAT = 2
-_APPLICATION = int.from_bytes(b"WAR!")
+_APPLICATION_ID = int.from_bytes(b"WAR!")
 # Without vowels, so that it spells nothing, and without letters that look like others.
 _CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 _STUDENT = "student REFERENCES students ON DELETE CASCADE"
@@ -21,14 +21,14 @@ _FORMAT_1 = (
     "(id INTEGER PRIMARY KEY AUTOINCREMENT, token UNIQUE, nickname, folded UNIQUE)",
     f"CREATE TABLE answers ({_STUDENT}, name, version, value, PRIMARY KEY (student, name))",
     f"CREATE TABLE scores ({_STUDENT}, round, value, PRIMARY KEY (student, round))",
-    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
 )
 _TO_FORMAT_2 = (
     # The address that the teacher chose, and whether it was not among this machine's.
     "ALTER TABLE room ADD COLUMN address",
     "ALTER TABLE room ADD COLUMN address_is_foreign DEFAULT 0",
     "ALTER TABLE students ADD COLUMN removed DEFAULT 0",
-    # The token of a phone that asks to carry on as this student.
+    # The token of a phone that asks to continue as this student.
     "ALTER TABLE students ADD COLUMN asking_token",
     "UPDATE OR IGNORE students SET folded = fold(nickname)",
     f"CREATE TABLE places ({_STUDENT}, value, PRIMARY KEY (student))",
@@ -37,7 +37,7 @@ _TO_FORMAT_2 = (
 
 
 def open_class(path: str | os.PathLike[str], seed: int) -> tuple[sqlite3.Connection, bool]:
-    """The class in this file, or a new class with this seed, and whether it was resumed."""
+    """Open the class in this file, or create one with this seed. Also return whether it existed."""
     check_writable(path)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     if not Path(path).exists():
@@ -47,7 +47,7 @@ def open_class(path: str | os.PathLike[str], seed: int) -> tuple[sqlite3.Connect
     try:
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         resumed = bool(database.execute("SELECT 1 FROM sqlite_master").fetchall())
-        _bring_up_to_date(database, _checked_format(database, path) if resumed else 0, seed)
+        _migrate(database, _checked_format(database, path) if resumed else 0, seed)
     except InputError:
         database.close()
         raise
@@ -63,19 +63,19 @@ def _checked_format(database: sqlite3.Connection, path: str | os.PathLike[str]) 
         database.execute(f"PRAGMA {name}").fetchone()[0]
         for name in ("application_id", "user_version")
     )
-    stored = {"format": stored_format} if application == _APPLICATION else None
+    stored = {"format": stored_format} if application == _APPLICATION_ID else None
     check_format(stored, CLASS_FORMAT, os.fspath(path))
     if database.execute("PRAGMA integrity_check(1)").fetchall()[0][0] != "ok":
         raise ValueError("SQLite's check failed")
-    # That check does not look inside a long value.
+    # SQLite's check does not look inside long values.
     for table in ("answers", "scores", "places") if stored_format > 1 else ("answers", "scores"):
         for (value,) in database.execute(f"SELECT value FROM {table}").fetchall():
             json.loads(value)
     return int(stored_format)
 
 
-def _bring_up_to_date(database: sqlite3.Connection, stored_format: int, seed: int) -> None:
-    # A commit then costs no wait for the disk, and still survives the end of this process.
+def _migrate(database: sqlite3.Connection, stored_format: int, seed: int) -> None:
+    # With these settings a commit does not wait for the disk, yet survives a crash of this process.
     for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
         database.execute(f"PRAGMA {setting}").fetchall()
     database.create_function("fold", 1, folded)

@@ -6,7 +6,7 @@ from typing import Any
 from war_env.support.checks import InputError, whole_number
 from war_experiments.teaching.room.systems import System, fields_of, four_numbers
 
-_MOST_WARS = 100_000
+_MAX_WARS = 100_000
 
 # Each view of the projector, and the chapter that it opens. The podium comes before chapter 3,
 # in which students find out for themselves.
@@ -33,7 +33,7 @@ def takes_entries(step: int, chapter: int) -> bool:
 
 def _check_game(sent: Any) -> None:
     slots, wars, won = fields_of(sent, "slots", "wars", "won")
-    picks = sum(four_numbers("slots", slots, _MOST_WARS))
+    picks = sum(four_numbers("slots", slots, _MAX_WARS))
     whole_number("won", won, 0, whole_number("wars", wars, 0, picks))
 
 

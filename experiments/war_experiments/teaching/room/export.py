@@ -6,19 +6,19 @@ from war_experiments.output.csv_file import csv_content
 from war_experiments.teaching.room.store import Store
 from war_experiments.teaching.room.systems import System
 
-# `csv_content` spells joiners out, which would break an emoji. Two of Unicode's noncharacters,
-# which it keeps for such use inside a program, stand in for them meanwhile.
-_JOINERS, _STAND_INS = "\u200c\u200d", "\ufdd0\ufdd1"
+# `csv_content` escapes zero-width joiners, which would break an emoji. So the joiners are swapped
+# for two Unicode noncharacters (reserved for internal use) and swapped back afterwards.
+_JOINERS, _PLACEHOLDERS = "\u200c\u200d", "\ufdd0\ufdd1"
 
 
 def class_csv(store: Store) -> bytes:
     rows = class_rows(store)
     if not rows:
-        nobody = _row({"nickname": "", "answers": {}, "scores": {}})
-        return csv_content([nobody]).splitlines(keepends=True)[0]
+        blank = _row({"nickname": "", "answers": {}, "scores": {}})
+        return csv_content([blank]).splitlines(keepends=True)[0]
     for row in rows:
-        row["nickname"] = row["nickname"].translate(str.maketrans(_JOINERS, _STAND_INS))
-    return csv_content(rows).decode().translate(str.maketrans(_STAND_INS, _JOINERS)).encode()
+        row["nickname"] = row["nickname"].translate(str.maketrans(_JOINERS, _PLACEHOLDERS))
+    return csv_content(rows).decode().translate(str.maketrans(_PLACEHOLDERS, _JOINERS)).encode()
 
 
 def class_rows(store: Store) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ class _Round(NamedTuple):
     chapter: int
 
 
-# The long round is played ever longer, on fresh deals, so that the class sees its intervals close.
+# The long round is replayed with more games on fresh deals, so the class sees the intervals narrow.
 _ROUNDS = (
     _Round("ordered", "ordered", "ordered", 4_000, 7),
     _Round("first", "entry", "choose", 100, 2),
@@ -30,7 +30,7 @@ _ROUNDS = (
 
 
 def keep_scoring(store: Store, stop: threading.Event) -> None:
-    """While the disk is full, keep trying it, and carry on once it works."""
+    """Score until `stop` is set. While the disk is full, keep retrying."""
     compile_now()
     while not stop.is_set():
         try:
@@ -44,12 +44,12 @@ def keep_scoring(store: Store, stop: threading.Event) -> None:
 
 
 def _score_for_a_second(store: Store, stop: threading.Event) -> bool:
-    """Return whether more may be due. By then, something more urgent may have come in."""
+    """Stop after a second, in case more urgent work has arrived. Return whether work may remain."""
     deadline = time.monotonic() + 1
     for student, due in _due(store):
-        _let_answers_by(store)
+        _yield_to_answers(store)
         system = student["answers"][due.answer]
-        # Each student has luck of their own, and the same again after a restart.
+        # The seed differs between students, and is the same after a restart.
         seed = derive(int(store.room["seed"]), student["id"], due.name, due.games)
         result = duel(System.read(system), "random", due.rules, due.games, seed, workers=1)
         score = result.figures() | {"answer": due.answer, "system": system}
@@ -59,8 +59,8 @@ def _score_for_a_second(store: Store, stop: threading.Event) -> bool:
     return False
 
 
-def _let_answers_by(store: Store) -> None:
-    """Scoring holds Python's lock, which would slow a rush of answers tenfold."""
+def _yield_to_answers(store: Store) -> None:
+    """Scoring holds the GIL, which would slow a burst of answers tenfold."""
     for _ in range(20):
         if time.monotonic() - store.last_answer > 0.025:
             return

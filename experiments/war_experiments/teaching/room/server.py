@@ -37,14 +37,14 @@ def serve(
     announce: Callable[[Opened], None],
     address: str | None = None,
 ) -> None:
-    """Run a class until Ctrl-C. A file that holds one is resumed. Students are shown `address`."""
+    """Run a class until Ctrl-C, resuming `file` if it exists. Students are shown `address`."""
     uvicorn = require("uvicorn", "classroom")
     require("starlette", "classroom")
     require("segno", "classroom")
     from war_experiments.teaching.room.app import Room
 
     if address is not None:
-        read_address(address, port)  # A bad one must leave no file behind.
+        read_address(address, port)  # Reject a bad address before creating the file.
     with _listen(host, port) as listener, contextlib.closing(Store(file, seed)) as store:
         host, port = listener.getsockname()
         addresses = Addresses(store, host, port)
@@ -66,7 +66,7 @@ def serve(
         )
 
         stop = threading.Event()
-        # Each socket call hands Python's lock to the scorer for this long; the default is 5 ms.
+        # Each socket call hands the GIL to the scorer for this long; the default is 5 ms.
         sys.setswitchinterval(0.00001)
         scorer = threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)
         scorer.start()

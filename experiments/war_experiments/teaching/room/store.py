@@ -1,4 +1,4 @@
-"""A class's students, answers and scores. What a method has stored survives a killed server."""
+"""A class's students, answers and scores. Every write survives a killed server."""
 
 import contextlib
 import hashlib
@@ -14,7 +14,7 @@ from war_experiments.teaching.room.class_file import CLASS_FORMAT, open_class
 from war_experiments.teaching.room.course import PODIUM, takes_entries
 from war_experiments.teaching.room.nicknames import folded
 
-MOST_STUDENTS = 400
+_MAX_STUDENTS = 400
 _SYSTEMS_AS_ENTRIES = (
     "INTO answers SELECT student, 'entry', version, value FROM answers WHERE name = 'system'"
 )
@@ -25,44 +25,44 @@ class DiskError(Exception):
 
 
 class NicknameTakenError(InputError):
-    """A student of the class has this nickname, and it may be the one who is asking."""
+    """The nickname is in use, possibly by the same student on another phone."""
 
 
 class Store:
     def __init__(self, path: str | os.PathLike[str], seed: int) -> None:
-        """Open the class in this file, or begin one with this seed."""
+        """Open the class in this file, or create one with this seed."""
         self._database, self.resumed = open_class(path, seed)
         self._lock = threading.RLock()
         self.last_answer = time.monotonic()
-        self.disk_error = ""  # SQLite's words, from a failure until `save_room` succeeds.
-        self.room = dict(self._run("SELECT * FROM room")[0])
+        self.disk_error = ""  # SQLite's last error, until `save_room` succeeds.
+        self.room = dict(self._execute("SELECT * FROM room")[0])
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
 
     def change_room(self, **changes: Any) -> None:
-        """The teacher goes on even while the disk is full: `save_room` is tried until it works."""
+        """Takes effect even if the disk is full; the scorer retries `save_room` until it works."""
         with self._lock, contextlib.suppress(DiskError):
             self.room |= changes
             self.save_room()
 
     def save_room(self) -> None:
         with self._lock:
-            self._run(
+            self._execute(
                 "UPDATE room SET step = ?, chapter = ?, address = ?, address_is_foreign = ?",
                 *(self.room[key] for key in ("step", "chapter", "address", "address_is_foreign")),
             )
             if takes_entries(self.room["step"], self.room["chapter"]):
-                self._run(f"REPLACE {_SYSTEMS_AS_ENTRIES}")
+                self._execute(f"REPLACE {_SYSTEMS_AS_ENTRIES}")
             elif self.room["step"] == PODIUM:  # Late systems join, and no entry changes.
-                self._run(f"INSERT OR IGNORE {_SYSTEMS_AS_ENTRIES}")
+                self._execute(f"INSERT OR IGNORE {_SYSTEMS_AS_ENTRIES}")
             # The statements above may have changed nothing. This one always writes to the disk.
-            self._run(f"PRAGMA user_version = {CLASS_FORMAT}")
+            self._execute(f"PRAGMA user_version = {CLASS_FORMAT}")
             self.disk_error = ""
 
     def find(self, token: str) -> sqlite3.Row | None:
-        found = self._run(
+        found = self._execute(
             "SELECT id, nickname FROM students WHERE token = ? AND NOT removed", _hashed(token)
         )
         return found[0] if found else None
@@ -72,46 +72,49 @@ class Store:
         with self._lock:
             if self.find(token):
                 return
-            if self._named(nickname) is not None:
+            if self._id_by_nickname(nickname) is not None:
                 raise NicknameTakenError("Somebody has that nickname. Try another.")
-            if self._run("SELECT count(*) FROM students WHERE NOT removed")[0][0] >= MOST_STUDENTS:
-                raise InputError(f"This class is full: it has {MOST_STUDENTS} students.")
-            self._forget(_hashed(token))
+            if (
+                self._execute("SELECT count(*) FROM students WHERE NOT removed")[0][0]
+                >= _MAX_STUDENTS
+            ):
+                raise InputError(f"This class is full: it has {_MAX_STUDENTS} students.")
+            self._release_token(_hashed(token))
             row = _hashed(token), nickname, folded(nickname)
-            self._run("INSERT INTO students (token, nickname, folded) VALUES (?, ?, ?)", *row)
+            self._execute("INSERT INTO students (token, nickname, folded) VALUES (?, ?, ?)", *row)
 
     def ask_to_return(self, token: str, nickname: str) -> None:
-        """Note that a phone wants to carry on as a student. Only `let_in` grants that."""
+        """Record a phone's request to continue as an existing student. `let_in` grants it."""
         with self._lock:
-            if (student := self._named(nickname)) is None:
+            if (student := self._id_by_nickname(nickname)) is None:
                 raise InputError("Nobody in this class has that nickname.")
             if not self.find(token):
-                self._forget(_hashed(token))
-                self._run(
+                self._release_token(_hashed(token))
+                self._execute(
                     "UPDATE students SET asking_token = ? WHERE id = ?", _hashed(token), student
                 )
 
     def let_in(self, student: int) -> None:
         """Undo a removal, or hand the student's place to the phone that asked for it."""
-        self._run(
+        self._execute(
             "UPDATE students SET removed = 0, token = coalesce(asking_token, token), "
             "asking_token = NULL WHERE id = ?",
             student,
         )
 
     def turn_away(self, student: int) -> None:
-        self._run("UPDATE students SET asking_token = NULL WHERE id = ?", student)
+        self._execute("UPDATE students SET asking_token = NULL WHERE id = ?", student)
 
     def remove(self, student: int) -> None:
-        """The student's work stays in the file, unseen, so that a slip can be undone."""
-        self._run("UPDATE students SET removed = 1, asking_token = NULL WHERE id = ?", student)
+        """A soft delete: the student's work stays in the file, so a mistake can be undone."""
+        self._execute("UPDATE students SET removed = 1, asking_token = NULL WHERE id = ?", student)
 
     def answer(self, student: int, name: str, version: int, value: Any) -> None:
         """Keep the answer with the highest version, in whatever order they arrive."""
         self.last_answer = time.monotonic()
         is_entry = name == "system" and takes_entries(self.room["step"], self.room["chapter"])
         for stored_name in (name, "entry") if is_entry else (name,):
-            self._run(
+            self._execute(
                 "INSERT INTO answers VALUES (?, ?, ?, ?) ON CONFLICT (student, name) DO UPDATE "
                 "SET version = excluded.version, value = excluded.value "
                 "WHERE excluded.version > version",
@@ -119,22 +122,24 @@ class Store:
             )
 
     def score(self, student: int, round_name: str, value: dict[str, Any]) -> None:
-        self._run("REPLACE INTO scores VALUES (?, ?, ?)", student, round_name, json.dumps(value))
+        self._execute(
+            "REPLACE INTO scores VALUES (?, ?, ?)", student, round_name, json.dumps(value)
+        )
 
     def keep_place(self, student: int, place: dict[str, Any]) -> None:
-        """A copy of all that the student's page has stored, for a page that has lost it."""
-        self._run("REPLACE INTO places VALUES (?, ?)", student, json.dumps(place))
+        """Back up the saved state (*place*) of the student's page, in case the browser loses it."""
+        self._execute("REPLACE INTO places VALUES (?, ?)", student, json.dumps(place))
 
     def place(self, student: int) -> Any:
-        found = self._run("SELECT value FROM places WHERE student = ?", student)
+        found = self._execute("SELECT value FROM places WHERE student = ?", student)
         return json.loads(found[0]["value"]) if found else None
 
     def students(self) -> list[dict[str, Any]]:
-        """Each with `id`, `nickname`, `answers` and `scores`. No score is of a replaced system."""
+        """Dicts of `id`, `nickname`, `answers` and `scores`, without scores of replaced systems."""
         with self._lock:
-            everyone = self._run("SELECT id, nickname, removed FROM students ORDER BY id")
-            answers = self._run("SELECT student, name, value FROM answers")
-            scores = self._run("SELECT student, round, value FROM scores")
+            everyone = self._execute("SELECT id, nickname, removed FROM students ORDER BY id")
+            answers = self._execute("SELECT student, name, value FROM answers")
+            scores = self._execute("SELECT student, round, value FROM scores")
         found = {
             student: {"id": student, "nickname": nickname, "answers": {}, "scores": {}}
             for student, nickname, _ in everyone
@@ -148,28 +153,28 @@ class Store:
         return [found[student] for student, _, removed in everyone if not removed]
 
     def returning(self) -> list[dict[str, Any]]:
-        return self._listed("asking_token IS NOT NULL")
+        return self._students_where("asking_token IS NOT NULL")
 
     def removed(self) -> list[dict[str, Any]]:
-        """Those who can be let back in, as their phone has not joined under another nickname."""
-        return self._listed("removed AND token IS NOT NULL")
+        """Removed students who can be let back in: their phone has not joined under a new name."""
+        return self._students_where("removed AND token IS NOT NULL")
 
-    def _listed(self, condition: str) -> list[dict[str, Any]]:
-        rows = self._run(f"SELECT id, nickname FROM students WHERE {condition} ORDER BY id")
+    def _students_where(self, condition: str) -> list[dict[str, Any]]:
+        rows = self._execute(f"SELECT id, nickname FROM students WHERE {condition} ORDER BY id")
         return [dict(row) for row in rows]
 
-    def _named(self, nickname: str) -> int | None:
-        found = self._run("SELECT id, removed FROM students WHERE folded = ?", folded(nickname))
+    def _id_by_nickname(self, nickname: str) -> int | None:
+        found = self._execute("SELECT id, removed FROM students WHERE folded = ?", folded(nickname))
         if found and found[0]["removed"]:
             raise InputError("Your teacher removed that nickname. Try another.")
         return found[0]["id"] if found else None
 
-    def _forget(self, hashed_token: str) -> None:
+    def _release_token(self, hashed_token: str) -> None:
         """A phone stands for one student at a time."""
         for column in ("token", "asking_token"):
-            self._run(f"UPDATE students SET {column} = NULL WHERE {column} = ?", hashed_token)
+            self._execute(f"UPDATE students SET {column} = NULL WHERE {column} = ?", hashed_token)
 
-    def _run(self, statement: str, *values: Any) -> list[sqlite3.Row]:
+    def _execute(self, statement: str, *values: Any) -> list[sqlite3.Row]:
         with self._lock:
             try:
                 return self._database.execute(statement, values).fetchall()

@@ -1,4 +1,4 @@
-"""A student's system as an agent. It is data, never code; `lesson/system.js` plays the same."""
+"""A student's system as an agent. It is data, never code; `lesson/system.js` must match."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -42,12 +42,14 @@ class System:
         by_rank = np.array(self.by_rank)[np.searchsorted(_GROUP_TOPS, range(rules.top_rank + 1))]
         habits = {"won_last_war": self.after_win, "lost_last_war": self.after_loss}
 
-        def act(seen: NDArray[np.float32], games: NDArray[np.int64], first: Any) -> Any:
-            slots = by_rank[np.rint(seen[:, column("face_up_0")] * rules.top_rank).astype(int)]
+        def act(observations: NDArray[np.float32], games: NDArray[np.int64], first: Any) -> Any:
+            slots = by_rank[
+                np.rint(observations[:, column("face_up_0")] * rules.top_rank).astype(int)
+            ]
             for entry, habit in habits.items():
                 if habit != "rank":
                     moved = (last[games] + (habit == "switch")) % rules.war_cards
-                    slots = np.where(seen[:, column(entry)] > 0, moved, slots)
+                    slots = np.where(observations[:, column(entry)] > 0, moved, slots)
             last[games] = slots
             return slots
 

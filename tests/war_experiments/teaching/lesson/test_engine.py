@@ -1,4 +1,4 @@
-"""The engine of the students' page, in a real browser, beside the real one."""
+"""The engine of the students' page, run in a browser and compared with the real engine."""
 
 import math
 import random
@@ -157,7 +157,7 @@ def test_a_system_plays_alike_on_the_page_on_the_server_and_as_a_file(js, tmp_pa
     )
 
 
-def test_a_watched_duel_that_is_taken_up_again_counts_every_game_once(js):
+def test_a_resumed_duel_counts_every_game_once(js):
     job = {"rules": "ordered", "player": SYSTEMS[0], "milestones": [100, 1000, 10_000], "seed": 1}
     looks = js("job => [...EXPERIMENTS.watchedDuel(job)]", job)
     assert set(job["milestones"]) <= {look["games"] for look in looks}

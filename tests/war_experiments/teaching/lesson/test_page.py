@@ -142,7 +142,7 @@ def test_a_preview_that_blocks_scripts_says_what_to_do(lesson, tmp_path):
 
 
 def test_the_page_waits_for_the_browser_before_it_asks_for_its_storage(lesson):
-    """The race behind `waitForTheBrowser` is too rare to wait for, so this holds the order."""
+    """The race behind `waitForTheBrowser` is too rare to wait for, so this checks the order."""
     with browser_tabs("chromium") as new_tab:
         tab = new_tab(360, 640)
         tab.page.add_init_script("""

@@ -1,4 +1,4 @@
-"""A student's work is never lost or invented. Most tests start from a place of the release."""
+"""A student's work is never lost or invented. Most tests start from a release's saved state."""
 
 import pytest
 

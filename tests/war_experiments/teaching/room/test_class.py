@@ -152,7 +152,7 @@ def test_a_released_phone_sends_what_its_student_chose_and_no_more(room, new_tab
     assert (room.rows()[0]["control"], room.rows()[0]["system"]) == ("4", system)
 
 
-def test_a_teacher_takes_back_a_slip_of_the_hand(room, new_tab):
+def test_a_teacher_undoes_a_mistaken_click(room, new_tab):
     teacher, ann = teach(room, new_tab), arrive(room, new_tab, "Ann")
     # The second click comes after the server's reply, but before any time has passed on the page.
     teacher.tab.page.clock.install(time=0)
@@ -226,7 +226,7 @@ def test_a_shared_device_starts_again_as_another_student(room, new_tab):
     ]
 
 
-def test_a_full_disk_and_a_hung_server_are_told_and_lose_nothing(room, new_tab):
+def test_a_full_disk_and_a_hung_server_are_reported_and_lose_nothing(room, new_tab):
     room.go_to("control")
     teacher, ann = teach(room, new_tab), arrive(room, new_tab, "Ann")
     ann.resume(AT_THE_PLAN)
