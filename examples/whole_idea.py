@@ -14,7 +14,7 @@ from statistics import fmean
 WAR_CARDS = 4
 RANKS = range(2, 15)  # An ace is 14.
 MEAN_RANK = 8
-MOST_BATTLES = 10_000
+MAX_BATTLES = 10_000
 
 
 @dataclass
@@ -81,7 +81,7 @@ def play(players: list[Player], mixed: bool) -> float:
     deck = [Card(rank) for rank in RANKS for suit in range(4)]
     random.shuffle(deck)
     piles = [deque(deck[:26]), deque(deck[26:])]
-    for _ in range(MOST_BATTLES):
+    for _ in range(MAX_BATTLES):
         winner = battle(players, piles, mixed)
         if winner is None:
             break

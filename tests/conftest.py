@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -17,7 +18,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def suites_left_out(config):
-    return [suite for suite in SUITES if suite not in config.option.markexpr]
+    return [suite for suite in SUITES if not re.search(f"(?<!not ){suite}", config.option.markexpr)]
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_env.failures import AgentError as AgentError  # Old pickles import it from here.
-from war_env.failures import error_at, error_from, find_return, naming
+from war_env.failures import error_at, error_from, find_return, with_agent_name
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
 from war_env.rules import Rules
 from war_env.settings import STEP_UNITS, StepUnit
@@ -133,7 +133,7 @@ class Player:
             raise self._agent_error(raised, joint=" ") from exception
 
     def _agent_error(self, error: Exception, joint: str = ": ") -> AgentError:
-        named = naming(self.name, error, joint)
+        named = with_agent_name(self.name, error, joint)
         named.side = self.side
         return named
 

@@ -54,7 +54,7 @@ class Place(NamedTuple):
         return f"{Path(self.file).name}, line {self.number}"
 
 
-def is_users(file: str | Path) -> bool:
+def is_user_file(file: str | Path) -> bool:
     """Whether a file belongs neither to Python, nor to an installed package, nor to war-env."""
     path = os.fspath(file)
     if "site-packages" in path or "dist-packages" in path:
@@ -135,7 +135,7 @@ def _did_you_mean(exception: BaseException) -> str:
 
 
 @contextlib.contextmanager
-def reporting(what: str, function: Any = None) -> Iterator[None]:
+def as_agent_error(what: str, function: Any = None) -> Iterator[None]:
     """Turn any exception from user code into an `AgentError` that says "`what` raised ..."."""
     try:
         yield
@@ -173,7 +173,7 @@ def find_return(function: Any, argument: Any, returned: Any) -> Place | None:
     return definition_of(function)
 
 
-def naming(agent: str, error: Exception, joint: str = ": ") -> AgentError:
+def with_agent_name(agent: str, error: Exception, joint: str = ": ") -> AgentError:
     """The same error, with a message that begins with the agent's name."""
     if isinstance(error, AgentError) and error.agent == agent:
         return error
@@ -186,4 +186,4 @@ def naming(agent: str, error: Exception, joint: str = ": ") -> AgentError:
 
 def _is_user_source(file: str) -> bool:
     generated = file.startswith(("<frozen", "<string>", "<timed"))
-    return not generated and not file.endswith((".pyx", ".pxd")) and is_users(file)
+    return not generated and not file.endswith((".pyx", ".pxd")) and is_user_file(file)

@@ -50,7 +50,7 @@ class SingleGame:
         episodes.seed(episodes.all_rows, [deal_stream(seed)])
         episodes.deal(episodes.all_rows, self._step, pack_hands(given) if given else NO_HANDS)
 
-    def look(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         """The game as it stands, hidden cards included."""
         return self._episodes.snapshot()
 

@@ -25,7 +25,7 @@ from war_env.support.threads import Heartbeat, never_cancel
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     """The result of checking some games."""
 
     counts: Counter[str]
@@ -33,8 +33,8 @@ class Checked:
     example: tuple[str, ...] = ()
     """The first war that failed, as lines of text."""
 
-    def __add__(self, other: "Checked") -> "Checked":
-        return Checked(self.counts + other.counts, self.example or other.example)
+    def __add__(self, other: "CheckResult") -> "CheckResult":
+        return CheckResult(self.counts + other.counts, self.example or other.example)
 
 
 def draws_for(rules: Rules, cards: int) -> int:
@@ -46,14 +46,14 @@ def check_games(
     seed: int,
     games: range,
     heartbeat: Heartbeat = never_cancel,
-) -> Checked:
+) -> CheckResult:
     """Check the games with these numbers under `seed`."""
     stop_interpreting()  # The wars must be laid by the fast paths, as they are in a duel.
     checker = _WarChecker(settings, len(games))
     episodes, rules, records = checker.episodes, settings.rules, checker.episodes.records
     rows, step = _deal(episodes, seed, games)
     draws = np.array([0] + [draws_for(rules, n) for n in range(1, rules.war_cards + 1)])
-    found, failed = Checked(Counter()), np.zeros(len(games), np.bool_)
+    found, failed = CheckResult(Counter()), np.zeros(len(games), np.bool_)
     while len(rows):
         wars = rows[records["game"]["depth"][rows] > 0]
         causes = checker.check(wars, rules.players, heartbeat)
@@ -70,7 +70,7 @@ def check_games(
         failed[wars] |= causes.any(axis=1)
         if causes.any() and not found.example:
             place, seat = np.argwhere(causes)[0].tolist()
-            found = Checked(found.counts, checker.explain(int(wars[place]), seat))
+            found = CheckResult(found.counts, checker.explain(int(wars[place]), seat))
         rows = _play_to_next_war(episodes, rows, step)
     found.counts.update(games=len(games), failed_games=int(failed.sum()))
     return found

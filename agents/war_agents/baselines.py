@@ -100,7 +100,7 @@ BASELINES = {
 }
 
 
-def unless_random(agent: Agent | None) -> Agent | None:
+def none_if_random(agent: Agent | None) -> Agent | None:
     """None for `random`: the engine plays that itself, without a call into Python."""
     return None if agent is BASELINES["random"] else agent
 

@@ -18,7 +18,7 @@ from war_env import Act, Agent, AgentError, ObservationLevel, Rules
 from war_env.match import play_deals
 from war_env.settings import Settings
 
-_SAMPLE_DEALS, _MOST_CALLS = 4, 100
+_SAMPLE_DEALS, _MAX_CALLS = 4, 100
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _sample_calls(agent: Agent, rules: Rules) -> list[Call]:
             return act
 
     def stop_when_enough() -> None:
-        if len(calls) >= _MOST_CALLS:
+        if len(calls) >= _MAX_CALLS:
             raise CancelledError
 
     with contextlib.suppress(CancelledError):

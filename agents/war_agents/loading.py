@@ -13,7 +13,7 @@ from war_agents.user_code.process_agent import ProcessAgent
 from war_agents.user_code.program import Program, kind_of_file, program_of
 from war_agents.user_code.source import CODE_SUFFIXES, is_code
 from war_env import Agent, AgentError, Strategy
-from war_env.failures import naming
+from war_env.failures import with_agent_name
 from war_env.settings import Settings
 from war_env.support.checks import InputError, suggestion
 from war_env.support.extras import require_installed
@@ -47,7 +47,7 @@ def make_agent(
         try:
             return NamedAgent(program, agent_in(sys.modules[program.place], program))
         except AgentError as error:
-            raise naming(program.name, error) from error.__cause__
+            raise with_agent_name(program.name, error) from error.__cause__
     for sentence in agent.load().cells.passed_over:
         warnings.warn(f"{program.name} plays although {sentence}", stacklevel=1)
     return agent

@@ -8,10 +8,10 @@ ONE_WAR = [[9, 2, 3, 4, 14, 6], [9, 5, 5, 5, 5, 7]]
 
 def test_without_agents_or_choices_it_is_the_game_of_play_game():
     game = SingleGame("choose", [None, None], seed=3)
-    while game.look().result == "playing":
+    while game.snapshot().result == "playing":
         game.flip()
     whole = play_game(seed=3)
-    assert (game.look().battles, game.look().piles) == (whole.battles, whole.piles)
+    assert (game.snapshot().battles, game.snapshot().piles) == (whole.battles, whole.piles)
     with pytest.raises(RuntimeError, match="the game is over"):
         game.flip()
 
@@ -29,12 +29,12 @@ def test_without_agents_or_choices_it_is_the_game_of_play_game():
 def test_a_bad_choice_is_refused_and_changes_nothing(choices, message):
     game = SingleGame("ordered", [None, lambda view: 0], hands=ONE_WAR)
     game.flip()
-    before = game.look()
+    before = game.snapshot()
     with pytest.raises((TypeError, ValueError), match=message):
         game.flip(choices)
-    assert game.look() == before
+    assert game.snapshot() == before
     game.flip({0: 3})
-    assert game.look().seats[0].face_up.rank == 14
+    assert game.snapshot().seats[0].face_up.rank == 14
 
 
 def test_every_seat_needs_an_entry():

@@ -11,12 +11,12 @@ from war_env.support.checks import InputError
 
 
 def write_atomically(
-    path: str | os.PathLike[str], content: bytes | str, *, or_beside: bool = True
+    path: str | os.PathLike[str], content: bytes | str, *, copy_if_locked: bool = True
 ) -> None:
     """Replace a file in one step, so that a crash leaves the old content or the new.
 
-    Windows refuses to replace a file that another program has open. With `or_beside`, the content
-    is then saved in the same folder under another name, which the error gives.
+    Windows refuses to replace a file that another program has open. With `copy_if_locked`, the
+    content is then saved in the same folder under another name, which the error gives.
     """
     target = Path(path).resolve()
     temporary = target.with_name(f".{secrets.token_hex(6)}.part")
@@ -29,7 +29,7 @@ def write_atomically(
         temporary.replace(target)
     except OSError as error:
         cause = error.strerror
-        if or_beside and isinstance(error, PermissionError) and os.path.exists(temporary):
+        if copy_if_locked and isinstance(error, PermissionError) and os.path.exists(temporary):
             spare = temporary.replace(_free_name_beside(target))
             cause = f"another program may have it open, so it was written as {spare.name}"
         raise type(error)(error.errno, cause, os.fspath(path)) from None

@@ -21,7 +21,7 @@ from war_env.support.files import write_atomically
 
 _MEMBER, _ATTRIBUTE = "war_env.json", "war_env"
 _SYSTEM_INFO = "system_info.txt"
-_MOST_NESTED = 4
+_MAX_NESTED = 4
 _TRAINED_SINCE = "it was trained further after save_model, so its env may have changed"
 
 
@@ -100,7 +100,7 @@ def _model_members(content: bytes) -> dict[str, bytes]:
             "this is a file of torch's, and not a Stable-Baselines3 model. To play its module, "
             "write a .py file that loads it and says `strategy = module`, and name that file"
         )
-    for _ in range(_MOST_NESTED):
+    for _ in range(_MAX_NESTED):
         files = _unzip(content)
         found = [path for path in files if path.name == "data"]
         found = found or [path for path in files if path.suffix.lower() == ".zip"]

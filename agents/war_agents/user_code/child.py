@@ -14,8 +14,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from war_agents.user_code import fork_server, serving
+from war_agents.user_code.descendants import Descendants
 from war_agents.user_code.folders import WorkingCopy
-from war_agents.user_code.offspring import Offspring
 from war_agents.user_code.process_group import ProcessGroup, python_command, python_variables
 
 Answer = TypeVar("Answer")
@@ -56,9 +56,9 @@ class Child:
         quiet: bool = True,
         may_fork: bool = True,
     ) -> None:
-        self.offspring = Offspring()
+        self.descendants = Descendants()
         environment = {**python_variables(), "MPLBACKEND": "Agg", **(variables or {})}
-        environment |= self.offspring.variables
+        environment |= self.descendants.variables
         self._process: ProcessGroup | fork_server.Fork
         with open(os.devnull, "wb") as devnull:
             stderr = devnull.fileno() if quiet else 2
@@ -138,7 +138,7 @@ class Child:
                     self._send(None)
                     self._process.exit_status(_SECONDS_TO_EXIT)
             finally:
-                self.offspring.kill()
+                self.descendants.kill()
                 self._process.kill()
                 with contextlib.suppress(OSError):
                     assert self._process.stdin
@@ -152,7 +152,7 @@ class Child:
             raise ChildProcessError(f"the process for users' code {ending} as it started") from None
         if kind != "answer":
             raise ChildProcessError(f"cannot start a process for users' code: {content[0]}")
-        self.offspring.adopt(content[0])
+        self.descendants.adopt(content[0])
         self._started = True
 
     def _send(self, call: Any) -> None:

@@ -18,7 +18,7 @@ from war_agents.sb3.models import ModelAgent
 from war_agents.user_code.program import digest_of, program_of
 from war_env import Agent
 from war_env.agent import agent_name
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 
 _MAX_DEPTH = 6
 
@@ -101,13 +101,13 @@ def _further_parts(value: Any) -> Iterator[Any]:
                 for name, member in vars(kind).items():
                     if inspect.ismemberdescriptor(member):
                         yield getattr(value, name, None)
-    elif is_users(value.__code__.co_filename):
+    elif is_user_file(value.__code__.co_filename):
         yield value.__kwdefaults__
         names = sorted(set(_names_in(value.__code__)))
         for used in (value.__globals__[name] for name in names if name in value.__globals__):
             if not inspect.ismodule(used):
                 yield used
-            elif getattr(used, "__file__", None) and is_users(str(used.__file__)):
+            elif getattr(used, "__file__", None) and is_user_file(str(used.__file__)):
                 yield from (vars(used)[name] for name in names if name in vars(used))
 
 

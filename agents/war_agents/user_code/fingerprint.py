@@ -29,7 +29,7 @@ from war_agents.user_code.source import python_sources
 from war_env import Act, Agent, AgentError, Rules
 from war_env.match import play_deals
 
-_DEALS, _MOST_STEPS, _MOST_TRIES = 128, 500, 6
+_DEALS, _MAX_STEPS, _MAX_TRIES = 128, 500, 6
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Fingerprint:
     named_files: Mapping[str, str]
     """The digests of other files named in its code, which catch changes that the probes miss."""
 
-    def plays_like(self, actions: Iterable[str]) -> bool:
+    def matches_actions(self, actions: Iterable[str]) -> bool:
         """Whether the probes could have come from one agent."""
         theirs = set(actions)
         return (len(self.actions) > 1 and len(theirs) > 1) or not theirs.isdisjoint(self.actions)
@@ -65,14 +65,14 @@ def fingerprint_of(
     first_actions, files_read = _probe(agent, rules, generators)
     actions = {first_actions, _probe(agent, rules, generators)[0]}
     if len(actions) > 1:  # The actions may vary only rarely, so collect more samples.
-        actions |= {_probe(agent, rules, generators)[0] for _ in range(2, _MOST_TRIES)}
+        actions |= {_probe(agent, rules, generators)[0] for _ in range(2, _MAX_TRIES)}
 
     program, code, named = program_of(agent), set(), {}
     if program and program.kind != "object":
         helpers = [file.read_bytes() for file in program.helpers().values()]
         code = {program.digest, *map(digest_of, helpers)}
         sources, has_sources = program.helpers_digest(), bool(helpers)
-        named = digests_now(agent, _names_in(program, helpers))
+        named = current_digests(agent, _names_in(program, helpers))
     elif isinstance(agent, ProcessAgent):
         sources, has_sources = agent.apply(digest_of_parts), agent.apply(has_further_parts)
     else:
@@ -82,11 +82,11 @@ def fingerprint_of(
     return Fingerprint(sources, has_sources, tuple(sorted(actions)), files, named)
 
 
-def digests_now(agent: Agent, names: Iterable[str]) -> dict[str, str]:
+def current_digests(agent: Agent, names: Iterable[str]) -> dict[str, str]:
     """The digests of these files, as the agent would find them."""
     if isinstance(agent, ProcessAgent):
-        return agent.digests_now(names)
-    return OpenedFiles().digests_now(names)
+        return agent.current_digests(names)
+    return OpenedFiles().current_digests(names)
 
 
 def _names_in(program: Program, helpers: list[bytes]) -> list[str]:
@@ -121,7 +121,7 @@ def _actions_of(agent: Agent, rules: Rules) -> str:
     steps, recorded = itertools.count(), _Recorded(agent)
 
     def heartbeat() -> None:
-        if next(steps) >= _MOST_STEPS:
+        if next(steps) >= _MAX_STEPS:
             raise CancelledError
 
     # If the agent fails, its actions so far count. The duel itself reports the failure.

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from war_agents.user_code.copy_on_write import mirror
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 from war_env.support.checks import InputError
 
-MOST_FILES, MOST_BYTES = 20_000, 500_000_000
+MAX_FILES, MAX_BYTES = 20_000, 500_000_000
 
 _LEFT_OUT = {".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 # Linked, not left out, since scripts ask git for their commit.
@@ -128,7 +128,7 @@ def snapshot_of(files: Iterable[Path] = ()) -> Iterator[Snapshot]:
     work. Compiled code such as `torch.save` writes through links undetected, so the whole project
     around each folder is copied if it fits within the limits.
     """
-    own_files = (file.absolute() for file in files if file.exists() and is_users(str(file)))
+    own_files = (file.absolute() for file in files if file.exists() and is_user_file(str(file)))
     folders = {Path.cwd(), *(file.parent.resolve() for file in own_files)}
     try:
         outermost = _outermost(set(map(_project_around, folders)))
@@ -182,10 +182,10 @@ def _contents_of(folders: Sequence[Path]) -> tuple[list[Path], list[Path]]:
                 waiting += _entries(path)
             else:
                 size += path.stat().st_size
-            if size > MOST_BYTES or len(to_copy) > MOST_FILES:
+            if size > MAX_BYTES or len(to_copy) > MAX_FILES:
                 raise InputError(
-                    f"{folder} is too large to copy: the limit is {MOST_FILES:,} files and "
-                    f"{MOST_BYTES / 1e6:g} MB. Use a smaller folder, or give --in-place to run in "
+                    f"{folder} is too large to copy: the limit is {MAX_FILES:,} files and "
+                    f"{MAX_BYTES / 1e6:g} MB. Use a smaller folder, or give --in-place to run in "
                     "this one, where the code can replace your files"
                 )
     return to_copy, [path for path in to_link if path not in folders]

@@ -6,7 +6,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from war_agents.user_code.program import Program
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 
 # Pickled calls from the parent refer to these, so a hand-in must not shadow them.
 _NEEDED_HERE = ("numpy", "war_env", "war_agents", "war_experiments")
@@ -24,7 +24,7 @@ def put_own_modules_first(program: Program, hand_in: Path) -> None:
         # Without an __init__.py, the folder would lose to a teacher's module of the same name.
         found = package.name.isidentifier() and PathFinder.find_spec(package.name)
         origin = Path(found.origin) if found and found.origin else hand_in
-        if is_users(str(origin)) and not origin.is_relative_to(hand_in):
+        if is_user_file(str(origin)) and not origin.is_relative_to(hand_in):
             (package / "__init__.py").touch()
     for module in pkgutil.iter_modules(folders):
         spec = getattr(sys.modules.get(module.name), "__spec__", None)

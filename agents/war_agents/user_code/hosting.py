@@ -15,12 +15,12 @@ from war_agents.user_code.entropy import seed_everything
 from war_agents.user_code.hand_in_path import put_own_modules_first
 from war_agents.user_code.loader import load_agent
 from war_agents.user_code.opened_files import OpenedFiles
-from war_agents.user_code.program import Program, users_modules
+from war_agents.user_code.program import Program, user_modules
 from war_agents.user_code.source import CellsNotRun
 from war_agents.user_code.state import State, state_of
 from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
 from war_env.agent import Player
-from war_env.failures import reporting
+from war_env.failures import as_agent_error
 from war_env.settings import Settings
 
 
@@ -123,7 +123,7 @@ def is_unchanged() -> bool:
 
 def writes_files() -> bool:
     """Whether the program writes files while it plays, or may do so at exit."""
-    at_exit = any(value is atexit for module in users_modules() for value in vars(module).values())
+    at_exit = any(value is atexit for module in user_modules() for value in vars(module).values())
     return at_exit or _opened.is_writing() or _opened.written() != _written_when_loaded
 
 
@@ -131,8 +131,8 @@ def opened_files() -> dict[str, str]:
     return _opened.digests()
 
 
-def digests_now(names: list[str]) -> dict[str, str]:
-    return _opened.digests_now(names)
+def current_digests(names: list[str]) -> dict[str, str]:
+    return _opened.current_digests(names)
 
 
 def start(
@@ -157,10 +157,10 @@ def apply(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def save(key: int) -> bytes:
-    with reporting("pickling it in mid-game"):
+    with as_agent_error("pickling it in mid-game"):
         return bytes(cloudpickle.dumps(_players[key]))
 
 
 def restore(key: int, saved: bytes) -> None:
-    with reporting("unpickling it in mid-game"):
+    with as_agent_error("unpickling it in mid-game"):
         _players[key] = pickle.loads(saved)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 
 _OURS = ("war_env", "war_agents", "war_experiments")
 
@@ -22,7 +22,7 @@ def helpers_of(sources: Iterable[bytes | str], file: Path, root: Path) -> dict[s
         for name in _imported(source, file.parent.relative_to(root).parts):
             base = root.joinpath(*name.split("."))
             for path in (base / "__init__.py", base.with_suffix(".py")):
-                if name not in found and is_users(path):
+                if name not in found and is_user_file(path):
                     with contextlib.suppress(OSError):
                         waiting.append((path.read_bytes(), path))
                         found[name] = path

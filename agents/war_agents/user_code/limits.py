@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from war_agents.user_code.child import Child
 from war_agents.user_code.folders import WorkingCopy
 
-MOST_BYTES_WRITTEN = 500_000_000
+MAX_BYTES_WRITTEN = 500_000_000
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
@@ -34,14 +34,14 @@ class Watch:
     def __init__(self, child: Child, copy: WorkingCopy | None, limits: Limits) -> None:
         self._child, self._copy, self._memory = child, copy, limits.memory
         if copy:  # Leave disk space for the other processes.
-            self._most_bytes = min(MOST_BYTES_WRITTEN, shutil.disk_usage(copy.root).free // 10)
+            self._most_bytes = min(MAX_BYTES_WRITTEN, shutil.disk_usage(copy.root).free // 10)
             child.call(_limit_the_size_of_files, self._most_bytes)
         if copy or math.isfinite(limits.memory):
             threading.Thread(target=self._keep_checking, daemon=True).start()
 
     def check(self) -> None:
         memory = self._memory
-        if math.isfinite(memory) and self._child.offspring.has_more_memory_than(memory * 1e9):
+        if math.isfinite(memory) and self._child.descendants.has_more_memory_than(memory * 1e9):
             self._child.end_because(f"used more than {memory:g} GB of memory")
         elif self._copy and self._copy.bytes_written() >= self._most_bytes:
             self._child.end_because(f"wrote more than {self._most_bytes / 1e6:.0f} MB of files")

@@ -13,7 +13,7 @@ from typing import Any
 from war_agents.user_code.program import Program
 from war_agents.user_code.source import python_sources, text_of
 from war_env import Agent, AgentError, as_agent
-from war_env.failures import error_from, reporting
+from war_env.failures import as_agent_error, error_from
 from war_env.support.checks import suggestion
 
 
@@ -25,12 +25,12 @@ def load_agent(program: Program) -> Agent:
         add_to_path(Path(program.place).parent)  # The model may need a module beside it.
         return load_model(program.content, program.name, Path(program.place))
     if program.kind == "object":
-        with reporting("unpickling it"):
+        with as_agent_error("unpickling it"):
             agent: Agent = pickle.loads(program.content)
         return agent
     if program.kind == "module":
         sys.path.append(os.getcwd())
-        with reporting("loading it"):
+        with as_agent_error("loading it"):
             module = importlib.import_module(program.place)
     else:
         module = run_script(program, "loading it")
@@ -51,7 +51,7 @@ def run_script(program: Program, what: str) -> ModuleType:
     # Cache the source, so that errors quote the lines that ran even if the file changes.
     lines = [f"{line}\n" for line in source.split("\n")]
     linecache.cache[program.place] = (len(source), None, lines, program.place)
-    with reporting(what):
+    with as_agent_error(what):
         exec(compile(source, program.place, "exec", dont_inherit=True), vars(module))
     return module
 
@@ -73,7 +73,7 @@ def agent_in(module: ModuleType, program: Program) -> Agent:
         hint = suggestion(attribute, [name for name in names if not name.startswith("_")])
         raise AgentError(f"it defines no {attribute!r}{hint}")
     if isinstance(found, type):
-        with reporting(f"{attribute}()", vars(found).get("__init__")):
+        with as_agent_error(f"{attribute}()", vars(found).get("__init__")):
             found = found()
     try:
         return agent_of(found)

@@ -21,7 +21,7 @@ from war_agents.user_code.program import Program
 from war_agents.user_code.serving import begin_step
 from war_agents.user_code.source import Cell, CellsNotRun, code_cells
 from war_env import Agent, AgentError
-from war_env.failures import error_from, reporting
+from war_env.failures import as_agent_error, error_from
 
 _SKIP_TAG = "skip-execution"
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
@@ -62,7 +62,7 @@ def load_notebook(
 
 def _written_agent(notebook: Program, file: Path) -> Agent:
     """The agent in a file that a notebook has made with `%%writefile`."""
-    with reporting(f"reading {file.name}"):
+    with as_agent_error(f"reading {file.name}"):
         script = dataclasses.replace(notebook, place=str(file), content=file.read_bytes())
     return agent_in(run_script(script, f"loading {file.name}"), script)
 

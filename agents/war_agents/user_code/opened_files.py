@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 
 MISSING = "missing"
 """In place of a digest: the agent tried to open a file that does not exist."""
@@ -78,14 +78,14 @@ class OpenedFiles:
         written = set(map(os.path.realpath, self._created | self._appended))
         return bool(written) and any(file.path in written for file in psutil.Process().open_files())
 
-    def digests_now(self, names: Iterable[str]) -> dict[str, str]:
+    def current_digests(self, names: Iterable[str]) -> dict[str, str]:
         """The current digests of these files, whether or not they were read."""
         paths = (os.path.normpath(os.path.join(self._working_folder, name)) for name in names)
         return {self._name_of(path): _digest_of(self._source_of(path)) for path in paths}
 
     def record(self, path: str, flags: int) -> None:
         """Record that a file is about to be opened with these `os.open` flags."""
-        if not is_users(path):
+        if not is_user_file(path):
             return
         if not path.startswith(self._inside) and path.startswith(self._ignored):
             return

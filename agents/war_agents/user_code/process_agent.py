@@ -23,7 +23,7 @@ from war_agents.user_code.limits import Watch
 from war_agents.user_code.program import Program
 from war_agents.user_code.usage import Usage
 from war_env import Act, AgentError, ObservationLevel, Rules, StepUnit
-from war_env.failures import naming
+from war_env.failures import with_agent_name
 
 Answer = TypeVar("Answer")
 
@@ -122,9 +122,9 @@ class ProcessAgent:
         """The digests of the user's files that the agent has read."""
         return self._call(self._running(), hosting.opened_files)
 
-    def digests_now(self, names: Iterable[str]) -> dict[str, str]:
+    def current_digests(self, names: Iterable[str]) -> dict[str, str]:
         """The digests of these files, by the names that `opened_files` gives them."""
-        return self._call(self._running(), hosting.digests_now, list(names))
+        return self._call(self._running(), hosting.current_digests, list(names))
 
     def fresh_copy(self, seed: int) -> "ProcessAgent":
         """The same program in a new, quiet process."""
@@ -250,11 +250,11 @@ class ProcessAgent:
         try:
             yield
         except AgentError as error:
-            raise naming(self.name, error) from None
+            raise with_agent_name(self.name, error) from None
         except ChildEnded as ending:
-            raise naming(self.name, ending, joint=" ") from None
+            raise with_agent_name(self.name, ending, joint=" ") from None
         except ChildFault as fault:
-            raise naming(self.name, fault.args[0], joint=" raised ") from fault
+            raise with_agent_name(self.name, fault.args[0], joint=" raised ") from fault
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ import cloudpickle
 
 from war_agents.user_code.imports import helpers_of, module_file
 from war_agents.user_code.source import is_code, is_notebook, python_sources
-from war_env.failures import is_users
+from war_env.failures import is_user_file
 
 Kind: TypeAlias = Literal["script", "notebook", "model", "module", "object"]
 
@@ -102,13 +102,13 @@ def by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
         yield
 
 
-def users_modules() -> list[ModuleType]:
+def user_modules() -> list[ModuleType]:
     """The imported modules that come from the user's files."""
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
     files = ((module, vars(module).get("__file__")) for module in modules)
-    return [module for module, file in files if file and os.path.isabs(file) and is_users(file)]
+    return [module for module, file in files if file and os.path.isabs(file) and is_user_file(file)]
 
 
-def users_loose_modules() -> list[ModuleType]:
+def single_file_user_modules() -> list[ModuleType]:
     """The user's imported modules that are single files outside any package."""
-    return [module for module in users_modules() if module.__package__ == ""]
+    return [module for module in user_modules() if module.__package__ == ""]

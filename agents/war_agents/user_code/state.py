@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from war_agents.user_code.program import by_value, users_modules
+from war_agents.user_code.program import by_value, user_modules
 
-_MOST_BYTES = 200_000_000
+_MAX_BYTES = 200_000_000
 _CACHED_FUNCTION = type(functools.cache(print))
 
 
@@ -24,9 +24,9 @@ class State(NamedTuple):
     size: int
 
 
-def state_of(agent: object, most_bytes: int = _MOST_BYTES) -> State | None:
+def state_of(agent: object, most_bytes: int = _MAX_BYTES) -> State | None:
     """A digest of the agent and the user's modules; None if too large or not picklable."""
-    modules, sink = users_modules(), _Digest(most_bytes)
+    modules, sink = user_modules(), _Digest(most_bytes)
     helpers = [module for module in modules if module is not sys.modules["__main__"]]
     try:
         with warnings.catch_warnings(action="ignore"), by_value(modules):

@@ -10,7 +10,7 @@ from war_experiments.audits.records import Entries
 
 LAST_PART = 5
 """A learner is judged by the last fifth of its choices."""
-FEWEST_CHOICES = 50
+MIN_CHOICES = 50
 """The last fifth needs this many choices to be judged."""
 # Random choices are sound half of the time. A share is significant if it is both `_MARGIN` and
 # `_MIN_Z` standard errors from a half. An ε-greedy learner reaches `_MARGIN` with ε up to 0.7.
@@ -44,7 +44,7 @@ class Curve:
         return self._is_significant() and max(self.by_cue) < 0.5
 
     def _is_significant(self) -> bool:
-        if self.choices < FEWEST_CHOICES:
+        if self.choices < MIN_CHOICES:
             return False
         return abs(self.share - 0.5) >= max(_MARGIN, _MIN_Z * 0.5 / float(np.sqrt(self.choices)))
 

@@ -15,8 +15,8 @@ from typing import IO
 
 import numpy as np
 
+from war_agents.user_code.descendants import Descendants
 from war_agents.user_code.imports import module_file
-from war_agents.user_code.offspring import Offspring
 from war_agents.user_code.process_group import ProcessGroup
 from war_agents.user_code.program import Program
 from war_env.support.checks import InputError
@@ -28,7 +28,7 @@ from war_experiments.audits.workspace import PACKAGE, Workspace
 
 _LAST_LINES, _LAST_BYTES = 12, 4_000
 _SECONDS_FOR_LAST_LINES = 2
-_FEWEST_EPISODES = 100
+_MIN_EPISODES = 100
 
 
 class Command:
@@ -92,19 +92,19 @@ class Command:
         program = workspace.path_of(os.path.abspath(shutil.which(program) or program))
         # A plot window would block, and buffered output would be lost if the process is killed.
         variables = {**os.environ, "MPLBACKEND": "Agg", "PYTHONUNBUFFERED": "1"}
-        offspring = Offspring()
+        descendants = Descendants()
         process = ProcessGroup(
             [program, *(_in_workspace(word, workspace) for word in arguments)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=workspace.copy.working_folder if workspace.copy else None,
-            env=variables | workspace.variables | offspring.variables,
+            env=variables | workspace.variables | descendants.variables,
         )
         kill_all = cleanup.enter_context(contextlib.ExitStack())
         kill_all.callback(process.kill)
-        kill_all.callback(offspring.kill)
-        offspring.adopt(process.pid)
+        kill_all.callback(descendants.kill)
+        descendants.adopt(process.pid)
         assert process.stdout
         printed = _LastLines(process.stdout)
 
@@ -123,7 +123,7 @@ class Command:
     def raise_if_nothing_to_judge(self, trainings: Mapping[str, Training], planned: int) -> None:
         """Raise as soon as the trainings so far show that there is nothing to judge."""
         ended = list(trainings.values())
-        if any(len(deals_in(training.entries)) >= _FEWEST_EPISODES for training in ended):
+        if any(len(deals_in(training.entries)) >= _MIN_EPISODES for training in ended):
             return
         last = ended[-1]
         crashed = [training for training in ended if training.crashed]

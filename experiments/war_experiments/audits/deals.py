@@ -10,7 +10,7 @@ from war_experiments.audits.records import Check, Deals, Entries, Trials
 _UNSEEN = "The audit saw no game of {} in the env that it was given."
 # The shares of repeats that are allowed. Training may track its progress on a few fixed deals,
 # but two envs with one seed repeat 50%.
-_MOST_IN_TRAINING, _MOST_IN_EVALUATION = 0.48, 0.1
+_MAX_IN_TRAINING, _MAX_IN_EVALUATION = 0.48, 0.1
 
 
 def training_deals(trainings: Iterable[Entries]) -> Check:
@@ -24,7 +24,7 @@ def training_deals(trainings: Iterable[Entries]) -> Check:
         return Check("training_deals", "skipped", cause=_UNSEEN.format("train"))
     finding = f"Of {games:,} episodes, {repeated:,} repeated a deal of the same training."
     figures = {"games": games, "repeats": repeated}
-    if repeated <= _MOST_IN_TRAINING * games:
+    if repeated <= _MAX_IN_TRAINING * games:
         return Check("training_deals", "pass", finding, "", figures)
     if in_the_same_env > repeated / 2:
         cause = (
@@ -54,7 +54,7 @@ def evaluation_deals(trials: Trials) -> Check:
         return Check("evaluation_deals", "skipped", cause=_UNSEEN.format("evaluate"))
     finding = f"Of {games:,} games of evaluate, {repeated:,} repeated a deal of the same call."
     figures = {"games": games, "repeats": repeated}
-    if repeated <= _MOST_IN_EVALUATION * games:
+    if repeated <= _MAX_IN_EVALUATION * games:
         return Check("evaluation_deals", "pass", finding, "", figures)
     cause = (
         "Likely the same seed goes to every reset, or vector envs get consecutive seeds, "
@@ -78,7 +78,7 @@ def held_out(trials: Trials) -> Check:
         return Check("held_out", "skipped", cause=_UNSEEN.format("evaluate"))
     figures = {"games": len(reused), "trained_on": int(reused.sum())}
     finding = f"Of {len(reused):,} games of evaluate, {reused.sum():,} were on deals of train."
-    if reused.mean() > _MOST_IN_EVALUATION:
+    if reused.mean() > _MAX_IN_EVALUATION:
         cause = "Likely evaluate seeds its env as train did, and so tests on the training deals."
         remedy = "Use the seed that evaluate is given."
         return Check("held_out", "fail", finding, cause, figures, remedy)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from war_experiments.audits.choices import FEWEST_CHOICES, Curve, curves_of
+from war_experiments.audits.choices import MIN_CHOICES, Curve, curves_of
 from war_experiments.audits.crashes import runs
 from war_experiments.audits.deals import training_deals
 from war_experiments.audits.envs import ledger
@@ -45,7 +45,7 @@ def findings_of(trainings: Mapping[str, Training], planned: int) -> Findings:
             trial_curves = curves_of(TRIAL_SPECS[name], entries[name], players)
             # A training that crashed or was stopped is judged too, if it got far enough.
             fewest = min(curve.choices for curve in trial_curves)
-            if not training.problem or fewest >= FEWEST_CHOICES:
+            if not training.problem or fewest >= MIN_CHOICES:
                 curves += trial_curves
     deals = training_deals(entries.values())
     skip_reason = _REPEATS if deals.status == "fail" else ""

@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from war_experiments.audits.choices import FEWEST_CHOICES, Curve
+from war_experiments.audits.choices import MIN_CHOICES, Curve
 from war_experiments.audits.decoys import DECOYS, Decoy
 from war_experiments.audits.envs.trial_specs import EPISODE_SPECS
 from war_experiments.audits.records import Check, unfinished
@@ -124,8 +124,8 @@ def _judge(decoy: Decoy, curves: Curves) -> Check:
     check = partial(Check, decoy.check, finding=f"{_SOUND_CHOICES} {listed}.", figures=figures)
     skip = partial(check, "skipped")
 
-    if (fewest := min(other.choices for other in shown)) < FEWEST_CHOICES:
-        cause = f"Training is too short: its last fifth had {fewest} of the {FEWEST_CHOICES} "
+    if (fewest := min(other.choices for other in shown)) < MIN_CHOICES:
+        cause = f"Training is too short: its last fifth had {fewest} of the {MIN_CHOICES} "
         remedy = "Train for more steps; 40,000 suit most learners."
         return skip(finding="", cause=f"{cause}choices that are needed.", remedy=remedy)
     # Only `echo` tells a learner without a memory from one that learns nothing.

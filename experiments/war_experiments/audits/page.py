@@ -13,7 +13,7 @@ from war_experiments.audits.pipelines.learning import LEARNT
 from war_experiments.audits.records import Check
 from war_experiments.audits.sensitivity import Rung, describe_ladder
 from war_experiments.output import plots
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
 
 
@@ -34,7 +34,7 @@ def audit_page(
             faults.setdefault(check.cause, check)
     return fill_page(
         "audits/page.html",
-        name=plain(pipeline),
+        name=printable(pipeline),
         checks=checks,
         faults=faults,
         pictures=[picture for picture in pictures if picture],

@@ -8,7 +8,7 @@ from rich.text import Text
 from war_experiments.audits.records import Check
 from war_experiments.audits.sensitivity import Rung, describe_ladder
 from war_experiments.output.columns import in_columns, number_column
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 
 _COLOURS = {"pass": "green", "fail": "bold red", "skipped": "yellow"}
 _STATUS_WIDTH, _NAME_WIDTH, _GAPS = 7, 17, 4
@@ -31,7 +31,7 @@ def finding_lines(
 def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
     colour = _COLOURS[check.status] if check.applies else "dim"
     sentences = (check.finding, ""), (check.cause, colour), (remedy, "")
-    message = Text("\n").join(Text(plain(text), style) for text, style in sentences if text)
+    message = Text("\n").join(Text(printable(text), style) for text, style in sentences if text)
     message_width = max(width - _STATUS_WIDTH - _NAME_WIDTH - _GAPS, 24)
     columns = [
         Column(min_width=_STATUS_WIDTH),
@@ -40,7 +40,7 @@ def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
     ]
     yield from in_columns(columns, [[Text(check.status, colour), check.name, message]])
     for line in check.output.splitlines():
-        yield Text(f"    | {plain(line)}", "dim")
+        yield Text(f"    | {printable(line)}", "dim")
 
 
 def _ladder_lines(ladder: Sequence[Rung]) -> Iterator[Text]:

@@ -15,7 +15,7 @@ from war_env.support.extras import MissingExtraError
 from war_experiments.cli import audit, compare, explore, lessons, one_game, teach, tournament, train
 from war_experiments.cli.options import with_rules
 from war_experiments.cli.stopping import stop_as_on_ctrl_c, terminal_closed
-from war_experiments.cli.terminal import complain, is_closed_pipe, prepare_terminal
+from war_experiments.cli.terminal import is_closed_pipe, prepare_terminal, print_to_stderr
 
 # Typer has its own copy of Click's errors in some versions, and does not export their base.
 _UsageError: Any = next(k for k in typer.BadParameter.__mro__ if k.__name__ == "ClickException")
@@ -89,11 +89,11 @@ def main() -> None:
     except typer.Exit as done:
         sys.exit(done.exit_code)
     except KeyboardInterrupt as stop:
-        complain(f"stopped; {stop}" if stop.args else "stopped")
+        print_to_stderr(f"stopped; {stop}" if stop.args else "stopped")
         sys.stderr.flush()
         os._exit(130)  # Do not wait for threads: one may be stuck in a user's agent.
     except _UsageError as error:
-        complain(f"error: {' '.join(error.format_message().split())}")
+        print_to_stderr(f"error: {' '.join(error.format_message().split())}")
         sys.exit(2)
     except (InputError, OSError, MissingExtraError) as error:
         if terminal_closed.is_set():  # The files are written, and the result has nowhere to go.
@@ -101,9 +101,9 @@ def main() -> None:
         if is_closed_pipe(error):  # The reader has seen enough, as with `| head`.
             os._exit(141)
         if isinstance(error, OSError) and error.filename:
-            complain(f"error: {error.filename}: {error.strerror}")
+            print_to_stderr(f"error: {error.filename}: {error.strerror}")
         else:
-            complain(f"error: {error}")
+            print_to_stderr(f"error: {error}")
         sys.exit(2)
 
 

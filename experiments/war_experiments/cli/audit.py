@@ -12,7 +12,13 @@ from war_env import Rules
 from war_env.support.checks import InputError
 from war_env.support.files import check_writable
 from war_experiments.cli import options
-from war_experiments.cli.terminal import complain, new_console, save_then_print, show, working
+from war_experiments.cli.terminal import (
+    new_console,
+    print_to_stderr,
+    progress_bar,
+    save_then_print,
+    show,
+)
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
@@ -68,7 +74,7 @@ def audit(
     if timeout is not None:
         keywords["timeout"] = timeout
     try:
-        with working("Training in the audit's envs") as progress:
+        with progress_bar("Training in the audit's envs") as progress:
             if is_command:
                 command = pipeline if len(pipeline) > 1 else pipeline[0]
                 result = war_experiments.audit_command(command, **keywords, progress=progress)
@@ -81,7 +87,7 @@ def audit(
             _report(finished, out, json)
         else:
             for line in "\n".join(getattr(stop, "__notes__", ())).splitlines():
-                complain(f"| {line}")
+                print_to_stderr(f"| {line}")
         raise
     _report(result, out, json)
     if is_command:

@@ -11,7 +11,7 @@ from war_env.rules import describe_rules
 from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, show, working
+from war_experiments.cli.terminal import print_to_stderr, progress_bar, show
 from war_experiments.defaults import DEFAULT_BOUND, DEFAULT_MARGIN
 from war_experiments.output.json_object import json_text
 
@@ -35,7 +35,7 @@ def no_edge(
     """Bound every strategy's edge, and test the honest baselines against random."""
     from war_experiments.cli.tables import no_edge_lines
 
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         found = war_experiments.no_edge(
             flags.rules(),
             games,
@@ -88,7 +88,7 @@ def prove(
         "observation_level": observation_level,
         "peek_rate": peek_rate,
     }
-    with working("Checking") as progress:
+    with progress_bar("Checking") as progress:
         proof = war_experiments.prove(rules, seed=seed, **asked, workers=workers, progress=progress)
     if json:
         print(json_text(rules, seed, **vars(proof), holds=proof.holds, **asked))
@@ -120,7 +120,7 @@ def duel(
     """Score one agent against copies of another."""
     from war_experiments.cli.tables import duel_lines
 
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         result = war_experiments.duel(
             a,
             b,
@@ -150,6 +150,6 @@ def _rules_for(flags: RuleFlags, names: list[str]) -> Rules:
         return flags.rules()
     for name in names:
         if (trained := trained_on(find_agent(name))) and trained.rules != Rules():
-            complain(f"playing under {describe_rules(trained.rules)}, as {name} was trained")
+            print_to_stderr(f"playing under {describe_rules(trained.rules)}, as {name} was trained")
             return trained.rules
     return flags.rules()

@@ -14,7 +14,7 @@ from war_env.support.seeds import as_seed
 from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import save_then_print, show, working
+from war_experiments.cli.terminal import progress_bar, save_then_print, show
 from war_experiments.output.columns import in_columns, number_column
 from war_experiments.output.json_object import json_text
 
@@ -36,7 +36,7 @@ def simulate(
 
     rules, given, _ = rules_and_hands(flags, hands)
     seed = as_seed(seed)
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         summary = summarize(rules, games, seed, workers, given, progress)
     if json:
         return print(json_text(rules, seed, **vars(summary), hands=given))
@@ -58,7 +58,7 @@ def simulate(
 def solve(flags: RuleFlags, json: options.Json = False) -> None:
     """Compute the best and worst possible score on a small two-player deck."""
     rules = flags.rules()
-    with working("Solving") as progress:
+    with progress_bar("Solving") as progress:
         solution = war_experiments.solve(rules, progress=progress)
     if json:
         return print(json_text(rules, None, **vars(solution)))
@@ -96,7 +96,7 @@ def study(
     run = getattr(war_experiments, f"study_{name.replace('-', '_')}")
     check_writable(out / f"{name}.csv")
     size = () if games is None else (whole_number("games", games, 1),)
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         done = run(flags.rules(), *size, seed=seed, workers=workers, progress=progress)
     files: list[str] = []
     with save_then_print(lambda: files.extend(map(str, done.save(out)))):
@@ -122,7 +122,7 @@ def report(
 ) -> None:
     """Write the proof, the baselines, the solver's table and the studies as one HTML page."""
     rules, seed = flags.rules(), as_seed(seed)
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         page = war_experiments.write_report(
             out, rules, seed, workers, quick=quick, progress=progress
         )

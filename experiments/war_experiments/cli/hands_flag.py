@@ -9,7 +9,7 @@ from war_env.hands.reading import read_hands
 from war_env.rules import LIMITS, MAX_CARDS
 from war_env.support.checks import InputError
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain
+from war_experiments.cli.terminal import print_to_stderr
 
 
 def rules_and_hands(
@@ -27,7 +27,7 @@ def rules_and_hands(
         hands, names = read_hands(
             content,
             flags.overrides.get("players"),
-            lambda line, skipped: complain(f"{file}, line {line}: {skipped}"),
+            lambda line, skipped: print_to_stderr(f"{file}, line {line}: {skipped}"),
         )
     except HandsError as error:
         raise InputError(f"{file}, {str(error).replace('but players', 'but --players')}") from None

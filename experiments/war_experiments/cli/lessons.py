@@ -11,10 +11,10 @@ from war_env import Rules
 from war_experiments.cli import options
 from war_experiments.cli.terminal import show
 from war_experiments.output.json_object import json_text
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 
 if TYPE_CHECKING:
-    from war_experiments.teaching.notebooks import Copied
+    pass
 
 
 def lessons(
@@ -36,9 +36,9 @@ def lessons(
     show(_lines(copied))
 
 
-def _lines(copied: "Copied") -> list[Text | str]:
-    lines: list[Text | str] = [Text(plain(f"Wrote {path}")) for path in copied.files]
-    lines += [Text(plain(f"Kept your {path}")) for path in copied.kept]
+def _lines(copied: "CopyResult") -> list[Text | str]:
+    lines: list[Text | str] = [Text(printable(f"Wrote {path}")) for path in copied.files]
+    lines += [Text(printable(f"Kept your {path}")) for path in copied.kept]
     if copied.kept:
         lines.append("What was kept differs from the original; --force would replace it.")
     lines.append("Ready for class. To open the notebooks, go to that folder and run: jupyter lab")

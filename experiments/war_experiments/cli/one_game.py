@@ -17,7 +17,7 @@ from war_experiments.cli import options
 from war_experiments.cli.hands_flag import rules_and_hands
 from war_experiments.cli.options import RuleFlags
 from war_experiments.cli.terminal import (
-    complain,
+    print_to_stderr,
     save_then_print,
     show,
     stdout_to_stderr,
@@ -51,11 +51,11 @@ def watch(
     with stdout_to_stderr():
         recording = Recording(rules, agents or (), seed, given, people)
         if save:
-            recording.keep()
+            recording.play_all()
 
     def write(path: Path) -> None:
         save_replay(recording, path)
-        complain(f"wrote {save}")
+        print_to_stderr(f"wrote {save}")
 
     with save_then_print(partial(write, target) if target else None):
         if not json:
@@ -82,7 +82,7 @@ def play(
     """Play in the terminal, against an agent or each other."""
     from war_experiments.teaching.one_game.keyboard import keyboard
     from war_experiments.teaching.one_game.narration import short_name
-    from war_experiments.teaching.one_game.playing import Evening, Participant
+    from war_experiments.teaching.one_game.playing import Participant, Session
 
     whole_number("--humans", humans, 1, MAX_PLAYERS)
     rules, given, _ = rules_and_hands(flags, hands, max(humans, 2))
@@ -95,7 +95,7 @@ def play(
         names = [agent_name(agent) + (f" {n + 1}" if others > 1 else "") for n in range(others)]
         everyone = [*people, *(Participant(short_name(name), agent) for name in names)]
         pause = delay if sys.stdout.isatty() else 0
-        evening = Evening(rules, everyone, seed, show, next_key, pause, not hide_luck)
+        evening = Session(rules, everyone, seed, show, next_key, pause, not hide_luck)
         evening.play(given)
     if json:
         games = [

@@ -13,7 +13,7 @@ from war_experiments.duels.results import DuelResult, Estimate
 from war_experiments.evidence.conclusion import NoEdge
 from war_experiments.evidence.proof import TRUST, Proof
 from war_experiments.output.columns import in_columns, number_column
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 from war_experiments.stats.verdicts import points
 
 Lines: TypeAlias = Iterator[Text | str]
@@ -26,7 +26,7 @@ def score_table(
     heading: str, rows: Sequence[tuple[str, Estimate]], withheld: bool = False
 ) -> Lines:
     """A row for each estimate: its label, score, interval, picture and verdict."""
-    labelled = [([plain(label)], row) for label, row in rows]
+    labelled = [([printable(label)], row) for label, row in rows]
     return labelled_scores([Column(heading, min_width=8)], labelled, withheld)
 
 

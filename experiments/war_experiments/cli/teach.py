@@ -17,7 +17,7 @@ from war_experiments.output.earlier_results import write_result
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
-    from war_experiments.teaching.room.server import Opened
+    pass
 
 _PORT, _FILE = 8000, Path("class.sqlite")
 
@@ -56,7 +56,7 @@ def run_class(
             return print(json_text(Rules(), None, file=str(save)))
         return show([f"Wrote {save}."])
 
-    def announce(room: "Opened") -> None:
+    def announce(room: "RoomInfo") -> None:
         if json:
             print(json_text(Rules(), **vars(room), file=str(file)))
         else:
@@ -69,7 +69,7 @@ def run_class(
 
 
 def _network_advice(
-    room: "Opened", host: str, port: int, file: Path, address: str | None
+    room: "RoomInfo", host: str, port: int, file: Path, address: str | None
 ) -> list[Text | str]:
     if room.local_only and host == "0.0.0.0":
         return ["This computer is on no network. Join one, and the projector shows its address."]
@@ -90,7 +90,7 @@ def _network_advice(
     return [advice]
 
 
-def _lines(room: "Opened", file: Path, network_advice: list[Text | str]) -> list[Text | str]:
+def _lines(room: "RoomInfo", file: Path, network_advice: list[Text | str]) -> list[Text | str]:
     return [
         f"{'Resumed the' if room.resumed else 'A new'} class, kept in {file}. Ctrl-C stops it, and "
         "the same command resumes it. For another class, give another --file.",

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
-from war_experiments.output.names import plain, told_apart
+from war_experiments.output.names import printable, shorten_names
 
 _IN_ASCII = {
     "±": "+/-",
@@ -43,7 +43,7 @@ def prepare_terminal() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="war_ascii")
-    complain_once = functools.cache(complain)
+    complain_once = functools.cache(print_to_stderr)
     warnings.showwarning = lambda message, *_, **__: complain_once(f"warning: {message}")
 
 
@@ -68,9 +68,9 @@ def _in_ascii(error: UnicodeError) -> tuple[str, int]:
     return "".join(_IN_ASCII.get(c, "?") for c in error.object[error.start : error.end]), error.end
 
 
-def complain(message: str) -> None:
+def print_to_stderr(message: str) -> None:
     with contextlib.suppress(OSError):  # A closed or full stderr must not cost a result.
-        print(f"war: {plain(message)}", file=sys.stderr, flush=True)
+        print(f"war: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def new_console() -> Console:
@@ -87,7 +87,11 @@ def show(lines: Iterable[Text | str]) -> None:
             console.print(line, soft_wrap=True)
         else:
             width = min(console.width, 88)
-            print(textwrap.fill(plain(line), width, break_on_hyphens=False, break_long_words=False))
+            print(
+                textwrap.fill(
+                    printable(line), width, break_on_hyphens=False, break_long_words=False
+                )
+            )
 
 
 @dataclass(frozen=True)
@@ -100,11 +104,11 @@ class Bar:
         self.update(completed=share)
 
     def describe(self, who: str) -> None:
-        self.update(description=f"Playing: {told_apart([who], 40)[0]}")
+        self.update(description=f"Playing: {shorten_names([who], 40)[0]}")
 
 
 @contextlib.contextmanager
-def working(description: str) -> Iterator[Bar]:
+def progress_bar(description: str) -> Iterator[Bar]:
     """Show a progress bar if stderr is a terminal, and keep what agents print off stdout."""
     from rich import progress
 

@@ -12,7 +12,7 @@ from war_env.support.files import check_writable
 from war_experiments.cli import options
 from war_experiments.cli.compare import AGENT_NAMES
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import complain, save_then_print, show, working
+from war_experiments.cli.terminal import print_to_stderr, progress_bar, save_then_print, show
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from war_experiments.output.json_object import json_text
 from war_experiments.tournaments.hand_ins.platforms import LAYOUTS, Layout
@@ -94,7 +94,7 @@ def tournament(
     level: Any = max_observation
     stopped = None
     try:
-        with working("Playing") as progress:
+        with progress_bar("Playing") as progress:
             played = war_experiments.tournament(
                 agents,
                 against,
@@ -115,14 +115,14 @@ def tournament(
                 progress=progress,
                 playing=progress.describe,
                 layout=given_layout,
-                reading=lambda download: complain(download.summary()),
+                reading=lambda download: print_to_stderr(download.summary()),
             )
     except TournamentInterrupted as interrupt:
         played, stopped = interrupt.finished, interrupt
 
     def write(folder: Path) -> None:
         write_files(played, folder)
-        complain(f"wrote {', '.join(FILES)} and a note for each agent in {folder}")
+        print_to_stderr(f"wrote {', '.join(FILES)} and a note for each agent in {folder}")
 
     with save_then_print(partial(write, out) if out else None):
         if json:
@@ -153,7 +153,7 @@ def check(
     from war_experiments.tournaments.notes import note_for
 
     level: Any = max_observation
-    with working("Playing") as progress:
+    with progress_bar("Playing") as progress:
         played = war_experiments.tournament(
             [OwnFiles(tuple(files))],
             against,

@@ -16,7 +16,7 @@ from war_experiments.cli.tables import (
     score_table,
 )
 from war_experiments.output.columns import in_columns, number_column
-from war_experiments.output.names import plain, told_apart
+from war_experiments.output.names import printable, shorten_names
 from war_experiments.tournaments.hand_ins.download import Download
 from war_experiments.tournaments.notes import cause_of
 from war_experiments.tournaments.results import Standing, Tournament
@@ -33,17 +33,17 @@ def download_lines(download: Download) -> Lines:
             heading += f", id {hand_in.student_id}"
         if hand_in.attempts > 1:
             heading += f", {hand_in.attempts} attempts"
-        yield from ("", Text(plain(heading), "bold"))
+        yield from ("", Text(printable(heading), "bold"))
         if hand_in.scored:
-            yield Text(plain(f"  scored   {hand_in.scored}"), "green")
+            yield Text(printable(f"  scored   {hand_in.scored}"), "green")
         else:
-            yield Text(plain(f"  no score: {hand_in.problem}"), "red")
+            yield Text(printable(f"  no score: {hand_in.problem}"), "red")
         others = [file for file in hand_in.files if file != hand_in.scored]
-        yield from (Text(plain(f"  also     {file}")) for file in others)
-        yield from (Text(plain(f"  note     {remark}"), "yellow") for remark in hand_in.remarks)
+        yield from (Text(printable(f"  also     {file}")) for file in others)
+        yield from (Text(printable(f"  note     {remark}"), "yellow") for remark in hand_in.remarks)
     if download.skipped:
         yield from ("", Text("Skipped", "bold"))
-        yield from (Text(plain(f"  {path}: {reason}")) for path, reason in download.skipped)
+        yield from (Text(printable(f"  {path}: {reason}")) for path, reason in download.skipped)
 
 
 def tournament_lines(played: Tournament) -> Lines:
@@ -83,7 +83,7 @@ def tournament_lines(played: Tournament) -> Lines:
 
 def _names(played: Tournament, width: int) -> dict[str, str]:
     shown = played.shown_as()
-    return dict(zip(shown, told_apart(list(shown.values()), width), strict=True))
+    return dict(zip(shown, shorten_names(list(shown.values()), width), strict=True))
 
 
 def _duels(played: Tournament, room: int) -> Lines:

@@ -9,7 +9,7 @@ import war_experiments
 from war_env.rules import describe_rules
 from war_experiments.cli import options
 from war_experiments.cli.options import RuleFlags
-from war_experiments.cli.terminal import show, working
+from war_experiments.cli.terminal import progress_bar, show
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
 from war_experiments.output.json_object import json_text
 
@@ -37,7 +37,7 @@ def train(
     from war_experiments.cli.tables import score_table
 
     rules = flags.rules()
-    with working("Training") as progress:
+    with progress_bar("Training") as progress:
         done = war_experiments.train(
             rules,
             out,

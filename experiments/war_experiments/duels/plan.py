@@ -17,7 +17,7 @@ from war_experiments.stats.intervals import (
 from war_experiments.stats.tally import Tally
 from war_experiments.stats.verdicts import ALPHA, check_margin, enough_deals
 
-_MOST_GAMES = 10**14
+_MAX_GAMES = 10**14
 # A sequential run has a verdict once its interval is narrower than the margin, well before this
 # many times the default number of deals.
 _SEQUENTIAL_ROOM = 10
@@ -36,7 +36,7 @@ class Plan:
     comparisons: int
     command: str = "duel"
     """Which kind of run this is. A checkpoint records it."""
-    widest: float = 1.0
+    max_width: float = 1.0
     """A sequential duel goes on, verdict or not, until its interval is no wider than this."""
     matches: int = 64
     """The starts of the agents in each chunk, if an agent may correlate the games of one start.
@@ -60,7 +60,7 @@ class Plan:
             deals = enough_deals(rules.players, margin, comparisons)
             deals *= _SEQUENTIAL_ROOM if until_decided else 1
         else:
-            deals = math.ceil(whole_number("games", games, 1, _MOST_GAMES) / rules.players)
+            deals = math.ceil(whole_number("games", games, 1, _MAX_GAMES) / rules.players)
         rate = fraction("peek_rate", peek_rate)
         sequential = bool(until_decided)
         return cls(rules, deals, as_seed(seed), margin, rate, sequential, comparisons, command)
@@ -96,12 +96,12 @@ class Plan:
         if not (self.until_decided and tally.deals):
             return False
         result = self.result("", "", tally)
-        if result.verdict != "undecided" and result.high - result.low <= self.widest:
+        if result.verdict != "undecided" and result.high - result.low <= self.max_width:
             return True
         # An interval as narrow as the margin has a verdict, unless unfinished or dependent games
         # are in the way. More games would help little with either.
         low, high = self.betting_interval(tally) if result.dependent else (result.low, result.high)
-        return high - low <= min(self.margin, self.widest)
+        return high - low <= min(self.margin, self.max_width)
 
     def betting_interval(self, tally: Tally) -> tuple[float, float]:
         alpha = ALPHA / self.comparisons

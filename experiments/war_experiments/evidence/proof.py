@@ -14,7 +14,7 @@ from war_env.settings import Settings
 from war_env.support.machine import worker_count
 from war_env.support.seeds import as_seed, derive
 from war_env.support.threads import Heartbeat, map_on_threads
-from war_env.symmetry import Checked, check_games, draws_for, mean_wars
+from war_env.symmetry import CheckResult, check_games, draws_for, mean_wars
 from war_experiments.defaults import DEFAULT_BOUND
 from war_experiments.duels.results import DuelResult
 from war_experiments.output.progress import Progress, no_progress
@@ -155,14 +155,14 @@ def _games_for(margin: float | None, rules: Rules) -> int:
 
 def _check_games(
     settings: Settings, seed: int, games: int, workers: int, progress: Progress
-) -> Checked:
-    def work(first: int, heartbeat: Heartbeat) -> Checked:
+) -> CheckResult:
+    def work(first: int, heartbeat: Heartbeat) -> CheckResult:
         return check_games(settings, seed, range(first, min(first + size, games)), heartbeat)
 
     check_games(Settings(Rules()), 0, range(1))  # Compile here, where Ctrl-C can interrupt it.
     max_size = _GAMES_PER_JOB * 24 // draws_for(settings.rules, settings.rules.war_cards) + 1
     size = min(_GAMES_PER_JOB, max_size, math.ceil(games / 16))
-    found = Checked(Counter())
+    found = CheckResult(Counter())
     with contextlib.closing(map_on_threads(work, range(0, games, size), workers)) as parts:
         for part in parts:
             found += part

@@ -8,7 +8,7 @@ from typing import Any
 
 from war_env.support.files import write_atomically
 from war_experiments.output import FORMAT
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 
 
 def write_csv(path: str | os.PathLike[str], rows: Sequence[Mapping[str, Any]]) -> None:
@@ -31,7 +31,7 @@ def _cell(value: Any) -> Any:
     """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value
-    text = plain(value)
+    text = printable(value)
     # Where the list separator is a semicolon, a spreadsheet begins a new cell after each.
     parts = [
         f"'{part}" if part.lstrip(' "')[:1] in tuple("=+-@") else part for part in text.split(";")

@@ -25,7 +25,7 @@ def move_aside(folder: Path, names: Iterable[str | Path]) -> None:
     """Move the named files that exist into a new subfolder, and warn with its path."""
     if not (existing := [name for name in names if os.path.isfile(folder / name)]):
         return
-    aside = new_folder_aside(folder)
+    aside = new_backup_folder(folder)
     for name in existing:
         (aside / name).parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -36,7 +36,7 @@ def move_aside(folder: Path, names: Iterable[str | Path]) -> None:
     warnings.warn(f"the earlier {what} moved to {aside}", stacklevel=3)
 
 
-def new_folder_aside(folder: Path) -> Path:
+def new_backup_folder(folder: Path) -> Path:
     """A new folder in `folder`, named after the present time."""
     now = time.strftime("%Y-%m-%d_%H-%M-%S")
     for number in itertools.count(1):

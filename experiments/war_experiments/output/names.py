@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 
 
-def plain(text: object) -> str:
+def printable(text: object) -> str:
     """Text on one line, with control and formatting characters escaped."""
     return "".join(
         char.encode("unicode_escape").decode()
@@ -18,9 +18,9 @@ def plain(text: object) -> str:
     )
 
 
-def told_apart(names: Sequence[str], width: int) -> list[str]:
+def shorten_names(names: Sequence[str], width: int) -> list[str]:
     """Escape names and cut them to `width` columns, keeping the part that distinguishes each."""
-    texts = list(map(plain, names))
+    texts = list(map(printable, names))
 
     def cut(text: str) -> str:
         if cell_len(text) <= width:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from war_env import __version__
 from war_env.support.files import write_atomically
 from war_experiments.output import FORMAT
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 
 # Distinguishable with any kind of colour vision (Okabe and Ito's palette).
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
@@ -65,9 +65,9 @@ def _percent(share: float, position: int) -> str:
     return f"{100 * share:.6g}%"
 
 
-def literal(name: str) -> str:
+def safe_label(name: str) -> str:
     """A user's name as a label: short, and never read as mathematics."""
-    text = plain(name)
+    text = printable(name)
     if len(text) > 32:
         text = "…" + text[-31:]
     return text.replace("$", r"\$")

@@ -8,7 +8,7 @@ from matplotlib import font_manager
 
 from war_env.rules import describe_rules
 from war_experiments.output import plots
-from war_experiments.output.names import told_apart
+from war_experiments.output.names import shorten_names
 from war_experiments.tournaments.results import Tournament
 
 _MAX_LABELLED = 16
@@ -40,7 +40,7 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         plots.label(intervals, "", "score, with intervals that hold together; dashed: fair")
 
     shown = played.shown_as()
-    names = told_apart([shown[agent] for agent in agents], 60)
+    names = shorten_names([shown[agent] for agent in agents], 60)
     marks = [" (peeks)" if standing.peeks else "" for standing in standings]
     labels, fonts = _labels_and_fonts(names)
     labels = [label + mark for label, mark in zip(labels, marks, strict=True)]
@@ -49,7 +49,7 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         cells,
         fair,
         labels,
-        labels if played.against is None else [plots.literal(played.against)],
+        labels if played.against is None else [plots.safe_label(played.against)],
         labelled=len(opponents) <= _MAX_LABELLED,
     )
     figure.suptitle(
@@ -84,7 +84,7 @@ def _labels_and_fonts(names: list[str]) -> tuple[list[str], list[str]]:
             stacklevel=2,
         )
     labels = [
-        f"row {row}" if row in undrawable else plots.literal(name)
+        f"row {row}" if row in undrawable else plots.safe_label(name)
         for row, name in enumerate(names, 1)
     ]
     return labels, fonts or ["sans-serif"]

@@ -13,7 +13,7 @@ from war_agents.baselines import Baseline
 from war_agents.user_code.folders import snapshot_of
 from war_agents.user_code.limits import Limits
 from war_agents.user_code.process_agent import ProcessAgent
-from war_agents.user_code.program import Program, pickled, program_of, users_loose_modules
+from war_agents.user_code.program import Program, pickled, program_of, single_file_user_modules
 from war_env import Agent
 from war_env.agent import agent_name
 from war_env.support.machine import memory_size, worker_count
@@ -121,7 +121,7 @@ def _program_for(agent: Agent) -> Program | None:
     if program := program_of(agent):
         return program
     # Pickle the user's modules by value if possible, to keep state such as a filled-in table.
-    for by_value in (users_loose_modules(), ()):
+    for by_value in (single_file_user_modules(), ()):
         try:
             return Program("object", agent_name(agent), "", pickled(agent, by_value), "")
         except Exception as error:

@@ -3,7 +3,7 @@
 import math
 
 from war_env.rules import describe_rules
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
 from war_experiments.tournaments.results import Tournament
 
@@ -25,7 +25,7 @@ def leaderboard_page(played: Tournament) -> str:
         "tournaments/leaderboard.html",
         played=played,
         rules=describe_rules(played.rules),
-        names={agent: plain(name) for agent, name in played.shown_as().items()},
+        names={agent: printable(name) for agent, name in played.shown_as().items()},
         screens=screens,
         columns=columns,
         rows=max(math.ceil(len(screens[0]) / columns), 1),

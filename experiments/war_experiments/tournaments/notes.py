@@ -9,7 +9,7 @@ from pathlib import Path
 from war_env.rules import describe_rules
 from war_experiments.duels.results import DuelResult
 from war_experiments.output import FORMAT
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 from war_experiments.stats.verdicts import points
 from war_experiments.tournaments.remedies import remedy_for
 from war_experiments.tournaments.results import Standing, Tournament
@@ -20,15 +20,15 @@ _CELLS = "Cells are counted from the top, without the text cells."
 
 def cause_of(standing: Standing) -> str:
     """The standing's error, without the leading "agent NAME: " prefix."""
-    return plain((standing.error or "").removeprefix(f"agent {standing.agent}").lstrip(": "))
+    return printable((standing.error or "").removeprefix(f"agent {standing.agent}").lstrip(": "))
 
 
 def note_for(played: Tournament, standing: Standing) -> str:
     student_id = f" (id {standing.student_id})" if standing.student_id else ""
     name, file = standing.name or standing.agent, Path(standing.agent).name
-    paragraphs = [plain(f"For {name}{student_id}, on {file}")]
+    paragraphs = [printable(f"For {name}{student_id}, on {file}")]
     paragraphs += _failure(standing) if standing.error else _score(played, standing)
-    paragraphs += [f"About your files: {plain(remark)}." for remark in standing.remarks]
+    paragraphs += [f"About your files: {printable(remark)}." for remark in standing.remarks]
     paragraphs += _cells(standing)
     paragraphs += [f"Rules: {describe_rules(played.rules)}. Seed: {played.seed}. Format: {FORMAT}."]
     return "\n\n".join(map(_wrapped, paragraphs)) + "\n"
@@ -64,7 +64,7 @@ def _wrapped(paragraph: str) -> str:
 def _failure(standing: Standing) -> list[str]:
     paragraphs = [f"There is no score: {cause_of(standing)}"]
     if standing.trace:
-        paragraphs.append("\n".join(map(plain, standing.trace.split("\n"))))
+        paragraphs.append("\n".join(map(printable, standing.trace.split("\n"))))
     if remedy := remedy_for(cause_of(standing), standing.line, standing.view):
         paragraphs.append(remedy)
     if standing.view:
@@ -76,7 +76,7 @@ def _failure(standing: Standing) -> list[str]:
 
 
 def _score(played: Tournament, standing: Standing) -> list[str]:
-    opponent = plain(played.against) if played.against else "the others, on average"
+    opponent = printable(played.against) if played.against else "the others, on average"
     summary = (
         f"Your strategy scored {standing.score:.2%} against {opponent}, where "
         f"{1 / played.rules.players:.2%} is fair. Its true score is very likely between "
@@ -114,7 +114,7 @@ def _cells(standing: Standing) -> list[str]:
             "If your strategy needs one of them, it did not play as you meant it to."
         )
     for sentence in standing.passed_over:
-        paragraphs.append(f"- {plain(sentence)}. {remedy_for(sentence) or ''}".rstrip())
+        paragraphs.append(f"- {printable(sentence)}. {remedy_for(sentence) or ''}".rstrip())
     if standing.skipped_cells:
         numbers = ", ".join(map(str, standing.skipped_cells))
         paragraphs.append(

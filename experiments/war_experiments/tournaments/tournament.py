@@ -30,7 +30,7 @@ from war_experiments.tournaments.results import Tournament
 from war_experiments.tournaments.standings import rank
 
 # The widest interval at which `until_decided` stops. Scores twice this far apart rank differently.
-_WIDEST = 0.04
+_MAX_WIDTH = 0.04
 # The default time limit for hand-ins: about ten times what a plain function takes.
 _GAMES_PER_SECOND, _MIN_SECONDS = 2000, 60
 
@@ -113,7 +113,7 @@ def tournament(
         command = "round robin" if against is None else "leaderboard"
         pairs = _pairs(len(entries), as_rules(rules).players, against is not None)
         plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs), command)
-        plan = dataclasses.replace(plan, widest=_WIDEST)
+        plan = dataclasses.replace(plan, max_width=_MAX_WIDTH)
         plan = check_long_run(plan, seed, scheduler, checkpoint)
         if time_limit is None and any(entry.is_student for entry in entries):
             time_limit = max(_MIN_SECONDS, plan.deals * plan.rules.players // _GAMES_PER_SECOND)

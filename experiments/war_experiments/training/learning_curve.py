@@ -40,7 +40,7 @@ def _plot(curves: Curves, settings: Settings) -> plots.Plot:
         panel,
         f"PPO under {describe_rules(settings.rules)}, observing {settings.observation_level}",
         "steps of training",
-        f"score against {plots.literal(first.opponent)}, with 95% interval",
+        f"score against {plots.safe_label(first.opponent)}, with 95% interval",
     )
     panel.legend(frameon=False, ncols=2)
     return figure

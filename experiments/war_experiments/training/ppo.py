@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from war_agents.baselines import unless_random
+from war_agents.baselines import none_if_random
 from war_env import Agent
 from war_env.settings import Settings
 from war_env.support.extras import require
@@ -16,7 +16,7 @@ _ENVS, _ROLLOUT = 256, 32
 def new_ppo(settings: Settings, opponent: Agent, seed: int) -> Any:
     from war_env.sb3 import WarVecEnv
 
-    env = WarVecEnv(_ENVS, opponent=unless_random(opponent), **vars(settings))
+    env = WarVecEnv(_ENVS, opponent=none_if_random(opponent), **vars(settings))
     return require("stable_baselines3", "train").PPO(
         "MlpPolicy",
         env,

@@ -116,7 +116,7 @@ def test_an_internal_error_shows_its_traceback():
 @pytest.mark.slow
 @pytest.mark.parametrize("war_flip", ["mixed", "last"])
 def test_watching_a_longer_game_takes_no_more_memory(monkeypatch, war_flip):
-    monkeypatch.setattr(watching, "_MOST_POSITIONS", 100)
+    monkeypatch.setattr(watching, "_MAX_POSITIONS", 100)
 
     rules = Rules(ranks=52, suits=2, players=8, pickup="seat_order", war_flip=war_flip)
     lines = narrate(watching.Recording(rules, [], seed=2))
@@ -134,9 +134,9 @@ def test_watching_a_longer_game_takes_no_more_memory(monkeypatch, war_flip):
 
 def test_a_cycle_is_still_found_after_many_positions(monkeypatch):
     rules, hands = Rules(pickup="seat_order"), [[14, 2], [2, 14]]
-    period = watching.Recording(rules, [], hands=hands).keep().period
-    monkeypatch.setattr(watching, "_MOST_POSITIONS", 0)
-    assert watching.Recording(rules, [], hands=hands).keep().period == period == 2
+    period = watching.Recording(rules, [], hands=hands).play_all().period
+    monkeypatch.setattr(watching, "_MAX_POSITIONS", 0)
+    assert watching.Recording(rules, [], hands=hands).play_all().period == period == 2
 
 
 def test_a_name_with_escapes_or_stray_bytes_is_spelt_out_in_a_replay(war, tmp_path):

@@ -64,7 +64,7 @@ def test_the_best_policy_scores_its_value_on_the_engine():
 
     def score(seed):
         sitting = SingleGame(rules, [None, None], seed, hands)
-        while (now := sitting.look()).result == "playing":
+        while (now := sitting.snapshot()).result == "playing":
             piles, stakes = (
                 [bytes(card.rank for card in cards(seat)) for seat in now.seats]
                 for cards in (lambda seat: seat.laid + seat.pile, lambda seat: seat.stake)

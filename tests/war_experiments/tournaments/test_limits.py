@@ -91,7 +91,7 @@ def test_a_cell_that_allocates_without_end_is_passed_over():
     ids=["at load", "in play", "many files", "temporary files"],
 )
 def test_a_hand_in_that_writes_without_end_affects_only_its_author(monkeypatch, code):
-    monkeypatch.setattr(limits, "MOST_BYTES_WRITTEN", 20_000_000)
+    monkeypatch.setattr(limits, "MAX_BYTES_WRITTEN", 20_000_000)
     found = errors({"bo.py": code})
     assert list(found) == ["bo"]
     assert "wrote more than 20 MB of files" in found["bo"]

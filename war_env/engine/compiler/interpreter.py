@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 # A process's time budget for `run_briefly`: a few dozen games, and less than compiling takes.
 _seconds_left = 3.0
 # Larger batches would spend the budget at once. Every multithreaded batch is larger.
-_MOST_GAMES = 64
+_MAX_GAMES = 64
 
 
 class TooMuchWork(Exception):
@@ -36,7 +36,7 @@ def run_briefly(kernel: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """
     global _seconds_left
     arrays = [argument for argument in arguments if isinstance(argument, np.ndarray)]
-    if _seconds_left <= 0 or max(map(len, arrays)) > _MOST_GAMES:
+    if _seconds_left <= 0 or max(map(len, arrays)) > _MAX_GAMES:
         raise TooMuchWork
     backups = [(array, array.copy()) for array in arrays if array.flags.writeable]
     start = time.perf_counter()

@@ -14,7 +14,7 @@ from war_experiments.audits.records import Check, Evidence, Mean, Trials, unfini
 _MAX_Z = 4.5
 # A textbook 95% interval over ten skewed returns covers the truth only about this often.
 _LEAST_COVERAGE, _COVERAGE_ALPHA = 0.85, 0.002
-_MOST_SHARED = 0.1
+_MAX_SHARED = 0.1
 
 CHECKS = {"no_edge": "claims_no_edge", "steps": "claims_steps", "ranks": "claims_edge"}
 """The name of the check, for each trial that calls `evaluate`."""
@@ -127,7 +127,7 @@ def _same_for_every_seed(evaluated: list[Evidence]) -> Check | None:
         for evidence in evaluated
     ]
     games, shared = sum(map(len, deals)), sum(map(repeats, deals))
-    if shared > _MOST_SHARED * games:
+    if shared > _MAX_SHARED * games:
         finding = f"Of {games:,} deals of evaluate, {shared:,} came up under another seed too."
     elif all(len({claim.mean for claim in evidence.claims}) == 1 for evidence in evaluated):
         finding = "evaluate returned the same mean for every seed."

@@ -9,7 +9,7 @@ from war_experiments.audits.pipelines.trials import STEP_REWARD
 from war_experiments.audits.records import Check, Trials, unfinished
 
 _RIGHT, _TOO_HIGH = (0.8, 1.2), 1.5  # Ratios to the true value.
-_FEWEST_GAMES = 500
+_MIN_GAMES = 500
 
 
 def critic(trials: Trials, terminations: Check, skip_reason: str) -> Check:
@@ -28,8 +28,8 @@ def critic(trials: Trials, terminations: Check, skip_reason: str) -> Check:
     )
     if skip_reason:
         return check("skipped", cause=skip_reason)
-    if (games := len(trial.trained_on)) < _FEWEST_GAMES:
-        cause = f"Training is too short to tell: it played {games} games, not {_FEWEST_GAMES}."
+    if (games := len(trial.trained_on)) < _MIN_GAMES:
+        cause = f"Training is too short to tell: it played {games} games, not {_MIN_GAMES}."
         return check("skipped", cause=cause, remedy="Train for more steps.")
     # An untrained network may exceed the ratio by chance, but hardly ever predicts more than 2.
     if ratio > _TOO_HIGH and (values.predicted > 2 or terminations.status == "fail"):

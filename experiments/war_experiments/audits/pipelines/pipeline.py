@@ -14,7 +14,7 @@ from war_agents import PolicyAgent, model_agent
 from war_agents.user_code.loader import is_sb3_model, run_script
 from war_agents.user_code.program import Program
 from war_env import Agent, AgentError, Rules, as_agent
-from war_env.failures import definition_of, error_at, error_from, reporting
+from war_env.failures import as_agent_error, definition_of, error_at, error_from
 from war_env.support.checks import InputError, fraction
 
 
@@ -40,7 +40,7 @@ class Pipeline:
             fraction("gamma", self.gamma)
 
     def call(self, name: str, *arguments: Any) -> Any:
-        with reporting(name, getattr(self, name)):
+        with as_agent_error(name, getattr(self, name)):
             return getattr(self, name)(*arguments)
 
     def agent_of(self, policy: Any, rules: Rules) -> Agent:

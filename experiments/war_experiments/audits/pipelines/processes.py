@@ -10,7 +10,7 @@ from war_agents.user_code.child import Child, ChildEnded, ChildTimedOut
 from war_agents.user_code.imports import module_file
 from war_agents.user_code.program import Program, pickled
 from war_env import AgentError
-from war_env.failures import reporting
+from war_env.failures import as_agent_error
 from war_env.support.checks import InputError
 from war_experiments.audits.pipelines.pipeline import Pipeline, load_file
 from war_experiments.audits.pipelines.run_trial import run_trial
@@ -63,7 +63,7 @@ def start_trial(
 def _load_and_run(program: Program, trial: Trial, seed: int) -> Training:
     """This runs in the trial's process."""
     if program.kind == "object":
-        with reporting("loading the pipeline in a new process"):
+        with as_agent_error("loading the pipeline in a new process"):
             pipeline = pickle.loads(program.content)
     else:
         pipeline = load_file(program)

@@ -9,7 +9,7 @@ from war_agents.user_code.opened_files import MISSING
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredAgent:
     """A checkpoint's record of an agent. Fields that an older format lacks are None."""
 
     identity: str
@@ -20,7 +20,7 @@ class Stored:
     passed_over: tuple[str, ...] = ()
 
     @classmethod
-    def from_json(cls, identity: str, mark: Any) -> "Stored":
+    def from_json(cls, identity: str, mark: Any) -> "StoredAgent":
         if mark is None:
             return cls(identity)
         return cls(
@@ -34,7 +34,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Present:
+class CurrentAgent:
     """An agent as this run finds it."""
 
     identity: str
@@ -44,7 +44,7 @@ class Present:
     """The current digests of the files in `Stored.files`."""
 
 
-def change_in(then: Stored, now: Present) -> str | None:
+def describe_change(then: StoredAgent, now: CurrentAgent) -> str | None:
     """Describe the change since a checkpoint of format 3, or return None if there is none."""
     if then.identity != now.identity:
         return "its code or its weights have changed"
@@ -57,6 +57,6 @@ def change_in(then: Stored, now: Present) -> str | None:
         after = dict.fromkeys(then.named_files, MISSING) | dict(fingerprint.named_files) | after
     if changed := [name for name in before if before[name] != after[name]]:
         return f"{changed[0]} has changed"
-    if then.sources != fingerprint.sources or not fingerprint.plays_like(then.actions or ()):
+    if then.sources != fingerprint.sources or not fingerprint.matches_actions(then.actions or ()):
         return "something that it uses has changed"
     return None

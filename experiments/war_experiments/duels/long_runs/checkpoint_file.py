@@ -15,7 +15,7 @@ from war_env import Rules
 from war_env.rules import LIMITS
 from war_env.support.checks import InputError, whole_number
 from war_env.support.files import check_format
-from war_experiments.duels.long_runs.agent_changes import Stored
+from war_experiments.duels.long_runs.agent_changes import StoredAgent
 from war_experiments.stats.tally import Tally
 
 CHECKPOINT_FORMAT = 3
@@ -28,7 +28,7 @@ class Saved:
     settings: dict[str, Any] = field(default_factory=dict)
     begun_in: int = CHECKPOINT_FORMAT
     """The format in which the run began."""
-    agents: list[Stored] = field(default_factory=list)
+    agents: list[StoredAgent] = field(default_factory=list)
     names: list[str] | None = None
     """None before format 3."""
     duels: dict[str, tuple[Tally, list[Usage]]] = field(default_factory=dict)
@@ -68,12 +68,12 @@ def _parse(stored: dict[str, Any]) -> Saved:
     return saved
 
 
-def _agents_in(stored: dict[str, Any]) -> list[Stored]:
+def _agents_in(stored: dict[str, Any]) -> list[StoredAgent]:
     identities = list(map(str, stored["settings"]["agents"]))
     marks = stored["marks"] if stored["format"] > 1 else ()
     agents = list(
         itertools.starmap(
-            Stored.from_json, zip(identities, marks or [None] * len(identities), strict=True)
+            StoredAgent.from_json, zip(identities, marks or [None] * len(identities), strict=True)
         )
     )
     if stored["version"] == "0.2.0":  # It ran only some of a notebook's cells for the probes.

@@ -15,12 +15,12 @@ from war_agents.user_code.usage import Usage
 from war_env import __version__
 from war_env.support.checks import InputError
 from war_env.support.files import check_writable, write_atomically
-from war_experiments.duels.long_runs.agent_changes import Present, Stored, change_in
+from war_experiments.duels.long_runs.agent_changes import CurrentAgent, StoredAgent, describe_change
 from war_experiments.duels.long_runs.checkpoint_file import CHECKPOINT_FORMAT, read_checkpoint
 from war_experiments.duels.long_runs.old_formats import doubt_about, name_in
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.tallies import Tallies
-from war_experiments.output.earlier_results import new_folder_aside
+from war_experiments.output.earlier_results import new_backup_folder
 from war_experiments.stats.tally import Tally
 
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -75,7 +75,7 @@ class Checkpoint(Tallies):
     def files_of(self, place: int) -> list[str]:
         return list(self._saved.agents[place].files or ())
 
-    def take_over(self, plan: Plan, names: Sequence[str], now: Sequence[Present]) -> None:
+    def take_over(self, plan: Plan, names: Sequence[str], now: Sequence[CurrentAgent]) -> None:
         """Keep the games of the agents that are shown to be unchanged, and save."""
         # Another run may have begun while the agents were loading.
         self._saved = saved = read_checkpoint(self._file, self._path)
@@ -91,7 +91,7 @@ class Checkpoint(Tallies):
             else:
                 unchanged[index] = place
         if have_played - set(unchanged.values()):
-            aside = new_folder_aside(Path(self._path).parent) / self._file.name
+            aside = new_backup_folder(Path(self._path).parent) / self._file.name
             lines.append(f"the checkpoint was copied to {shutil.copy2(self._file, aside)} first")
 
         self._keep_duels_among(unchanged)
@@ -120,11 +120,11 @@ class Checkpoint(Tallies):
         elif not self._is_taken():
             self._file.unlink(missing_ok=True)
 
-    def _change(self, command: str, name: str, then: Stored, now: Present) -> str | None:
+    def _change(self, command: str, name: str, then: StoredAgent, now: CurrentAgent) -> str | None:
         """Why an agent's games cannot be kept. A duel is refused, so the user can undo a change."""
         if then.files is None:
             return doubt_about(then, now)
-        if (change := change_in(then, now)) and command not in _TOURNAMENTS:
+        if (change := describe_change(then, now)) and command not in _TOURNAMENTS:
             raise InputError(
                 f"checkpoint {self._path} is from a run with agents={name} as it was then, and "
                 f"{change}; undo that, or use another file"
@@ -177,7 +177,7 @@ class Checkpoint(Tallies):
             if not is_first and self._is_taken():
                 cause = "another run has taken it"
             else:
-                write_atomically(self._file, json.dumps(content), or_beside=is_last)
+                write_atomically(self._file, json.dumps(content), copy_if_locked=is_last)
         except OSError as error:
             cause = str(error.strerror)
         if cause not in ("", self._last_warning):
@@ -207,11 +207,11 @@ def _settings_of(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _as_stored(now: Present, then: Stored | None) -> Stored:
+def _as_stored(now: CurrentAgent, then: StoredAgent | None) -> StoredAgent:
     """`then` is what the file had stored of the agent, if the agent is unchanged."""
     if (fingerprint := now.fingerprint) is None:
-        return then or Stored(now.identity)
-    return Stored(
+        return then or StoredAgent(now.identity)
+    return StoredAgent(
         now.identity,
         fingerprint.sources,
         fingerprint.actions,

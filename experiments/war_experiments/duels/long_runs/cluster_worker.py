@@ -110,7 +110,7 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
             has_source = program is not None and program.kind != "object"
             same_sources = here.sources == expected.sources or not has_source
             same_data = expected.data <= here.data
-            if not (same_sources and same_data and here.plays_like(expected.actions)):
+            if not (same_sources and same_data and here.matches_actions(expected.actions)):
                 raise AgentError(
                     f"agent {agent_name(agent)} is not the same on a worker as here: "
                     "give the worker the same modules and files"

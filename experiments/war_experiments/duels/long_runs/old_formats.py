@@ -3,7 +3,7 @@
 import dataclasses
 import re
 
-from war_experiments.duels.long_runs.agent_changes import Present, Stored
+from war_experiments.duels.long_runs.agent_changes import CurrentAgent, StoredAgent
 from war_experiments.duels.plan import Plan
 from war_experiments.stats.intervals import sequential_interval
 from war_experiments.stats.tally import Tally
@@ -24,7 +24,7 @@ class _Format1Plan(Plan):
 
 def as_format_1(plan: Plan) -> Plan:
     """A run that began in format 1 must finish by the methods that it began with."""
-    return dataclasses.replace(_Format1Plan(**vars(plan)), widest=1.0, matches=1)
+    return dataclasses.replace(_Format1Plan(**vars(plan)), max_width=1.0, matches=1)
 
 
 def name_in(identity: str) -> str:
@@ -32,8 +32,8 @@ def name_in(identity: str) -> str:
     return re.sub(r" \((\w{16}|none|)\)$", "", identity)
 
 
-def doubt_about(then: Stored, now: Present) -> str | None:
-    """Like `change_in`, for formats that do not record the files that an agent read."""
+def doubt_about(then: StoredAgent, now: CurrentAgent) -> str | None:
+    """Like `describe_change`, for formats that do not record the files that an agent read."""
     if then.identity != now.identity:
         return "its code or its weights have changed"
     if (fingerprint := now.fingerprint) is None:

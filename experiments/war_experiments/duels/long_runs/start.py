@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from war_agents.user_code.digests import identity
-from war_agents.user_code.fingerprint import digests_now, fingerprint_of
+from war_agents.user_code.fingerprint import current_digests, fingerprint_of
 from war_env import AgentError
 from war_env.support.threads import Heartbeat
 from war_experiments.duels.chunks import Job, inspect_one
 from war_experiments.duels.lineup import Lineup
-from war_experiments.duels.long_runs.agent_changes import Present
+from war_experiments.duels.long_runs.agent_changes import CurrentAgent
 from war_experiments.duels.long_runs.checkpoints import Checkpoint
 from war_experiments.duels.long_runs.cluster import check_scheduler, connect
 from war_experiments.duels.long_runs.old_formats import as_format_1
@@ -87,8 +87,8 @@ def _fingerprint_jobs(
     ]
 
 
-def _fingerprint(lineup: Lineup, job: _FingerprintJob, heartbeat: Heartbeat) -> Present:
+def _fingerprint(lineup: Lineup, job: _FingerprintJob, heartbeat: Heartbeat) -> CurrentAgent:
     with contextlib.suppress(AgentError), lineup.seated(job.sides, job.plan.seed) as (agent,):
         fingerprint = fingerprint_of(agent, job.plan.rules, lineup.generators)
-        return Present(job.identity, fingerprint, digests_now(agent, job.known_files))
-    return Present(job.identity, None, {})
+        return CurrentAgent(job.identity, fingerprint, current_digests(agent, job.known_files))
+    return CurrentAgent(job.identity, None, {})

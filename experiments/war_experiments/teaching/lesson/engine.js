@@ -3,7 +3,7 @@
 
 export const SLOTS = 4;
 export const rankOf = (card) => card >> 2;
-const MOST_BATTLES = 10_000;
+const MAX_BATTLES = 10_000;
 
 export function shuffledHands(chance) {
   const deck = new Uint8Array(52);
@@ -109,7 +109,7 @@ export class Game {
       if (loser.held === 0) this.winner = this.taker;
     }
     winner.staked = loser.staked = 0;
-    this.over = lead === 0 || this.winner >= 0 || this.battles >= MOST_BATTLES;
+    this.over = lead === 0 || this.winner >= 0 || this.battles >= MAX_BATTLES;
   }
 
   /** Play plain battles up to the next war, or the end. */
@@ -132,7 +132,7 @@ export class Game {
       rightEnd = right.end;
     // Shuffling a pot of two cards takes one random bit. This draws 24 bits at once.
     const coins = this.mixed ? this.chance.below(2 ** 24) : 0,
-      most = Math.min(24, MOST_BATTLES - this.battles - 1);
+      most = Math.min(24, MAX_BATTLES - this.battles - 1);
     let played = 0;
     for (; played < most && leftEnd - leftTop > 1 && rightEnd - rightTop > 1; played++) {
       const leftCard = leftRing[leftTop & 255],

@@ -9,14 +9,14 @@ from war_env.support.files import check_writable, write_atomically
 
 
 @dataclass(frozen=True)
-class Copied:
+class CopyResult:
     """`files` were written. `kept` differed from the shipped notebooks and were left alone."""
 
     files: tuple[Path, ...]
     kept: tuple[Path, ...]
 
 
-def copy_lessons(folder: str | os.PathLike[str], force: bool = False) -> Copied:
+def copy_lessons(folder: str | os.PathLike[str], force: bool = False) -> CopyResult:
     """Copy the notebooks into `folder`. An edited notebook is replaced only with `force`."""
     shipped = {
         Path(folder, source.name): source.read_bytes()
@@ -32,4 +32,4 @@ def copy_lessons(folder: str | os.PathLike[str], force: bool = False) -> Copied:
         else:
             write_atomically(path, content)
             files.append(path)
-    return Copied(tuple(files), tuple(kept))
+    return CopyResult(tuple(files), tuple(kept))

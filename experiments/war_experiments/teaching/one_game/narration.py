@@ -18,12 +18,12 @@ from war_env.rendering.text import (
 )
 from war_env.rules import describe_rules
 from war_env.snapshot import Card, SeatSnapshot, Snapshot
-from war_experiments.output.names import told_apart
+from war_experiments.output.names import shorten_names
 from war_experiments.teaching.one_game.watching import LONGEST_NAME, Recording
 
 
 def short_name(name: str) -> str:
-    return told_apart([name], LONGEST_NAME)[0]
+    return shorten_names([name], LONGEST_NAME)[0]
 
 
 def card_text(card: Card, rules: Rules) -> Text:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from rich.text import Text
 
-from war_agents.baselines import unless_random
+from war_agents.baselines import none_if_random
 from war_env import Agent, Rules
 from war_env.game import SingleGame
 from war_env.hands.packing import Hands
@@ -52,7 +52,7 @@ class Participant:
 
 
 @dataclass
-class Evening:
+class Session:
     """Games and rematches, until someone quits or the input ends."""
 
     rules: Rules
@@ -92,8 +92,8 @@ class Evening:
         """Play one game, and return the seat that ran out of cards first."""
         rules, names = self.rules, [player.name for player in seated]
         seed = derive(self.seed, "rematch", len(self.finished)) if self.finished else self.seed
-        table = SingleGame(rules, [unless_random(player.agent) for player in seated], seed, hands)
-        game, loser = table.look(), None
+        table = SingleGame(rules, [none_if_random(player.agent) for player in seated], seed, hands)
+        game, loser = table.snapshot(), None
         self._in_game = True
         if hands:
             self.show(["The hands, top card first:", *hands_lines(hands, rules, names)])
@@ -105,7 +105,7 @@ class Evening:
             people = [seat for seat in humans if game.seats[seat].laid]
             choices = self._ask_for_slots(game, names, people) if people else {}
             table.flip(choices)
-            game = table.look()
+            game = table.snapshot()
             self.show([flip_line(game, rules, names, was_war=before.depth > 0)])
             self._show_hindsight(before, game, names, choices)
 

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from war_agents import make_agent
-from war_agents.baselines import Baseline, unless_random
+from war_agents.baselines import Baseline, none_if_random
 from war_agents.loading import find_agent
 from war_env import Agent, Rules
 from war_env.agent import agent_name
@@ -14,10 +14,10 @@ from war_env.hands.packing import Hands
 from war_env.snapshot import Snapshot
 from war_env.support.checks import InputError
 from war_env.support.seeds import as_seed, derive
-from war_experiments.output.names import plain, told_apart
+from war_experiments.output.names import printable, shorten_names
 
 # Beyond this many stored positions, only every thousandth is kept, so a cycle is detected later.
-_MOST_POSITIONS = 20_000
+_MAX_POSITIONS = 20_000
 LONGEST_NAME = 16
 
 
@@ -45,28 +45,28 @@ class Recording:
             make_agent(name, seed=derive(self.seed, "load", seat))
             for seat, name in enumerate(seated)
         ]
-        self.agents = tuple(plain(agent_name(agent)) for agent in agents)
+        self.agents = tuple(printable(agent_name(agent)) for agent in agents)
         given = [
-            plain(person) or agent
+            printable(person) or agent
             for person, agent in itertools.zip_longest(people, self.agents, fillvalue="")
         ]
-        short = told_apart(given, LONGEST_NAME)
+        short = shorten_names(given, LONGEST_NAME)
         self.names = [
-            f"{told_apart([name], LONGEST_NAME - 2)[0]} {short[: seat + 1].count(name)}"
+            f"{shorten_names([name], LONGEST_NAME - 2)[0]} {short[: seat + 1].count(name)}"
             if short.count(name) > 1
             else name
             for seat, name in enumerate(short)
         ]
         """A unique name for each seat, from `people` or else from the seat's agent."""
         self.aside = 0 if hands else rules.deck_size - rules.cards_dealt
-        self._table = SingleGame(rules, list(map(unless_random, agents)), self.seed, hands)
-        self.deal = self.last = self._table.look()
+        self._table = SingleGame(rules, list(map(none_if_random, agents)), self.seed, hands)
+        self.deal = self.last = self._table.snapshot()
         self.period: int | None = None
         """The length of the game's cycle in battles, if it has one."""
         self.frames: Iterable[Snapshot] = self._play(agents)
         """The deal, then the game after each flip, up to its end or its first repeat: `last`."""
 
-    def keep(self) -> "Recording":
+    def play_all(self) -> "Recording":
         """Play the whole game now, and keep its frames."""
         self.frames = list(self.frames)
         return self
@@ -75,7 +75,7 @@ class Recording:
     def end(self) -> Snapshot:
         """The game's end. Any frames that were not read are dropped."""
         collections.deque(self.frames, maxlen=0)
-        return self._table.look()
+        return self._table.snapshot()
 
     def _play(self, agents: Sequence[Agent]) -> Iterator[Snapshot]:
         seen: dict[tuple[bytes, ...], int] = {}  # The positions since the last random event.
@@ -87,12 +87,12 @@ class Recording:
                     self.period = game.battles - seen[position]
                     self._table.skip_to_the_end()
                     return
-                if len(seen) < _MOST_POSITIONS or game.battles % 1000 == 0:
+                if len(seen) < _MAX_POSITIONS or game.battles % 1000 == 0:
                     seen[position] = game.battles
             if _next_flip_is_random(game, self.rules, agents):
                 seen.clear()
             self._table.flip()
-            self.last = self._table.look()
+            self.last = self._table.snapshot()
             yield self.last
 
 

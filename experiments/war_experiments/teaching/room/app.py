@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from war_env.support.checks import InputError, whole_number
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
 from war_experiments.teaching.room.addresses import Addresses
 from war_experiments.teaching.room.course import ANSWERS, STEPS
@@ -229,7 +229,7 @@ async def _read_fields(request: Request, *names: str, max_bytes: int = _MAX_BYTE
 
 
 async def _refuse(request: Request, error: Any) -> Response:
-    refusal: dict[str, Any] = {"error": plain(getattr(error, "detail", error))}
+    refusal: dict[str, Any] = {"error": printable(getattr(error, "detail", error))}
     if isinstance(error, NicknameTakenError):
         refusal["taken"] = True
     return JSONResponse(refusal, getattr(error, "status_code", 400))

@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from war_env.support.checks import InputError
-from war_experiments.output.names import plain
+from war_experiments.output.names import printable
 
 LONGEST_NICKNAME = 20
 # Emoji and some scripts need joiners and variation selectors, which have no width.
@@ -18,7 +18,7 @@ def read_nickname(sent: Any) -> str:
     name = unicodedata.normalize("NFC", " ".join(sent.split())) if isinstance(sent, str) else ""
     visible = _ZERO_WIDTH.sub("", name)
     has_visible_char = any(unicodedata.category(char)[0] in "LNPS" for char in visible)
-    has_hidden_char = plain(visible) != visible or _BLANK.search(visible)
+    has_hidden_char = printable(visible) != visible or _BLANK.search(visible)
     if not has_visible_char or has_hidden_char or len(name) > LONGEST_NICKNAME:
         raise InputError(f"A nickname has 1 to {LONGEST_NICKNAME} letters, digits or signs.")
     return name

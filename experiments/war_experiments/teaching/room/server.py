@@ -18,7 +18,7 @@ from war_experiments.teaching.room.store import Store
 
 
 @dataclass(frozen=True)
-class Opened:
+class RoomInfo:
     students: str
     code: str
     teacher: str
@@ -34,7 +34,7 @@ def serve(
     host: str,
     port: int,
     seed: int,
-    announce: Callable[[Opened], None],
+    announce: Callable[[RoomInfo], None],
     address: str | None = None,
 ) -> None:
     """Run a class until Ctrl-C, resuming `file` if it exists. Students are shown `address`."""
@@ -54,7 +54,7 @@ def serve(
         found, shown = list(addresses.found()), addresses.shown()
         teachers_host = "127.0.0.1" if host == "0.0.0.0" else host
         announce(
-            Opened(
+            RoomInfo(
                 students=shown,
                 code=store.room["code"],
                 teacher=f"http://{teachers_host}:{port}/teacher#{store.room['secret']}",

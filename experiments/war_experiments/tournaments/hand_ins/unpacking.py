@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
-from war_agents.user_code.folders import MOST_BYTES, MOST_FILES
+from war_agents.user_code.folders import MAX_BYTES, MAX_FILES
 from war_agents.user_code.source import is_code
 from war_experiments.tournaments.hand_ins.listing import File, common_prefix, is_model, open_listing
 from war_experiments.tournaments.hand_ins.student import Student, SubmittedFile
@@ -30,7 +30,7 @@ class Unpacked:
 
     def remarks(self) -> list[str]:
         """What was left out or set aside, and why."""
-        limit = f"the marking takes at most {MOST_FILES:,} files and {MOST_BYTES / 1e6:g} MB"
+        limit = f"the marking takes at most {MAX_FILES:,} files and {MAX_BYTES / 1e6:g} MB"
         reasons = (
             (self.unreadable, "could not be read, and may be damaged or cut short"),
             (self.too_large, f"was left out, since {limit} from each student"),
@@ -132,7 +132,7 @@ def _add(
 
 def _has_room(unpacked: Unpacked, file: File) -> bool:
     """A large file never takes the last of the disk, which the other students need."""
-    too_much = unpacked.size + file.size > MOST_BYTES or len(unpacked.origins) >= MOST_FILES
+    too_much = unpacked.size + file.size > MAX_BYTES or len(unpacked.origins) >= MAX_FILES
     return not too_much and file.size < shutil.disk_usage(unpacked.folder).free / 10
 
 

@@ -47,10 +47,10 @@ def test_under_ordered_the_games_are_the_real_engines_card_for_card(js):
             [rng.randint(2, top) for _ in range(rng.choice([1, 2, 6, 11, 26]))] for _ in range(2)
         ]
         real, slots, steps = SingleGame("ordered", [None, None], hands=hands), [], []
-        while real.look().result == "playing" and len(slots) < 150:
+        while real.snapshot().result == "playing" and len(slots) < 150:
             slots.append([rng.randrange(4), rng.randrange(4)])
             real.flip(dict(enumerate(slots[-1])))
-            game = real.look()
+            game = real.snapshot()
             laid = [[card.rank for card in seat.laid] for seat in game.seats]
             winner = -1 if game.winner is None else game.winner
             steps.append(

@@ -62,7 +62,7 @@ def test_only_a_game_that_truly_cannot_end_is_said_to_repeat(fields, agents, war
         0,
     )
     for seed in range(80):
-        game = Recording(rules, agents, seed).keep()
+        game = Recording(rules, agents, seed).play_all()
         if wars_may_cycle:
             assert (game.period is not None) == (game.end.result == "unfinished")
         if game.period:
@@ -77,7 +77,7 @@ def test_only_a_game_that_truly_cannot_end_is_said_to_repeat(fields, agents, war
 
 def test_a_position_that_comes_again_by_chance_is_no_cycle():
     games = [
-        Recording(Rules(ranks=2, suits=3, war_cards=1), [], seed).keep() for seed in range(100)
+        Recording(Rules(ranks=2, suits=3, war_cards=1), [], seed).play_all() for seed in range(100)
     ]
     assert any(len({str(f.piles) for f in game.frames}) < len(game.frames) for game in games)
     assert all(game.period is None for game in games)

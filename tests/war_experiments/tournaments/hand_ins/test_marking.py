@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from download import CLASS, moodle_zip, plays
 from war_experiments import duel, tournament
-from war_experiments.output.names import told_apart
+from war_experiments.output.names import shorten_names
 from war_experiments.tournaments.heat_map import plot_tournament
 
 
@@ -72,7 +72,7 @@ def test_short_names_keep_what_tells_them_apart():
     names = [f"class/period-3/{name}/strategy.py" for name in ("ann", "anne", "bo")] + [
         "李" * 20 + last for last in "甲乙"
     ]
-    short = told_apart(names, 16)
+    short = shorten_names(names, 16)
     assert len(set(short)) == 5
     assert max(map(cell_len, short)) <= 16
     assert "bo/" in short[2]

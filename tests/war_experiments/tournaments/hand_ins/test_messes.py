@@ -33,7 +33,7 @@ def test_a_zip_writes_nothing_outside_its_folder(tmp_path, monkeypatch):
     assert all(path.relative_to(tmp_path).parts[5] == "hand-in" for path in written)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 1), ("MOST_BYTES", 1000)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 1), ("MAX_BYTES", 1000)])
 def test_a_limit_holds_for_each_student_and_leaves_out_what_matters_least(
     monkeypatch, limit, value
 ):
@@ -48,7 +48,7 @@ def test_a_limit_holds_for_each_student_and_leaves_out_what_matters_least(
 
 
 def test_a_zip_that_unpacks_to_too_much_is_not_called_the_students_mistake(monkeypatch):
-    monkeypatch.setattr(unpacking, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 10_000)
     bomb = zipped({"a.py": plays(1) + " " * 10**6})
     Path("z.zip").write_bytes(zipped({"ann.zip": bomb, "bo.py": plays(2)}))
     assert slots_played("z.zip")["bo"] == 2

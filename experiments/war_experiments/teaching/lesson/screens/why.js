@@ -1,6 +1,15 @@
 // Chapter 6: why no choice can matter, and what the student felt.
 import { bars, intervals, scaleFor } from "../../../output/web/charts.js";
-import { button, countOf, fill, make, number, paragraph, percent, sum } from "../../../output/web/dom.js";
+import {
+  button,
+  countOf,
+  fill,
+  make,
+  number,
+  paragraph,
+  percent,
+  sum,
+} from "../../../output/web/dom.js";
 import { faceNamed } from "../cards.js";
 import { Chance, newSeed } from "../chance.js";
 import { resultsOf } from "../progress.js";

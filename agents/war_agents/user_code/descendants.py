@@ -7,7 +7,7 @@ import threading
 import psutil
 
 
-class Offspring:
+class Descendants:
     """Create this before starting a process, and add `variables` to the process's environment.
 
     A process counts as a descendant if its parent does, or if it has inherited those variables.
