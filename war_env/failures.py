@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from war_env.observations import View
 from war_env.support.checks import InputError
+from war_env.support.extras import MissingExtraError
 
 # Files in these modules' folders are not user code. `os` stands for the standard library.
 _LIBRARY_MODULES = ("os", "war_env", "war_agents", "war_experiments")
@@ -139,6 +140,8 @@ def as_agent_error(what: str, function: Any = None) -> Iterator[None]:
     """Turn any exception from user code into an `AgentError` that says "`what` raised ..."."""
     try:
         yield
+    except MissingExtraError:  # The fault of the installation, and not of the code.
+        raise
     except (Exception, SystemExit) as exception:
         raise error_from(exception, f"{what} raised ", function) from exception
 

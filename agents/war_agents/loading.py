@@ -1,6 +1,7 @@
 """From a name to an agent: a baseline, a user's file or module, or a saved model."""
 
 import contextlib
+import importlib.util
 import os
 import sys
 import warnings
@@ -67,13 +68,21 @@ def process_agent_for(program: Program) -> ProcessAgent:
     """The agent, not yet loaded. A missing extra is reported now, before any user's code runs."""
     if program.kind == "notebook":
         require_installed("IPython", "classroom")
-    elif program.kind == "model":
-        from war_agents.sb3.model_file import read_model
-
-        with contextlib.suppress(InputError):  # Loading a damaged file reports the damage.
-            read_model(program.content)
-            require_installed("stable_baselines3", "train")
+    if importlib.util.find_spec("stable_baselines3") is None and _needs_sb3(program):
+        require_installed("stable_baselines3", "train")
     return ProcessAgent(program)
+
+
+def _needs_sb3(program: Program) -> bool:
+    if program.kind != "model":
+        return program.folder is not None and program.imports("stable_baselines3")
+    from war_agents.sb3.model_file import read_model
+
+    try:
+        read_model(program.content)
+    except ValueError:  # No extra would help, and loading the file reports why.
+        return False
+    return True
 
 
 def find_program(name: str) -> Program:

@@ -34,7 +34,7 @@ class PolicyAgent:
     name: str = "policy"
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
-        """See `Agent.start`. The policy itself gets only observations."""
+        """See `Agent.start`. The policy is not given `rules`, `num_games` or `rng`."""
         if is_torch_module(self.policy):
             check_games_are_independent(self.policy, rules, self.observation_level)
         return partial(self._act, rules=rules)

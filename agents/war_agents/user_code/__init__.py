@@ -5,7 +5,7 @@
 - Playing: `process_agent` makes a child process look like any other agent, and `hosting` is the
   child's side. `limits` caps the child's resources, and `usage` records what it used.
 - Processes: `child` sends the calls that `serving` answers. `fork_server` or `process_group` starts
-  the child, and `descendants` finds its descendants.
+  the child, and `descendants` finds the processes that the child starts.
 - Files: `folders` makes working copies, and `copy_on_write` protects the files around them.
 - Seeding: `entropy` and `state` make a child reproducible; `generators` does so in the caller.
 - Changes: `fingerprint` detects a changed agent, with `digests`, `imports` and `opened_files`.

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import itertools
 import math
-import re
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +23,7 @@ from war_agents.user_code.program import Program
 from war_agents.user_code.usage import Usage
 from war_env import Act, AgentError, ObservationLevel, Rules, StepUnit
 from war_env.failures import with_agent_name
+from war_env.support.checks import InputError
 
 Answer = TypeVar("Answer")
 
@@ -73,7 +73,7 @@ class ProcessAgent:
         self._end_process: Callable[[], object] = lambda: None
         self._closed = False
         self._loading, self._starting = threading.Lock(), threading.Lock()
-        self._seconds_played = 0.0
+        self._seconds_played, self._seconds_allowed = 0.0, self._limits.time_limit
         self._keys = itertools.count()
         self._finished_keys: list[int] = []
 
@@ -100,15 +100,18 @@ class ProcessAgent:
         answer: Answer = self._call(process, hosting.apply, function, *arguments)
         return answer
 
-    def begin_chunk(self, seed: int) -> None:
-        """Reload if needed, and seed, so that a chunk plays the same way in any process."""
+    def begin_chunk(self, seed: int, seconds_used: float) -> None:
+        """Reload if needed, and seed, so that a chunk plays the same way in any process.
+
+        `seconds_used` is how much of the time limit the duel's earlier chunks have taken.
+        """
         process = self._running()
         if self._reloads and process.was_used and not self._can_reuse(process):
             self._end_process()
             process = self._running()
         process.was_used = True
         self._call(process, entropy.seed_everything, seed)
-        self._seconds_played = 0.0
+        self._seconds_played, self._seconds_allowed = 0.0, self._limits.time_limit - seconds_used
 
     def end_chunk(self) -> Usage:
         """The agent's usage since `begin_chunk`."""
@@ -229,7 +232,7 @@ class ProcessAgent:
 
     def _play(self, process: _Process, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """A call that counts towards the time limit."""
-        timeout, seconds_left = self._limits.timeout, self._limits.time_limit - self._seconds_played
+        timeout, seconds_left = self._limits.timeout, self._seconds_allowed - self._seconds_played
         with self._blaming_agent(), _reporting_limits(process.child, process.watch):
             if seconds_left <= 0:
                 raise ChildTimedOut(self._limits.too_slow)
@@ -249,7 +252,7 @@ class ProcessAgent:
         """Only this program runs in the child, so any failure there is the agent's."""
         try:
             yield
-        except AgentError as error:
+        except InputError as error:
             raise with_agent_name(self.name, error) from None
         except ChildEnded as ending:
             raise with_agent_name(self.name, ending, joint=" ") from None
@@ -308,8 +311,8 @@ def _slow_imports(program: Program) -> tuple[str, ...]:
     if program.kind == "notebook":
         modules.append("war_agents.user_code.notebook_shell")
     if fork_server.AVAILABLE and program.kind != "object":
-        if re.search(rb"(import|from) stable_baselines3", program.content):
+        if program.imports("stable_baselines3"):
             modules += _FOR_MODELS
-        elif re.search(rb"(import|from) torch\b", program.content):
+        elif program.imports("torch"):
             modules.append("torch")
     return tuple(modules)

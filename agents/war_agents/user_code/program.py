@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -51,6 +52,10 @@ class Program:
         file = module_file(module)
         digest = digest_of(file.read_bytes()) if file else ""
         return cls("module", name, module, b"", digest, attribute)
+
+    def imports(self, package: str) -> bool:
+        """Whether the file's text has an import of this package."""
+        return re.search(rf"(import|from) {package}\b".encode(), self.content) is not None
 
     def helpers(self) -> dict[str, Path]:
         """The files of the user modules that the program imports, by module name."""

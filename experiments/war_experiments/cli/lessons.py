@@ -14,7 +14,7 @@ from war_experiments.output.json_object import json_text
 from war_experiments.output.names import printable
 
 if TYPE_CHECKING:
-    pass
+    from war_experiments.teaching.notebooks import CopyResult
 
 
 def lessons(

@@ -17,7 +17,7 @@ from war_experiments.output.earlier_results import write_result
 from war_experiments.output.json_object import json_text
 
 if TYPE_CHECKING:
-    pass
+    from war_experiments.teaching.room.server import RoomInfo
 
 _PORT, _FILE = 8000, Path("class.sqlite")
 

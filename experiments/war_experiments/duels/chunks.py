@@ -36,6 +36,8 @@ class Chunk(Job):
     deals: range
     matches: int
     """How many times the agents are started, each time for an equal share of the deals."""
+    earlier_usage: Sequence[Usage]
+    """For each side, in the duel's earlier chunks."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def _seeded(agent: Agent, side: int, chunk: Chunk, lineup: Lineup) -> Agent:
     seed = derive(chunk.plan.seed, "chance", chunk.deals.start, side)
     if isinstance(agent, ProcessAgent):
         with charged_to(side):
-            agent.begin_chunk(seed)
+            agent.begin_chunk(seed, chunk.earlier_usage[side].seconds)
         return agent
     if getattr(agent, "draws_only_from_rng", False):
         return agent

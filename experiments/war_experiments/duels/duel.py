@@ -13,7 +13,7 @@ from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.duels.lineup import Lineup, load_seed
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
-from war_experiments.duels.run import Run, start_local_run
+from war_experiments.duels.run import StartRun, start_local_run
 from war_experiments.output.progress import Progress, no_progress
 
 AnyAgent: TypeAlias = Agent | Strategy | str | os.PathLike[str]
@@ -54,42 +54,29 @@ def duel(
         checkpoint: A file that keeps the run's progress, and that it resumes from.
         progress: Called now and then with the share of the work that is done.
     """
-    workers = worker_count(workers)
     found = find_agent(a), find_agent(b)  # A wrong name is reported before any user's code runs.
     if peek_rate is None:
         peek_rate = _default_peek_rate(found)
     plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
-    plan = check_long_run(plan, seed, scheduler, checkpoint)
-    with (
-        _load((a, b), found, plan.seed) as agents,
-        start_run(plan, Lineup(agents), workers, scheduler, checkpoint) as run,
-    ):
+    plan, start = prepare_run(plan, seed, workers, scheduler, checkpoint)
+    with _load((a, b), found, plan.seed) as agents, start(Lineup(agents)) as run:
         return run.play((0, 1), progress)
 
 
-def check_long_run(
-    plan: Plan, seed: int | None, scheduler: str | None, checkpoint: str | os.PathLike[str] | None
-) -> Plan:
-    """Refuse a bad scheduler or checkpoint. With no `seed`, the plan takes the checkpoint's."""
-    if scheduler is None and checkpoint is None:
-        return plan
-    from war_experiments.duels.long_runs.start import checked_plan
-
-    return checked_plan(plan, seed, scheduler, checkpoint)
-
-
-def start_run(
+def prepare_run(
     plan: Plan,
-    lineup: Lineup,
+    seed: int | None,
     workers: int | None,
-    scheduler: str | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-) -> contextlib.AbstractContextManager[Run]:
+    scheduler: str | None,
+    checkpoint: str | os.PathLike[str] | None,
+) -> tuple[Plan, StartRun]:
+    """Check these arguments. With no `seed`, the returned plan has the checkpoint's seed."""
+    workers = worker_count(workers)
     if scheduler is None and checkpoint is None:
-        return start_local_run(plan, lineup, workers)
-    from war_experiments.duels.long_runs.start import start_long_run
+        return plan, lambda lineup: start_local_run(plan, lineup, workers)
+    from war_experiments.duels.long_runs.start import prepare_long_run
 
-    return start_long_run(plan, lineup, workers, scheduler, checkpoint)
+    return prepare_long_run(plan, seed, workers, scheduler, checkpoint)
 
 
 def _default_peek_rate(agents: Sequence[Agent]) -> float:

@@ -60,10 +60,11 @@ class Run:
         check(self.tallies.usage_in(key))
 
         matches = plan.matches if any(self.infos[side].correlates_games for side in sides) else 1
-        ranges = cut(tally.deals, plan.deals, plan.until_decided)
-        answers = self.map_jobs(
-            play_chunk, (Chunk(sides, plan, deals, matches) for deals in ranges)
+        chunks = (
+            Chunk(sides, plan, deals, matches, self.tallies.usage_in(key))
+            for deals in cut(tally.deals, plan.deals, plan.until_decided)
         )
+        answers = self.map_jobs(play_chunk, chunks)
         try:
             while not plan.may_stop(tally) and (played := next(answers, None)):
                 self._refuse_changed_files(sides, played.usage)
@@ -86,6 +87,9 @@ class Run:
             if file := self.tallies.usage_by_agent[index].changed_file(usage[side]):
                 cause = f"has no one score, since {file} changed while it played"
                 raise failure_of(self.lineup.agents[index], side, cause)
+
+
+StartRun: TypeAlias = Callable[[Lineup], contextlib.AbstractContextManager[Run]]
 
 
 @contextlib.contextmanager

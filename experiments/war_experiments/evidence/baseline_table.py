@@ -6,10 +6,11 @@ from war_agents import honest_baselines, make_agent
 from war_env import Rules
 from war_env.rules import as_rules
 from war_experiments.defaults import DEFAULT_MARGIN
-from war_experiments.duels.duel import check_long_run, start_run
+from war_experiments.duels.duel import prepare_run
 from war_experiments.duels.lineup import Lineup
 from war_experiments.duels.plan import Plan
 from war_experiments.duels.results import DuelResult
+from war_experiments.duels.run import start_local_run
 from war_experiments.evidence.conclusion import NoEdge
 from war_experiments.evidence.proof import prove
 from war_experiments.output.progress import Progress, no_progress, part_of
@@ -47,9 +48,9 @@ def no_edge(
     rules = as_rules(rules)
     names = honest_baselines(rules)
     plan = Plan.make(rules, games, seed, margin, 1.0, until_decided, len(names) + 2, "no-edge")
-    plan = check_long_run(plan, seed, scheduler, checkpoint)
+    plan, start = prepare_run(plan, seed, workers, scheduler, checkpoint)
     lineup = Lineup([make_agent(name) for name in names])
-    with start_run(plan, lineup, workers, scheduler, checkpoint) as run:
+    with start(lineup) as run:
 
         def play(name: str, progress: Progress = no_progress, again: bool = False) -> DuelResult:
             return run.play(
@@ -76,5 +77,5 @@ def against_random(
     name: str, plan: Plan, workers: int | None, progress: Progress = no_progress
 ) -> DuelResult:
     """One baseline's duel, on this machine and without a checkpoint."""
-    with start_run(plan, Lineup([make_agent(name), make_agent("random")]), workers) as run:
+    with start_local_run(plan, Lineup([make_agent(name), make_agent("random")]), workers) as run:
         return run.play((0, 1), progress)

@@ -16,9 +16,8 @@ from war_env.agent import agent_name
 from war_env.observations import OBSERVATION_LEVELS
 from war_env.rules import as_rules
 from war_env.support.checks import InputError, above_zero, one_of, seconds
-from war_env.support.machine import worker_count
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from war_experiments.duels.duel import AnyAgent, check_long_run, start_run
+from war_experiments.duels.duel import AnyAgent, prepare_run
 from war_experiments.duels.plan import Plan
 from war_experiments.output.progress import Progress, no_progress, part_of
 from war_experiments.tournaments.entries import OwnFiles, make_entries
@@ -100,7 +99,7 @@ def tournament(
             They can then change your files, and each other's.
     """
     one_of("max_observation", max_observation, OBSERVATION_LEVELS)
-    workers, timeout = worker_count(workers), seconds("timeout", timeout)
+    timeout = seconds("timeout", timeout)
     memory_limit = above_zero("memory_limit", memory_limit, "gigabytes")
     time_limit = None if time_limit is None else seconds("time_limit", time_limit)
     with tempfile.TemporaryDirectory(prefix="war-hand-ins-", ignore_cleanup_errors=True) as scratch:
@@ -114,7 +113,7 @@ def tournament(
         pairs = _pairs(len(entries), as_rules(rules).players, against is not None)
         plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided, len(pairs), command)
         plan = dataclasses.replace(plan, max_width=_MAX_WIDTH)
-        plan = check_long_run(plan, seed, scheduler, checkpoint)
+        plan, start = prepare_run(plan, seed, workers, scheduler, checkpoint)
         if time_limit is None and any(entry.is_student for entry in entries):
             time_limit = max(_MIN_SECONDS, plan.deals * plan.rules.players // _GAMES_PER_SECOND)
 
@@ -130,7 +129,7 @@ def tournament(
         try:
             with contextlib.closing(IsolatedLineup(everyone, limits, in_place)) as lineup:
                 lineup.names = labels
-                with start_run(plan, lineup, workers, scheduler, checkpoint) as run:
+                with start(lineup) as run:
                     referee.admit(run, max_observation)
                     for number, pair in enumerate(pairs):
                         if playing:

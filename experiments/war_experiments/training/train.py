@@ -10,6 +10,7 @@ from war_agents import make_agent, model_agent, save_model
 from war_env import Rules
 from war_env.settings import Settings
 from war_env.support.checks import whole_number
+from war_env.support.extras import require_installed
 from war_env.support.files import check_writable
 from war_env.support.seeds import as_seed, derive
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_STEPS
@@ -105,6 +106,7 @@ def train(
                 f"{path} exists; choose another --out, or give --force to replace it"
             )
 
+    require_installed("stable_baselines3", "train")
     other = make_agent(opponent, seed=derive(first, "load"))
     curves: Curves = {}
 

@@ -8,6 +8,7 @@ import pytest
 
 from download import notebook, plays, zipped
 from helpers import DATA
+from war_experiments import tournament
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -19,6 +20,7 @@ from war_experiments.cli import main
 main()
 """
 LEAVES_A_TRACE = "open({trace!r}, 'w')\n" + plays(1)
+SB3 = "from stable_baselines3 import PPO"
 MODEL = (DATA / "release-0.3.0/model.zip").read_bytes()
 
 
@@ -28,6 +30,7 @@ def war_without(code, command):
     Path("model.zip").write_bytes(MODEL)
     Path("class.zip").write_bytes(zipped({"ann.py": agent, "bo.py": plays(2)}))
     Path("models.zip").write_bytes(zipped({"ann.py": agent, "bo.zip": MODEL}))
+    Path("imports.zip").write_bytes(zipped({"ann.py": agent, "bo.py": f"{SB3}\n{plays(2)}"}))
     arguments = [sys.executable, "-c", code, *command.split()]
     return subprocess.run(arguments, capture_output=True, text=True, check=False)
 
@@ -35,9 +38,10 @@ def war_without(code, command):
 @pytest.mark.parametrize(
     ("command", "module", "extra"),
     [
-        ("train --out results", "stable_baselines3", "train"),
+        ("train --opponent mine.py --out results", "stable_baselines3", "train"),
         ("duel mine.py model.zip", "stable_baselines3", "train"),
         ("tournament models.zip --against random --out results", "stable_baselines3", "train"),
+        ("tournament imports.zip --against random --out results", "stable_baselines3", "train"),
         ("duel mine.py --scheduler 127.0.0.1:1", "distributed", "cluster"),
         ("class --port 0", "uvicorn", "classroom"),
         ("duel mine.py mine.ipynb", "IPython", "classroom"),
@@ -64,3 +68,21 @@ def test_a_file_plays_without_any_extra(command):
     assert (done.returncode, done.stderr) == (0, "")
     assert "undecided" in done.stdout
     assert Path("ran").exists()
+
+
+def test_an_extra_that_a_hand_in_needs_as_it_loads_is_not_the_students_error():
+    lacks = "from war_env.support.extras import require\nrequire('no_such_library', 'train')\n"
+    Path("class.zip").write_bytes(zipped({"ann.py": plays(1), "bo.py": lacks + plays(2)}))
+    with pytest.raises(ImportError, match="no_such_library is not installed"):
+        tournament(["class.zip"], "random", games=2)
+
+
+@pytest.mark.parametrize("member", [{"data": '["abc"]'}, {"war_env.json": '{"format": 99}'}])
+def test_a_model_that_no_extra_could_load_is_one_row(member):
+    model = zipped({"data": "{}", "policy.pth": "x"} | member)
+    Path("class.zip").write_bytes(zipped({"ann.py": plays(1), "bo.zip": model}))
+    rows = tournament(["class.zip"], "random", games=2).rows()
+    assert [(row["name"], row["verdict"]) for row in rows] == [
+        ("ann", "undecided"),
+        ("bo", "error"),
+    ]

@@ -44,6 +44,13 @@ def test_the_time_limit_is_for_a_whole_duel_however_many_workers_share_it(worker
     assert row["error"] == "agent a.py did not finish its duel within 1.6 s"
 
 
+def test_a_later_chunk_gets_only_what_is_left_of_the_time_limit(tmp_path):
+    sleeps = f"if num_games == 2048: time.sleep(3); open({str(tmp_path / 'log')!r}, 'a').write('x')"
+    Path("a.py").write_text(THINKS.replace("time.sleep(0.5 if num_games == 2048 else 0)", sleeps))
+    (row,) = tournament(["a.py"], "random", **FOUR_CHUNKS, time_limit=4.5, workers=1).rows()
+    assert (row["verdict"], Path("log").read_text()) == ("error", "x")
+
+
 def test_the_time_that_was_taken_before_a_resume_still_counts():
     Path("a.py").write_text(THINKS)
     settings = {**FOUR_CHUNKS, "workers": 1, "checkpoint": "c.json"}

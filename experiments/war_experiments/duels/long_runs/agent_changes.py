@@ -41,7 +41,7 @@ class CurrentAgent:
     fingerprint: Fingerprint | None
     """None for a baseline, and for an agent that cannot be loaded, and so will not play."""
     files: Mapping[str, str]
-    """The current digests of the files in `Stored.files`."""
+    """The current digests of the files in `StoredAgent.files`."""
 
 
 def describe_change(then: StoredAgent, now: CurrentAgent) -> str | None:

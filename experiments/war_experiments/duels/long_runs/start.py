@@ -20,7 +20,7 @@ from war_experiments.duels.long_runs.checkpoints import Checkpoint
 from war_experiments.duels.long_runs.cluster import check_scheduler, connect
 from war_experiments.duels.long_runs.old_formats import as_format_1
 from war_experiments.duels.plan import Plan
-from war_experiments.duels.run import Run, start_local_run
+from war_experiments.duels.run import Run, StartRun, start_local_run
 
 
 @dataclass(frozen=True)
@@ -29,28 +29,27 @@ class _FingerprintJob(Job):
     known_files: Sequence[str]
 
 
-def checked_plan(
-    plan: Plan, seed: int | None, scheduler: str | None, path: str | os.PathLike[str] | None
-) -> Plan:
+def prepare_long_run(
+    plan: Plan,
+    seed: int | None,
+    workers: int,
+    scheduler: str | None,
+    path: str | os.PathLike[str] | None,
+) -> tuple[Plan, StartRun]:
     if scheduler is not None:
         check_scheduler(scheduler)
-    if path is not None:
-        checkpoint = Checkpoint(path)
+    checkpoint = None if path is None else Checkpoint(path)
+    if checkpoint:
         if seed is None and checkpoint.seed is not None:
             plan = dataclasses.replace(plan, seed=checkpoint.seed)
         checkpoint.check_settings(plan)
-    return plan
+    return plan, lambda lineup: _start(plan, lineup, workers, scheduler, checkpoint)
 
 
 @contextlib.contextmanager
-def start_long_run(
-    plan: Plan,
-    lineup: Lineup,
-    workers: int | None,
-    scheduler: str | None,
-    path: str | os.PathLike[str] | None,
+def _start(
+    plan: Plan, lineup: Lineup, workers: int, scheduler: str | None, checkpoint: Checkpoint | None
 ) -> Iterator[Run]:
-    checkpoint = None if path is None else Checkpoint(path)
     jobs = _fingerprint_jobs(plan, lineup, checkpoint)
     lineup.tracks_files = True
     with contextlib.ExitStack() as stack:

@@ -12,7 +12,7 @@ import released
 import released_runs
 import war_experiments
 from download import files_in, plays, write_files
-from helpers import DATA, RELEASES, stop_after
+from helpers import DATA, RELEASES, Recorder, stop_after
 from war_env import AgentError
 from war_experiments import duel, tournament
 from war_experiments.duels import run as runs
@@ -235,3 +235,17 @@ def test_a_released_duel_gives_a_retrained_agent_its_new_score(release):
     Path("slot.txt").write_text("3")
     with pytest.warns(UserWarning, match="plays its duels again|was copied to"):
         assert run() == duel("explores.py", rules="ordered", games=70_000, seed=1)
+
+
+def test_an_agent_that_changes_the_working_folder_as_it_loads_does_not_move_the_checkpoint(
+    tmp_path, monkeypatch
+):
+    class MovesAway(Recorder):
+        def __init__(self):
+            super().__init__()
+            monkeypatch.chdir(tmp_path / "elsewhere")
+
+    Path("elsewhere").mkdir()
+    monkeypatch.setattr("helpers.MovesAway", MovesAway, raising=False)
+    duel("helpers:MovesAway", games=2, checkpoint="c.json")
+    assert list(tmp_path.rglob("c.json")) == [tmp_path / "c.json"]
