@@ -35,7 +35,6 @@ def new_ppo(settings: Settings, opponent: Agent, seed: int) -> Any:
 @contextlib.contextmanager
 def one_torch_thread() -> Iterator[None]:
     """One thread makes training reproducible, and the networks are too small to gain from more."""
-    require("stable_baselines3", "train")
     torch = require("torch", "train")
     before = torch.get_num_threads()
     torch.set_num_threads(1)

@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import functools
-import io
 import json
 import pickle
 import shutil
@@ -33,6 +32,7 @@ from stable_baselines3.common.vec_env import (
     VecNormalize,
 )
 
+from download import zipped
 from helpers import DATA, WAR, Recorder
 from war_agents import PolicyAgent, make_agent, model_agent, save_model
 from war_agents.loading import find_agent, trained_on
@@ -397,14 +397,6 @@ def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on(release, s
     assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then
     played = duel(agent, "random", "ordered", 4000, 1)
     assert played.score == pytest.approx(scored, abs=1e-9)
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 def test_a_model_loads_as_people_name_move_and_repack_it():

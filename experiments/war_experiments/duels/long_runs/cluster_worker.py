@@ -14,7 +14,7 @@ from war_agents.user_code.program import program_of
 from war_env import Agent, AgentError, __version__
 from war_env.agent import agent_name
 from war_env.support.checks import InputError
-from war_experiments.duels.lineup import Lineup
+from war_experiments.duels.lineup import Lineup, charged_to
 
 # A client that was killed cannot say that its run is over.
 _IDLE_SECONDS = 30
@@ -101,7 +101,7 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
     for side, index in enumerate(job.sides):
         if index in run.checked or (expected := run.payload.fingerprints[index]) is None:
             continue
-        try:
+        with charged_to(side):
             with lineup.seated([index], job.plan.seed) as (agent,):
                 here = fingerprint_of(agent, job.plan.rules, lineup.generators)
             assert here is not None
@@ -115,9 +115,6 @@ def _check_fingerprints(run: _Run, lineup: Lineup, job: Any) -> None:
                     f"agent {agent_name(agent)} is not the same on a worker as here: "
                     "give the worker the same modules and files"
                 )
-        except AgentError as error:
-            error.side = side
-            raise
         run.checked.add(index)
 
 
