@@ -100,6 +100,9 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 .venv-training/ready: .venv-training/pyvenv.cfg pyproject.toml agents/training/requirements.txt
 	$(INSTALL) "$(TORCH)"
 	$(INSTALL) --editable ".[classroom,train]" --group test -r agents/training/requirements.txt "$(TORCH)"
+	for version in 0.23.1 0.26.2; do \
+	  $(INSTALL) --upgrade --no-deps --target $(@D)/gym-$$version gym==$$version || exit 1; \
+	done
 	@touch $@
 
 .venv-oldest/ready: .venv-oldest/pyvenv.cfg pyproject.toml

@@ -1,5 +1,6 @@
 """What an audit costs beyond its trainings: a step compared with CartPole's, and its CPU time."""
 
+import itertools
 import os
 import statistics
 import subprocess
@@ -10,42 +11,55 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+from planted_bugs import SPACES, decoy_maker, layout_of
 
+from war_experiments.audits import planning
+from war_experiments.audits.checks.time_limits import LIMIT
 from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.multi_agent import AECTrialEnv, ParallelTrialEnv
-from war_experiments.audits.envs.single_agent import TrialEnv
-from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
+from war_experiments.audits.envs.pettingzoo_env import AECDecoyEnv, ParallelDecoyEnv
 
 STEPS, ROUNDS = 5_000, 7
 LEARNER = Path(__file__).with_name("small_learners.py")
 # The audit as users start it. The trainings are other processes, so their time is not counted.
 AUDIT = """
-import atexit, sys, time
-atexit.register(lambda: print(time.process_time(), file=sys.stderr))
+import atexit, resource, sys, time
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+atexit.register(lambda: print(f"{time.process_time():.1f} s of CPU, {peak()} MB", file=sys.stderr))
 from war_experiments.cli import main
 main()
 """
 
+PRINTS = """
+import runpy, sys, threading
+def print_for_ever():
+    while True:
+        print("x" * 10_000)
+threading.Thread(target=print_for_ever, daemon=True).start()
+sys.argv.pop(0)
+sys.path.insert(0, sys.argv[0].rpartition("small")[0])
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
 
-def seconds_per_move(env: Any) -> float:
+
+def seconds_per_move(env: Any, action: Any) -> float:
     """CPU time, including resets."""
     env.reset(seed=1)
     start = time.process_time()
-    if isinstance(env, AECTrialEnv):
-        for step in range(STEPS):
+    if isinstance(env, AECDecoyEnv):
+        for _ in range(STEPS):
             _, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.reset()
             else:
-                env.step(step % 2)
-    elif isinstance(env, ParallelTrialEnv):
-        for step in range(STEPS // 2):
-            env.step(dict.fromkeys(env.agents, step % 2))
+                env.step(action)
+    elif isinstance(env, ParallelDecoyEnv):
+        for _ in range(STEPS // 2):
+            env.step(dict.fromkeys(env.agents, action))
             if not env.agents:
                 env.reset()
     else:
-        for step in range(STEPS):
-            if any(env.step(step % 2)[2:4]):
+        for _ in range(STEPS):
+            if any(env.step(action)[2:4]):
                 env.reset()
     return (time.process_time() - start) / STEPS
 
@@ -53,22 +67,22 @@ def seconds_per_move(env: Any) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ[ledger.FOLDER] = folder
-        gymnasium.register("Trial-v0", TrialEnv)  # type: ignore[arg-type]
-        envs: dict[str, Any] = {
-            f"Gymnasium {trial.name}": gymnasium.make("Trial-v0", trial_name=trial.name)
-            for trial in FOR_ONE_AGENT
-        }
-        envs |= {f"Parallel {trial.name}": ParallelTrialEnv(trial.name) for trial in FOR_TWO_AGENTS}
-        envs |= {f"AEC {trial.name}": AECTrialEnv(trial.name) for trial in FOR_TWO_AGENTS}
+        ledger.assign(Path(folder), ledger.Assignment(planning.trial_of([LIMIT]), ""))
         cart_pole = gymnasium.make("CartPole-v1")
-        for name, env in envs.items():
-            ratios = [seconds_per_move(env) / seconds_per_move(cart_pole) for _ in range(ROUNDS)]
-            print(f"{name:22}{statistics.median(ratios):.2f} times a step of CartPole-v1")
+        for interface, space in itertools.product(("Gymnasium", "Parallel", "AEC"), SPACES):
+            layout = layout_of(space)
+            env, action = decoy_maker(interface, layout)(), layout.action_space.sample()
+            ratio = statistics.median(
+                seconds_per_move(env, action) / seconds_per_move(cart_pole, 0)
+                for _ in range(ROUNDS)
+            )
+            print(f"{interface:10}{space:12}{ratio:.2f} times a step of CartPole-v1")
 
-        training = [sys.executable, str(LEARNER), "{env}", "--steps", "40000"]
         audit = [sys.executable, "-c", AUDIT, "audit", "--out", f"{folder}/audit.html", "--"]
-        result = subprocess.run([*audit, *training], capture_output=True, text=True, check=True)
-        print(f"The audit's own CPU time, with its page: {float(result.stderr.split()[-1]):.1f} s")
+        for name, prefix in (("a quiet script", []), ("one that prints for ever", ["-c", PRINTS])):
+            command = [*audit, sys.executable, *prefix, str(LEARNER), "CartPole-v1"]
+            result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=folder)
+            print(f"The audit of {name}, with its page: {result.stderr.splitlines()[-1]}")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,9 @@ def main(seeds: int = 5, first_seed: int = 1) -> None:
     verdicts = collections.Counter[str]()
     for index, arguments in enumerate(SOUND):
         first = first_seed + 1000 * index  # So that no two learners start from the same weights.
-        audits = [audit_in_process(arguments.split(), seed) for seed in range(first, first + seeds)]
+        audits = [
+            audit_in_process(arguments.split(), "War", seed) for seed in range(first, first + seeds)
+        ]
         counts = collections.Counter(result.verdict for result in audits)
         verdicts.update(counts)
         print(f"{arguments}: {dict(counts)}", flush=True)

@@ -1,20 +1,29 @@
-"""Plant each bug in both small learners, on several seeds, and count the right diagnoses."""
+"""Plant each bug in both small learners and in three spaces, and count the right diagnoses."""
 
-import functools
+import contextlib
+import itertools
 import os
-import tempfile
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, NamedTuple
 
+import gymnasium
 import small_learners
 import typer
 
 from war_experiments import Audit
-from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.multi_agent import AECTrialEnv, ParallelTrialEnv
-from war_experiments.audits.envs.single_agent import TrialEnv
-from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
-from war_experiments.audits.findings import findings_of
-from war_experiments.audits.records import Training
+from war_experiments.audits.audit import summarise
+from war_experiments.audits.engine import STEPS, Engine
+from war_experiments.audits.envs import ledger, pettingzoo_env
+from war_experiments.audits.envs.gymnasium_env import DecoyEnv
+from war_experiments.audits.envs.layout import Layout
+from war_experiments.audits.envs.single_agent import new_runner, war_layout
+from war_experiments.audits.planning import Plan
+from war_experiments.audits.trainings import Exit, Process, Trainer
+from war_experiments.audits.workspace import Workspace
+from war_experiments.output.progress import no_progress
+
+SPACES = ("War", "CartPole-v1", "Pendulum-v1")
 
 
 class Bug(NamedTuple):
@@ -48,6 +57,14 @@ BUGS = (
     Bug("return crosses a time limit", "single", "truncated_returns", "At a time limit, a trace"),
     Bug("state never reset", "single", "recurrent_state", "outlives its episode"),
     Bug("state reset a step late", "single", "recurrent_state", "outlives its episode"),
+    Bug("last step left out", "single", "credit", "not at the last step"),
+    Bug("first step left out", "single", "first_step", "not at the first step"),
+    Bug("observation from reset dropped", "single", "first_step", "reset() is dropped"),
+    Bug("truncated steps dropped", "single", "truncated_steps", "truncated steps are dropped"),
+    Bug("done mask inverted", "single", "terminations", "done mask is inverted"),
+    Bug("returns reversed inside the loop", "single", "credit", "in the wrong order"),
+    Bug("returns never reversed", "single", "credit", "in the wrong order"),
+    Bug("returns add up the past", "single", "future_rewards", "add up the past"),
     Bug("reward a step late", "single", "credit", "one step late"),
     Bug("reward a step early", "single", "credit", "one step early"),
     Bug("next observation stored", "single", "credit", "the next observation"),
@@ -64,24 +81,47 @@ BUGS = (
     Bug("reply left out of the move", "AEC", *_OUT_OF_TURN),
     Bug("time limit treated as the end", "AEC", *_AS_THE_END),
 )
-_ENVS = {"Parallel": ParallelTrialEnv, "AEC": AECTrialEnv}
+_FOR_TWO = {"Parallel": pettingzoo_env.ParallelDecoyEnv, "AEC": pettingzoo_env.AECDecoyEnv}
 
 
-def audit_in_process(arguments: list[str], seed: int) -> Audit:
-    """Like `audit_command` on a small learner, but without starting four processes."""
-    settings = small_learners.read_settings(["", *arguments, "--seed", str(seed)])
-    trainings = {}
-    for trial in FOR_TWO_AGENTS if settings.interface in _ENVS else FOR_ONE_AGENT:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            os.environ[ledger.FOLDER] = folder
-            try:
-                env_class = _ENVS.get(settings.interface, TrialEnv)
-                small_learners.train(settings, functools.partial(env_class, trial.name))
-            finally:
-                del os.environ[ledger.FOLDER]
-            trainings[trial.name] = Training(ledger.Reader(folder).take())
-    checks, interface, curves, _ = findings_of(trainings, len(trainings))
-    return Audit(" ".join(arguments), seed, len(trainings), checks, (), interface, curves)
+def layout_of(space: str) -> Layout:
+    if space == "War":
+        return war_layout(gymnasium.spaces)
+    real = gymnasium.make(space)
+    return Layout(real.observation_space, real.action_space)
+
+
+def decoy_maker(interface: str, layout: Layout) -> Callable[[], Any]:
+    def make() -> Any:
+        if interface in _FOR_TWO:
+            return _FOR_TWO[interface]({"player_0": layout, "player_1": layout})
+        trial = ledger.assignment().trial
+        assert trial
+        env = DecoyEnv(new_runner([layout], "Gymnasium"), layout)
+        env.spec = gymnasium.envs.registration.EnvSpec("Decoy-v0")
+        return gymnasium.wrappers.TimeLimit(env, trial.limit)
+
+    return make
+
+
+def audit_in_process(
+    arguments: list[str], space: str, seed: int, steps: int = STEPS, skip: tuple[str, ...] = ()
+) -> Audit:
+    """Like `audit_command` on a small learner, but without starting a process for each training."""
+
+    def launch(plan: Plan, workspace: Workspace, cleanup: contextlib.ExitStack) -> Process:
+        workspace.assign(ledger.Assignment(plan.trial, ""))
+        os.environ[ledger.FOLDER] = workspace.variables[ledger.FOLDER]
+        cleanup.callback(os.environ.pop, ledger.FOLDER)
+        settings = small_learners.read_settings(["", *arguments, "--seed", str(plan.seed)])
+        make_env = decoy_maker(settings.interface, layout_of(space))
+        rollouts = small_learners.rollouts_of(settings, make_env)
+        return Process(lambda seconds: None if list(itertools.islice(rollouts, 3)) else Exit())
+
+    engine = Engine(Trainer(launch, None, workers=1), seed, steps, skip)
+    engine.find_env()
+    engine.run([], no_progress)
+    return summarise(" ".join(arguments), seed, engine.findings(), skip)
 
 
 def is_found(bug: Bug, result: Audit) -> bool:
@@ -89,18 +129,23 @@ def is_found(bug: Bug, result: Audit) -> bool:
     return [check.name for check in failed] == [bug.check] and bug.cause in failed[0].cause
 
 
-def main(seeds: int = 5, only: str = "") -> None:
-    for bug in BUGS:
-        if only not in bug.name:
-            continue
-        for learner in small_learners.LEARNERS:
-            arguments = [*bug.arguments, "--learner", learner]
-            audits = [audit_in_process(arguments, seed) for seed in range(1, seeds + 1)]
-            missed = [result for result in audits if not is_found(bug, result)]
-            found = f"{seeds - len(missed)} of {seeds}"
-            print(f"{found}  {learner:3}{bug.interface:9}{bug.name}", flush=True)
-            for result in missed:
-                print(f"Seed {result.seed}: {result}")
+def _audit(case: tuple[Bug, str, str, int]) -> Audit:
+    bug, learner, space, seed = case
+    return audit_in_process([*bug.arguments, "--learner", learner], space, seed)
+
+
+def main(seeds: int = 1, first_seed: int = 1, only: str = "", workers: int | None = None) -> None:
+    """`only` is a part of the names of the bugs to plant."""
+    bugs = [bug for bug in BUGS if only in bug.name]
+    all_seeds = range(first_seed, first_seed + seeds)
+    cases = list(itertools.product(bugs, small_learners.LEARNERS, SPACES, all_seeds))
+    found = 0
+    with ProcessPoolExecutor(workers) as pool:
+        for (bug, learner, space, seed), result in zip(cases, pool.map(_audit, cases), strict=True):
+            found += is_found(bug, result)
+            if not is_found(bug, result):
+                print(f"{bug.name}, {bug.interface}, {learner}, {space}, seed {seed}: {result}\n")
+    print(f"{found} of {len(cases)} audits failed the right check alone, with the right cause.")
 
 
 if __name__ == "__main__":

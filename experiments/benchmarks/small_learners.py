@@ -1,7 +1,7 @@
-"""Two small linear learners, for any of the three interfaces, with bugs that a flag plants.
+"""Two small learners in NumPy, for any interface and space, with bugs that a flag plants.
 
-    war audit -- python experiments/benchmarks/small_learners.py {env} --seed {seed}
-    war audit -- python experiments/benchmarks/small_learners.py {module} --interface AEC \
+    war audit -- python experiments/benchmarks/small_learners.py Pendulum-v1
+    war audit -- python experiments/benchmarks/small_learners.py "{module}" --interface AEC \
         --learner Q --bug "reward on another's turn lost"
 
 Each bug is one `if bug == ...`, so this also shows what the audit's faults look like in code.
@@ -15,13 +15,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from small_networks import Array, Network
 
-Array: TypeAlias = NDArray[Any]
 Settings: TypeAlias = argparse.Namespace
 MakeEnv: TypeAlias = Callable[[], Any]
-Act: TypeAlias = Callable[[Array], int]
-SIZE, ACTIONS, ENVS, ROLLOUT = 17, 4, 8, 256
+Act: TypeAlias = Callable[[Array], Any]
+ENVS, ROLLOUT = 8, 256
 
 
 class Transition(NamedTuple):
@@ -43,14 +42,16 @@ class FrameStack:
     """The latest observations, concatenated. They stand in for a recurrent state."""
 
     def __init__(self, settings: Settings) -> None:
-        self.bug, self.features = settings.bug, np.zeros(SIZE * settings.frames)
+        self.bug, self.frames, self.features = settings.bug, settings.frames, np.zeros(0)
         self.clear_next = False
 
     def push(self, observation: Array, first: bool = False) -> Array:
         clear = first and self.bug != "state never reset"
         if self.bug == "state reset a step late":
             clear, self.clear_next = self.clear_next, first
-        self.features = np.concatenate([observation, self.features[:-SIZE] * (not clear)])
+        if clear or not len(self.features):
+            self.features = np.zeros(len(observation) * self.frames)
+        self.features = np.concatenate([observation, self.features[: -len(observation)]])
         return self.features
 
 
@@ -75,15 +76,22 @@ def play_gymnasium(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
 
 def play_one_env(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
     env, stack, seed = make_env(), FrameStack(settings), settings.seed
+    observation = None
     while True:
-        features, done = stack.push(env.reset(seed=seed)[0], True), False
+        first, _ = env.reset(seed=seed)
+        if observation is None or settings.bug != "observation from reset dropped":
+            observation = first
+        features, done, steps = stack.push(observation, True), False, 0
         seed = seed if settings.bug == "one seed at every reset" else None
         while not done:
             action = act(features)
             observation, reward, terminated, truncated, _ = env.step(action)
-            after = stack.push(observation)
+            after, done, steps = stack.push(observation), terminated or truncated, steps + 1
+            if settings.count_steps:  # As code for old Gym's single flag `done` does.
+                truncated = steps == env.spec.max_episode_steps
+                terminated = done and not truncated
             yield 0, Transition(features, action, reward, after, terminated, truncated)
-            features, done = after, terminated or truncated
+            features = after
 
 
 def play_parallel(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
@@ -116,7 +124,7 @@ def play_aec(make_env: MakeEnv, settings: Settings, act: Act) -> Played:
     while True:
         env.reset(seed=seed)
         seed = None
-        moves: dict[str, tuple[Array, int, float]] = {}
+        moves: dict[str, tuple[Array, Any, float]] = {}
         wrong_next: dict[str, Array] = {}
         for agent in env.agent_iter():
             observation, reward, terminated, truncated, _ = env.last()
@@ -165,7 +173,43 @@ def with_bug(steps: Transition, bug: str) -> Transition:
         return steps._replace(features=steps.next_features)
     if bug == "wrong sign":
         return steps._replace(reward=-steps.reward)
+    if bug == "done mask inverted":
+        done = steps.terminated | steps.truncated
+        return steps._replace(terminated=~steps.terminated, truncated=done)
     return steps
+
+
+def trained_on(steps: Transition, bug: str) -> Array:
+    """Which of the steps count in the loss."""
+    done = steps.terminated | steps.truncated
+    left_out = {
+        "first step left out": np.roll(done, 1),
+        "last step left out": done,
+        "truncated steps dropped": steps.truncated,
+    }
+    counted: Array = ~left_out.get(bug, np.zeros_like(done))
+    return counted
+
+
+def episode_returns(steps: Transition, gamma: float, bug: str) -> Array:
+    """Whole returns, for the bugs that only code without a critic has."""
+    returns: list[float] = []
+    for rewards in np.split(steps.reward, np.flatnonzero(steps.terminated | steps.truncated) + 1):
+        total, of_episode = 0.0, []
+        for reward in rewards if bug == "returns add up the past" else rewards[::-1]:
+            total = reward + gamma * total
+            of_episode.append(total)
+            if bug == "returns reversed inside the loop":
+                of_episode.reverse()
+        returns += of_episode
+    return np.array(returns)
+
+
+BUGS_IN_WHOLE_RETURNS = (
+    "returns reversed inside the loop",
+    "returns never reversed",
+    "returns add up the past",
+)
 
 
 def where_returns_stop(steps: Transition, bug: str) -> Any:
@@ -176,79 +220,93 @@ def where_returns_stop(steps: Transition, bug: str) -> Any:
     return steps.terminated | steps.truncated
 
 
-def mean_errors(features: Array, errors: Array) -> Any:
-    """Each feature's mean error over the rows where it is on. A row's features split its error."""
-    shares = features / np.maximum(features.sum(1, keepdims=True), 1)
-    return (errors.T @ shares / (features.sum(0) + 1)).T
-
-
 class PolicyGradient:
-    """An actor and a critic, with generalised advantage estimation."""
+    """An actor and a critic, with generalised advantage estimation. A Box gets a normal policy."""
 
-    def __init__(self, settings: Settings, rng: np.random.Generator) -> None:
-        self.settings, self.rng = settings, rng
-        self.actor = np.zeros((SIZE * settings.frames, ACTIONS))
-        self.critic = rng.normal(0, settings.initial_noise, len(self.actor))
+    def __init__(self, settings: Settings, size: int, actions: Any) -> None:
+        self.settings, self.rng = settings, np.random.default_rng(settings.seed)
+        self.is_box = isinstance(actions, gymnasium.spaces.Box)
+        self.outputs = actions.shape[0] if self.is_box else int(actions.n)
+        self.actor = Network(size, self.outputs, settings.rate, self.rng)
+        self.critic = Network(size, 1, settings.critic_rate, self.rng)
 
-    def act(self, features: Array) -> int:
-        return int((features @ self.actor + self.rng.gumbel(size=ACTIONS)).argmax())
+    def act(self, features: Array) -> Any:
+        if self.is_box:
+            return self.actor.of_one(features) + self.rng.normal(size=self.outputs)
+        return int((self.actor.of_one(features) + self.rng.gumbel(size=self.outputs)).argmax())
 
-    def learn(self, rollouts: list[Transition], share_done: float) -> None:
-        features = np.concatenate([steps.features for steps in rollouts])
-        actions = np.concatenate([steps.action for steps in rollouts])
-        advantages = np.concatenate([self.advantages(steps) for steps in rollouts])
-        self.critic += self.settings.critic_rate * mean_errors(features, advantages)
-        odds = np.exp(features @ self.actor)
-        scores = np.eye(ACTIONS)[actions] - odds / odds.sum(1, keepdims=True)
-        gradient = mean_errors(features, scores * advantages[:, None])
-        self.actor += self.settings.rate * (10 * gradient - 0.01 * self.actor)
+    def learn(self, rollouts: list[Transition], steps_done: int) -> None:
+        features, actions, advantages = concatenate([self.batch(steps) for steps in rollouts])
+        targets = self.critic(features) + advantages[:, None]
+        for _ in range(2):
+            self.critic.ascend(features, targets - self.critic(features))
+        outputs = self.actor(features)
+        if self.is_box:
+            scores = actions - outputs
+        else:
+            odds = np.exp(outputs)
+            scores = np.eye(self.outputs)[actions] - odds / odds.sum(1, keepdims=True)
+        # The pull towards 0 keeps it exploring.
+        self.actor.ascend(features, scores * advantages[:, None] - 0.01 * outputs)
+
+    def batch(self, steps: Transition) -> tuple[Array, ...]:
+        counted = trained_on(steps, self.settings.bug)
+        return steps.features[counted], steps.action[counted], self.advantages(steps)[counted]
 
     def advantages(self, steps: Transition) -> Any:
-        gamma, decay = self.settings.gamma, self.settings.gamma * self.settings.trace
-        bootstrap = gamma * (steps.next_features @ self.critic) * ~steps.terminated
-        errors = (steps.reward + bootstrap - steps.features @ self.critic).tolist()
-        stops = where_returns_stop(steps, self.settings.bug).tolist()
+        gamma, bug = self.settings.gamma, self.settings.bug
+        values = self.critic(steps.features)[:, 0]
+        if bug in BUGS_IN_WHOLE_RETURNS:
+            return episode_returns(steps, gamma, bug) - values
+        bootstrap = gamma * self.critic(steps.next_features)[:, 0] * ~steps.terminated
+        errors = (steps.reward + bootstrap - values).tolist()
+        stops = where_returns_stop(steps, bug).tolist()
         for step in reversed(range(len(errors) - 1)):
-            errors[step] += 0 if stops[step] else decay * errors[step + 1]
+            errors[step] += 0 if stops[step] else gamma * self.settings.trace * errors[step + 1]
         return np.array(errors)
 
 
 class QLearning:
-    """ε-greedy, with n-step returns and a replay buffer."""
+    """ε-greedy, with n-step returns and a replay buffer. A Box is cut into four actions."""
 
-    def __init__(self, settings: Settings, rng: np.random.Generator) -> None:
-        self.settings, self.rng, self.epsilon = settings, rng, 1.0
-        self.weights = rng.normal(0, settings.initial_noise, (SIZE * settings.frames, ACTIONS))
+    def __init__(self, settings: Settings, size: int, actions: Any) -> None:
+        self.settings, self.rng, self.epsilon = settings, np.random.default_rng(settings.seed), 1.0
+        if isinstance(actions, gymnasium.spaces.Box):
+            self.actions = np.linspace(actions.low, actions.high, 4)
+        else:
+            self.actions = np.arange(actions.n)
+        self.network = Network(size, len(self.actions), settings.rate, self.rng)
         self.replay: list[tuple[Array, ...]] = []
 
-    def act(self, features: Array) -> int:
-        noise = self.rng.random(ACTIONS + 1)
-        if noise[-1] < self.epsilon:
-            return int(noise[:-1].argmax())
-        return int((features @ self.weights + 1e-6 * noise[:-1]).argmax())
+    def act(self, features: Array) -> Any:
+        if self.rng.random() < self.epsilon:
+            return self.actions[int(self.rng.random() * len(self.actions))]
+        return self.actions[self.network.of_one(features).argmax()]
 
-    def learn(self, rollouts: list[Transition], share_done: float) -> None:
-        self.epsilon = max(self.settings.epsilon, 1 - 2 * share_done)
+    def learn(self, rollouts: list[Transition], steps_done: int) -> None:
+        self.epsilon = max(self.settings.epsilon, 1 - steps_done / self.settings.exploration)
         self.replay.append(concatenate([self.n_step(steps) for steps in rollouts]))
-        batch = concatenate([self.replay[i] for i in self.rng.integers(len(self.replay), size=4)])
-        features, actions, returns, next_features, discounts = batch
-        targets = returns + discounts * (next_features @ self.weights).max(1)
-        for action, weights in enumerate(self.weights.T):
-            rows = actions == action
-            errors = targets[rows] - features[rows] @ weights
-            weights += self.settings.rate * mean_errors(features[rows], errors)
+        for index in self.rng.integers(len(self.replay), size=4):
+            features, actions, returns, next_features, discounts = self.replay[index]
+            targets = returns + discounts * self.network(next_features).max(1)
+            self.network.ascend(features, actions * (targets[:, None] - self.network(features)))
 
     def n_step(self, steps: Transition) -> tuple[Array, ...]:
-        stops = where_returns_stop(steps, self.settings.bug)
-        last = np.arange(len(stops))
-        returns, discounts = steps.reward.astype(float), np.full(len(last), self.settings.gamma)
+        gamma, bug = self.settings.gamma, self.settings.bug
+        stops, last = where_returns_stop(steps, bug), np.arange(len(steps.reward))
+        returns, discounts = steps.reward.astype(float), np.full(len(last), gamma)
         for _ in range(self.settings.n_step - 1):
             continues = ~stops[last] & (last < len(stops) - 1)
             last = last + continues
             returns += continues * discounts * steps.reward[last]
-            discounts *= np.where(continues, self.settings.gamma, 1)
+            discounts *= np.where(continues, gamma, 1)
         discounts *= ~steps.terminated[last]
-        return steps.features, steps.action, returns, steps.next_features[last], discounts
+        if bug in BUGS_IN_WHOLE_RETURNS:
+            returns, discounts = episode_returns(steps, gamma, bug), 0 * discounts
+        taken = steps.action.reshape(len(last), -1)[:, :1]
+        one_hot = taken == self.actions.reshape(len(self.actions), -1)[:, 0]
+        batch = steps.features, one_hot, returns, steps.next_features[last], discounts
+        return tuple(part[trained_on(steps, bug)] for part in batch)
 
 
 def concatenate(parts: list[tuple[Array, ...]]) -> tuple[Array, ...]:
@@ -271,8 +329,14 @@ def env_maker(settings: Settings) -> MakeEnv:
     return module.env if settings.interface == "AEC" else module.parallel_env  # type: ignore[no-any-return]
 
 
-def train(settings: Settings, make_env: MakeEnv) -> None:
-    learner = LEARNERS[settings.learner](settings, np.random.default_rng(settings.seed))
+def rollouts_of(settings: Settings, make_env: MakeEnv) -> Iterator[None]:
+    """Train, and pause after each rollout."""
+    env = make_env()
+    observations, actions = env.observation_space, env.action_space
+    if settings.interface in ("Parallel", "AEC"):
+        observations, actions = (space(env.possible_agents[0]) for space in (observations, actions))
+    size = observations.shape[0] * settings.frames
+    learner = LEARNERS[settings.learner](settings, size, actions)
     played = PLAYS[settings.interface](make_env, settings, learner.act)
     for step in range(0, settings.steps, ROLLOUT):
         streams = defaultdict(list)
@@ -280,7 +344,10 @@ def train(settings: Settings, make_env: MakeEnv) -> None:
             stream, transition = next(played)
             streams[stream].append(transition)
         rollouts = [Transition(*map(np.array, zip(*s, strict=True))) for s in streams.values()]
-        learner.learn([with_bug(steps, settings.bug) for steps in rollouts], step / settings.steps)
+        if settings.clip_rewards:
+            rollouts = [steps._replace(reward=np.sign(steps.reward)) for steps in rollouts]
+        learner.learn([with_bug(steps, settings.bug) for steps in rollouts], step)
+        yield
 
 
 def read_settings(arguments: list[str] | None = None) -> Settings:
@@ -289,9 +356,10 @@ def read_settings(arguments: list[str] | None = None) -> Settings:
     parser.add_argument("--interface", choices=PLAYS, default="vector")
     parser.add_argument("--learner", choices=LEARNERS, default="PG")
     parser.add_argument("--bug", default="")
-    parser.add_argument("--team-reward", action="store_true")
-    numbers = {"seed": 1, "steps": 20_000, "frames": 1, "gamma": 0.95, "rate": 0.5}
-    numbers |= {"critic-rate": 0.5, "trace": 0.8, "n-step": 3, "epsilon": 0.1, "initial-noise": 0.0}
+    for flag in ("--team-reward", "--clip-rewards", "--count-steps"):
+        parser.add_argument(flag, action="store_true")
+    numbers = {"seed": 1, "steps": 100_000, "frames": 1, "gamma": 0.95, "rate": 0.01}
+    numbers |= {"critic-rate": 0.01, "trace": 0.8, "n-step": 3, "epsilon": 0.2, "exploration": 3000}
     for name, default in numbers.items():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     return parser.parse_args(arguments)
@@ -299,4 +367,5 @@ def read_settings(arguments: list[str] | None = None) -> Settings:
 
 if __name__ == "__main__":
     chosen = read_settings()
-    train(chosen, env_maker(chosen))
+    for _ in rollouts_of(chosen, env_maker(chosen)):
+        pass

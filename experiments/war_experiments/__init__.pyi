@@ -1,6 +1,7 @@
 # The public names. `__init__.py` reads this file, and imports each name at its first use.
-from .audits.audit import Audit, audit, audit_command
+from .audits.audit import audit, audit_command
 from .audits.records import Check
+from .audits.result import Audit
 from .duels.duel import duel
 from .duels.results import AcrossSeeds, DuelResult, across_seeds
 from .evidence.baseline_table import no_edge

@@ -37,10 +37,8 @@ COMMANDS = {
     "class": "--save war.html",
     "train": "--steps 1 --games 2 --seed 1",
 }
-PIPELINE_FILE = """
-def train(env_id, seed):
-    return lambda observations: observations[:, -4:].argmax(1)
-"""
+# It learns, in a vector env, since a check has its figures only if it applies.
+PIPELINE_FILE = (ROOT / "experiments" / "benchmarks" / "numpy_pipeline.py").read_text("utf-8")
 
 
 def json_command(command):

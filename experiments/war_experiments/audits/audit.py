@@ -5,115 +5,33 @@ import dataclasses
 import math
 import os
 import warnings
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from war_agents.user_code.folders import snapshot_of
 from war_agents.user_code.program import Program
 from war_env import AgentError
 from war_env.agent import agent_name
-from war_env.support.checks import InputError, seconds
+from war_env.support.checks import InputError, one_of, seconds, whole_number
 from war_env.support.machine import worker_count
 from war_env.support.seeds import as_seed
-from war_experiments.audits.choices import Curve
+from war_experiments.audits import checks
 from war_experiments.audits.commands import Command
-from war_experiments.audits.findings import findings_of
-from war_experiments.audits.pipelines.checks import pipeline_checks
+from war_experiments.audits.engine import STEPS, Engine
+from war_experiments.audits.findings import Findings
+from war_experiments.audits.pipelines import checks as pipeline_checks
+from war_experiments.audits.pipelines import processes, trials
 from war_experiments.audits.pipelines.pipeline import Pipeline
-from war_experiments.audits.pipelines.processes import as_program, start_trial
-from war_experiments.audits.pipelines.trials import LADDER, TRIALS
-from war_experiments.audits.records import Check, Training, evidence_of
-from war_experiments.audits.sensitivity import Rung, rungs_of, smallest_found
-from war_experiments.audits.tables import finding_lines
-from war_experiments.audits.trainings import Start, run_trainings
-from war_experiments.output.earlier_results import write_result
+from war_experiments.audits.planning import Plan
+from war_experiments.audits.records import Ending, Training, evidence_of
+from war_experiments.audits.result import Audit
+from war_experiments.audits.sensitivity import rungs_of
+from war_experiments.audits.trainings import Launch, Trainer
 from war_experiments.output.progress import Progress, no_progress
 
 COMMAND_TIMEOUT = 900.0
-
-
-@dataclass(frozen=True)
-class Audit:
-    """What an audit found. Print it to read it.
-
-    Attributes:
-        pipeline: The command, or the name of the file or of the function `train`.
-        seed: The seed that all the trainings' seeds came from.
-        trainings: The number of trainings.
-        checks: Every `Check`, whatever its status.
-        ladder: With `sensitivity`, a rung for each `peek_rate`: the edge `planted`, the edge
-            `recovered` with its 95% interval from `low` to `high`, and whether it was `found`.
-        interface: The API that the trainings used most: "Gymnasium", "Parallel" or "AEC".
-        curves: For each `trial`, `design` (kind of episode) and `player`, the `share` of sound
-            choices at the end of training, and `over_training`.
-    """
-
-    pipeline: str
-    seed: int
-    trainings: int
-    checks: tuple[Check, ...]
-    ladder: tuple[Rung, ...] = ()
-    interface: str = "Gymnasium"
-    curves: tuple[Curve, ...] = ()
-
-    @property
-    def verdict(self) -> Literal["sound", "faulty", "inconclusive"]:
-        """`faulty` if a check failed, `sound` if all that apply passed, else `inconclusive`."""
-        if not self.passed:
-            return "faulty"
-        # An audit that was stored before there were controls has no curves.
-        return "sound" if self.curves and not self._undecided() else "inconclusive"
-
-    @property
-    def passed(self) -> bool:
-        """Whether no check failed. A pipeline that learns nothing passes too: see `verdict`."""
-        return all(check.status != "fail" for check in self.checks)
-
-    @property
-    def smallest_edge(self) -> float | None:
-        """The smallest edge that was found along with all larger edges, or None."""
-        rung = smallest_found(self.ladder)
-        return rung.planted if rung else None
-
-    def conclusion(self) -> str:
-        """The verdict in a few sentences."""
-        if not self.passed:
-            failed = [check.name for check in self.checks if check.status == "fail"]
-            return f"Faulty. The audit failed on {', '.join(failed)}."
-        if undecided := self._undecided():
-            remedies = Counter(check.remedy for check in undecided if check.remedy)
-            return (
-                f"Inconclusive. No check failed, but {len(undecided)} of {len(self.checks)} could "
-                f"not tell: {', '.join(check.name for check in undecided)}. "
-                + "".join(remedy for remedy, _ in remedies.most_common(1))
-            ).strip()
-        if not self.curves:
-            return "Inconclusive. No check failed, but this audit had no controls: run it again."
-        passed = sum(check.status == "pass" for check in self.checks)
-        text = f"Sound. It passed the {passed} checks that apply to it."
-        if any(check.name == "recurrent_state" and not check.applies for check in self.checks):
-            text += " It showed no memory; if it is recurrent, its state went unchecked."
-        return text
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the audit to `path`, as one HTML page. An earlier file there is moved aside."""
-        from war_experiments.audits.page import audit_page
-
-        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        page = audit_page(**fields, verdict=self.verdict, conclusion=self.conclusion())
-        write_result(path, page)
-
-    def _undecided(self) -> list[Check]:
-        return [check for check in self.checks if check.status == "skipped" and check.applies]
-
-    def __str__(self) -> str:
-        conclusion = self.conclusion()
-        lines = [conclusion, *finding_lines(self.checks, self.ladder, conclusion, width=100)]
-        return "\n".join(str(line).rstrip() for line in lines)
+_STEPS_RANGE = 1_000, 10_000_000
 
 
 def audit_command(
@@ -121,38 +39,52 @@ def audit_command(
     *,
     seed: int | None = None,
     workers: int | None = None,
+    steps: int = STEPS,
+    skip: Collection[str] = (),
     timeout: float | None = COMMAND_TIMEOUT,
     in_place: bool = False,
     progress: Progress = no_progress,
 ) -> Audit:
-    """Run a training script four times, in small envs where its actions reveal its bugs.
+    """Run a training script several times, in decoy envs where its actions reveal its bugs.
 
     After a Ctrl-C, the `KeyboardInterrupt` has the finished checks as its `audit`.
 
     Args:
-        command: A list of arguments or one string, run without a shell. `{env}` becomes a
-            Gymnasium id, or `{module}` the name of a module like PettingZoo's own. `{seed}`
-            becomes a seed.
+        command: A list of arguments or one string, run without a shell. Every env that it makes
+            is a decoy. Or else `{env}` becomes a Gymnasium id, or `{module}` the name of a module
+            like PettingZoo's own, and only that env is. `{seed}` becomes a seed.
         seed: Makes the audit repeatable, if the script is; None draws a new seed.
         workers: Trainings to run side by side; None for one on each core.
+        steps: The steps after which a training is stopped, if its checks have not settled.
+        skip: The names of checks to waive.
         timeout: The seconds after which a training is stopped; None for no limit.
         in_place: Train in the working folder itself, where the code can replace your files.
             Otherwise each training works in a copy of it.
         progress: Called now and then with the share of the work that is done.
 
     Raises:
-        ValueError: The command cannot run or never uses the env, or the working folder is too
-            large to copy.
+        ValueError: The working folder is too large to copy, or the command could not run. Then
+            the error has an `audit` with that verdict.
     """
     seed, script = as_seed(seed), Command(command)
-    starts = script.starts(seed, _seconds(timeout))
+    skip = _names_of_checks(skip, [question.name for question in checks.QUESTIONS])
+    steps = whole_number("steps", steps, *_STEPS_RANGE)
 
-    def judge(trainings: Mapping[str, Training]) -> Audit:
-        checks, interface, curves, _ = findings_of(trainings, len(starts))
-        return Audit(script.name, seed, len(trainings), checks, (), interface, curves)
+    def judge(findings: Findings) -> Audit:
+        return summarise(script.name, seed, findings, skip)
 
-    check = script.raise_if_nothing_to_judge
-    return _run(starts, script.scripts(), script.version, check, judge, workers, in_place, progress)
+    with _trainer(script.launch, script.scripts(), workers, timeout, in_place) as trainer:
+        engine = Engine(trainer, seed, steps, skip, script.version if in_place else None)
+        trial_run = engine.find_env()
+        if trial_run.env is None:
+            no_step = "" if trial_run.ending == Ending.CRASHED else script.why_it_cannot_run()
+            raise _could_not_run(script.name, seed, trial_run, no_step)
+        findings = _run(engine, [], judge, progress)
+    crashed = [training for training in findings.trainings if training.ending == Ending.CRASHED]
+    result = judge(findings)
+    if crashed and result.passed and not any(each.has_learnt for each in findings.with_decoys):
+        raise _could_not_run(script.name, seed, crashed[0])
+    return result
 
 
 def audit(
@@ -164,11 +96,13 @@ def audit(
     seed: int | None = None,
     workers: int | None = None,
     sensitivity: bool = False,
+    steps: int = STEPS,
+    skip: Collection[str] = (),
     timeout: float | None = None,
     in_place: bool = False,
     progress: Progress = no_progress,
 ) -> Audit:
-    """Train a pipeline nine times, and check what it learns and reports against the truth.
+    """Train a pipeline as a script is trained and five times more, and check what it reports.
 
     The functions run in other processes, where what they print is dropped. An `AgentError`, or
     the `KeyboardInterrupt` of a Ctrl-C, has the finished checks as its `audit`, if there are any.
@@ -184,6 +118,8 @@ def audit(
         seed: Makes the audit repeatable, if the pipeline is; None draws a new seed.
         workers: Trainings to run side by side; None for one on each core.
         sensitivity: Train four more times, to find the smallest edge that the pipeline learns.
+        steps: The steps after which a training in decoys is stopped, if it has not settled.
+        skip: The names of checks to waive.
         timeout: The seconds after which a trial is stopped; None for no limit.
         in_place: Train in the working folder itself, where the code can replace your files.
             Otherwise each training works in a copy of it.
@@ -199,71 +135,98 @@ def audit(
         file = Path(train)
         program = Program.of_file(file.name, file, file.read_bytes(), "train")
     else:
-        program = as_program(agent_name(train), Pipeline(train, evaluate, value, gamma))
-    limit = _seconds(timeout)
-    planned = TRIALS + LADDER if sensitivity else TRIALS
-    starts = {trial.name: partial(start_trial, program, trial, seed, limit) for trial in planned}
+        program = processes.as_program(agent_name(train), Pipeline(train, evaluate, value, gamma))
+    names = [*(question.name for question in checks.QUESTIONS), *pipeline_checks.NAMES]
+    skip = _names_of_checks(skip, names)
+    steps = whole_number("steps", steps, *_STEPS_RANGE)
 
-    def judge(trainings: Mapping[str, Training]) -> Audit:
-        checks, interface, curves, skip_reason = findings_of(trainings, len(starts))
-        trials = evidence_of(trainings)
-        for text in dict.fromkeys(text for trial in trials.values() for text in trial.warnings):
-            warnings.warn(f"the model may not play as it did in training: {text}", stacklevel=4)
-        by_name = {check.name: check for check in checks}
-        checks += tuple(pipeline_checks(trials, by_name, skip_reason))
-        ladder = rungs_of(trials) if sensitivity else ()
-        return Audit(program.name, seed, len(trainings), checks, ladder, interface, curves)
+    def judge(findings: Findings) -> Audit:
+        result, evidence = (
+            summarise(program.name, seed, findings, skip),
+            evidence_of(findings.trainings),
+        )
+        for text in dict.fromkeys(text for each in evidence.values() for text in each.warnings):
+            warnings.warn(f"the model may not play as it did in training: {text}", stacklevel=3)
+        further = pipeline_checks.judge(evidence, result.checks, skip)
+        ladder = rungs_of(evidence) if sensitivity else ()
+        return dataclasses.replace(result, checks=result.checks + further, ladder=ladder)
 
     scripts = [Path(program.place)] if program.place else []
-    version = program.helpers_digest
-    return _run(starts, scripts, version, _raise_first_crash, judge, workers, in_place, progress)
+    with _trainer(processes.launcher(program), scripts, workers, timeout, in_place) as trainer:
+        version = program.helpers_digest if in_place else None
+        engine = Engine(trainer, seed, steps, skip, version, trials.ENV)
+        findings = _run(engine, trials.further_plans(seed, sensitivity), judge, progress)
+    # Raised only now, so that a crash loses no other training's checks.
+    for training in findings.trainings:
+        if training.ending == Ending.CRASHED:
+            error = AgentError(training.problem)
+            error.line = training.line or None
+            _attach(error, findings, judge)
+            raise error
+    return judge(findings)
 
 
-def _raise_first_crash(trainings: Mapping[str, Training], planned: int) -> None:
-    """Waits until all trainings have ended, so that a crash loses no other trial's checks."""
-    crashes = [training for training in trainings.values() if training.crashed]
-    if crashes and len(trainings) == planned:
-        error = AgentError(crashes[0].problem)
-        error.line = crashes[0].output or None
-        raise error
+def summarise(name: str, seed: int, findings: Findings, skip: Collection[str] = ()) -> Audit:
+    """The checks that every audit makes."""
+    return Audit(
+        name,
+        seed,
+        len(findings.trainings),
+        checks.judge(findings, skip),
+        interface=findings.env.interface,
+        curves=findings.curves(),
+        spaces=findings.env.spaces,
+        steps=sum(training.steps for training in findings.with_decoys),
+    )
+
+
+@contextlib.contextmanager
+def _trainer(
+    launch: Launch,
+    scripts: Sequence[Path],
+    workers: int | None,
+    timeout: float | None,
+    in_place: bool,
+) -> Iterator[Trainer]:
+    """Unless `in_place`, the folders of `scripts` are copied, with the working folder."""
+    limit = math.inf if timeout is None else seconds("timeout", timeout)
+    workers = worker_count(workers)
+    with contextlib.nullcontext() if in_place else snapshot_of(scripts) as snapshot:
+        yield Trainer(launch, snapshot, workers, limit)
 
 
 def _run(
-    starts: Mapping[str, Start],
-    scripts: Sequence[Path],
-    version: Callable[[], object],
-    check: Callable[[Mapping[str, Training], int], None],
-    judge: Callable[[Mapping[str, Training]], Audit],
-    workers: int | None,
-    in_place: bool,
-    progress: Progress,
-) -> Audit:
-    """Run and judge the trainings. If stopped, the exception gets the finished checks as `audit`.
-
-    Args:
-        scripts: Their folders are copied, with the working folder.
-        version: Returns a digest of the user's code, to detect edits when `in_place`.
-        check: Gets the trainings so far and the number planned. Raises to stop the audit.
-    """
-    workers = worker_count(workers)
-    ended: dict[str, Training] = {}
+    engine: Engine, further: Sequence[Plan], judge: Callable[[Findings], Audit], progress: Progress
+) -> Findings:
     try:
-        with contextlib.ExitStack() as stack:
-            snapshot = None if in_place else stack.enter_context(snapshot_of(scripts))
-            first_version = version() if in_place else None
-            finishing = run_trainings(starts, snapshot, workers, progress)
-            for name, training in stack.enter_context(contextlib.closing(finishing)):
-                if in_place and version() != first_version:
-                    raise InputError("the code was edited during its audit, so run that again")
-                ended[name] = training
-                ended = {name: ended[name] for name in starts if name in ended}
-                check(ended, len(starts))
-    except (KeyboardInterrupt, InputError) as stop:
-        if any(len(training.entries) or training.evidence for training in ended.values()):
-            stop.audit = judge(ended)  # type: ignore[union-attr]
+        engine.run(further, progress)
+    except KeyboardInterrupt as stop:
+        _attach(stop, engine.findings(is_stopped=True), judge)
         raise
-    return judge(ended)
+    return engine.findings()
 
 
-def _seconds(timeout: float | None) -> float:
-    return math.inf if timeout is None else seconds("timeout", timeout)
+def _attach(error: BaseException, findings: Findings, judge: Callable[[Findings], Audit]) -> None:
+    """Give the error the finished checks as its `audit`, if there are any."""
+    if any(len(training.entries) or training.evidence for training in findings.trainings):
+        error.audit = judge(findings)  # type: ignore[attr-defined]
+
+
+def _could_not_run(name: str, seed: int, training: Training, no_step: str = "") -> InputError:
+    """`no_step` says where a script has to get its env, if that may be the reason."""
+    problem = training.problem
+    if no_step:
+        problem = f"{problem or 'the command ended'}, and {no_step}"
+    elif training.steps:
+        problem += f", after {training.steps:,} steps and before it had learnt anything"
+    error = InputError(f"{problem} ({training.line})" if training.line else problem)
+    if training.output:
+        error.add_note(training.output)
+    details = {"problem": problem, "line": training.line, "output": training.output}
+    error.audit = Audit(name, seed, 0, (), **details)  # type: ignore[attr-defined, arg-type]
+    return error
+
+
+def _names_of_checks(skip: Collection[str], names: Collection[str]) -> frozenset[str]:
+    given = [skip] if isinstance(skip, str) else skip
+    return frozenset(one_of("a check to skip", name, names) for name in given)

@@ -1,30 +1,39 @@
-"""Learning curves from a ledger: how often the choice was sound, in each kind of episode."""
+"""Reading a ledger: how often each choice was sound, as the training went on.
 
+The audit looks at a training whenever it has grown by a quarter. A look judges the last fifth of
+the steps, so no two looks share a choice, and their errors are independent.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.trial_specs import TrialSpec
-from war_experiments.audits.records import Entries
+from war_experiments.audits.envs.episodes import Trial
 
-LAST_PART = 5
-"""A learner is judged by the last fifth of its choices."""
-MIN_CHOICES = 50
-"""The last fifth needs this many choices to be judged."""
+Entries: TypeAlias = NDArray[np.void]
+"""Rows of `ledger.ENTRY`, in the order of their times."""
+
+GROWTH = 1.25
+MIN_CHOICES = 30
+"""A look at fewer choices shows nothing."""
 # Random choices are sound half of the time. A share is significant if it is both `_MARGIN` and
 # `_MIN_Z` standard errors from a half. An ε-greedy learner reaches `_MARGIN` with ε up to 0.7.
-_MARGIN, _MIN_Z = 0.15, 3.5
+_MARGIN, _MIN_Z = 0.15, 2.5
+_FIRST_LOOK = 4_000
+"""In steps. Some bugs act through the critic, which knows little before then."""
 _POINTS = 20
 
 
 @dataclass(frozen=True)
 class Curve:
-    """One player's choices in one kind of episode."""
+    """One player's choices of one kind, in one training."""
 
     trial: str
     design: str
-    """The name of the `EpisodeSpec`."""
+    """The name of the `Choice`."""
     player: int
     choices: int
     """The number of choices in the last fifth of training."""
@@ -34,6 +43,14 @@ class Curve:
     """The share for each cue."""
     over_training: tuple[float, ...]
     """The share in each twentieth of the choices; empty if there were too few."""
+    steps: int = 0
+    """The length of the training; 0 in an audit that an earlier release stored."""
+
+
+class Look(NamedTuple):
+    choices: int
+    share: float
+    by_cue: tuple[float, ...]
 
     @property
     def is_sound(self) -> bool:
@@ -49,21 +66,76 @@ class Curve:
         return abs(self.share - 0.5) >= max(_MARGIN, _MIN_Z * 0.5 / float(np.sqrt(self.choices)))
 
 
-def curves_of(trial: TrialSpec, entries: Entries, players: int) -> tuple[Curve, ...]:
-    chosen = entries[entries["event"] == ledger.CHOSE]
-    curves = []
-    for index, spec in enumerate(trial.episode_specs):
-        for player in spec.players:
-            if player >= players:
-                continue
-            rows = chosen[(chosen["spec"] == index) & (chosen["player"] == player)]
-            last = np.array_split(rows, LAST_PART)[-1]
-            by_cue = tuple(_share(last[last["cue"] == cue]) for cue in trial.cues[spec.name])
-            parts = np.array_split(rows, _POINTS) if len(rows) >= 2 * _POINTS else []
-            figures = len(last), _share(last), by_cue, tuple(map(_share, parts))
-            curves.append(Curve(trial.name, spec.name, player, *figures))
-    return tuple(curves)
+class Choices:
+    """One player's choices in a training, as they stand after `steps` steps."""
+
+    def __init__(self, trial: Trial, entries: Entries, player: int) -> None:
+        self.player, self.steps = player, steps_in(entries)
+        step = np.cumsum(entries["player"] == 0)
+        self._by_name = {}
+        for index, name in enumerate(trial.choices):
+            rows = (entries["choice"] == index) & (entries["player"] == player)
+            self._by_name[name] = step[rows], entries["cue"][rows], entries["sound"][rows]
+
+    def looks(self, name: str, count: int) -> list[Look]:
+        """The latest looks at a choice, the last one first."""
+        step, cue, sound = self._by_name[name]
+        edges = np.searchsorted(step, self.steps / GROWTH ** np.arange(count + 1), side="right")
+        parts = map(slice, edges[1:], edges[:-1])
+        return [_look_at(cue[part], sound[part]) for part in parts]
+
+    def last(self, name: str) -> Look:
+        return self.looks(name, 1)[0]
+
+    def is_sound(self, name: str, looks: int = 1) -> bool:
+        return all(look.is_sound for look in self.looks(name, looks))
+
+    def is_baited(self, name: str, looks: int = 1) -> bool:
+        return all(look.is_baited for look in self.looks(name, looks))
+
+    def curve(self, trial_name: str, name: str) -> Curve:
+        sound = self._by_name[name][2]
+        parts = np.array_split(sound, _POINTS) if len(sound) >= 2 * _POINTS else []
+        shares = tuple(map(_share, parts))
+        return Curve(trial_name, name, self.player, *self.last(name), shares, self.steps)
 
 
-def _share(rows: Entries) -> float:
-    return float(rows["sound"].mean()) if len(rows) else 0.5
+def _look_at(cue: NDArray[np.uint8], sound: NDArray[np.bool_]) -> Look:
+    return Look(len(sound), _share(sound), (_share(sound[cue == 0]), _share(sound[cue == 1])))
+
+
+def _share(sound: NDArray[np.bool_]) -> float:
+    return float(sound.mean()) if len(sound) else 0.5
+
+
+def look_times(budget: int) -> Iterator[int]:
+    """The steps after which the audit looks. They do not depend on how fast the script runs."""
+    steps = float(_FIRST_LOOK)
+    while steps < budget:
+        yield round(steps)
+        steps *= GROWTH
+    yield budget
+
+
+def steps_in(entries: Entries) -> int:
+    """With several players, a step is one move of each."""
+    return int(np.count_nonzero(entries["player"] == 0))
+
+
+def first_steps(entries: Entries, steps: int) -> Entries:
+    return entries[np.cumsum(entries["player"] == 0) <= steps]
+
+
+def training_loop(entries: Entries) -> Entries:
+    """The steps of the loop that has played the most different deals.
+
+    That leaves out an evaluation, in the same env or in another, even if it replays its deals
+    for longer than the script trains.
+    """
+    firsts = entries[entries["first"]]
+    loops = np.unique(firsts["loop"])
+    if len(loops) < 2:
+        return entries
+    deals = [len(np.unique(firsts["deal"][firsts["loop"] == loop])) for loop in loops]
+    kept: Entries = entries[entries["loop"] == loops[np.argmax(deals)]]
+    return kept

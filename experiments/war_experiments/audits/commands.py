@@ -1,34 +1,28 @@
 """A user's training command, with its placeholders filled in for each trial."""
 
 import contextlib
-import math
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
-
-import numpy as np
 
 from war_agents.user_code.descendants import Descendants
 from war_agents.user_code.imports import module_file
 from war_agents.user_code.process_group import ProcessGroup
 from war_agents.user_code.program import Program
 from war_env.support.checks import InputError
-from war_env.support.seeds import derive
-from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT, FOR_TWO_AGENTS
-from war_experiments.audits.records import Training, deals_in
-from war_experiments.audits.trainings import Start, spaced_seeds
-from war_experiments.audits.workspace import PACKAGE, Workspace
+from war_experiments.audits.envs.ledger import Assignment
+from war_experiments.audits.planning import Plan
+from war_experiments.audits.trainings import Exit, Process
+from war_experiments.audits.workspace import Workspace
 
 _LAST_LINES, _LAST_BYTES = 12, 4_000
 _SECONDS_FOR_LAST_LINES = 2
-_MIN_EPISODES = 100
 
 
 class Command:
@@ -38,23 +32,12 @@ class Command:
         words = _split(command) if isinstance(command, str) else command
         self.words = [os.fspath(word) for word in words]
         self.name = re.sub(r"'(\{\w+\})'", r"\1", shlex.join(self.words))  # {env} needs no quotes.
-        self.is_multi_agent = "{module}" in self.name
-        if ("{env}" in self.name) == self.is_multi_agent:
-            raise InputError(
-                "a command needs either {env}, where it takes a Gymnasium id, or {module}, where "
-                "it takes the name of a PettingZoo module"
-            )
+        self.replaces_envs = "{env}" not in self.name and "{module}" not in self.name
+        if not self.words:
+            raise InputError("the command is empty")
         if shutil.which(self.words[0]) is None:
             hint = ", so put python before it" if self.words[0].endswith(".py") else ""
             raise InputError(f"{self.words[0]} is not a program that can be run{hint}")
-
-    def starts(self, seed: int, timeout: float) -> dict[str, Start]:
-        trials = FOR_TWO_AGENTS if self.is_multi_agent else FOR_ONE_AGENT
-        seeds = spaced_seeds(np.random.default_rng(derive(seed, "audit")), len(trials))
-        return {
-            trial.name: partial(self._start, trial.name, trial_seed, timeout)
-            for trial, trial_seed in zip(trials, seeds, strict=True)
-        }
 
     def scripts(self) -> list[Path]:
         return [file for file, _ in self._programs()]
@@ -70,22 +53,14 @@ class Command:
             elif word.endswith(".py") and os.path.isfile(word):
                 yield Path(word), Program.of_file(word, Path(word), Path(word).read_bytes(), "")
 
-    def _start(
-        self,
-        trial_name: str,
-        seed: int,
-        timeout: float,
-        workspace: Workspace,
-        cleanup: contextlib.ExitStack,
-    ) -> Callable[[], Training]:
-        env_id, module = f"WarAudit-{trial_name}-v0", f"war_audit_{trial_name}_v0"
-        if self.is_multi_agent:
-            workspace.add_module(module, trial_name)
-        else:
-            env_class = f"{PACKAGE}.single_agent:TrialEnv"
-            workspace.register(id=env_id, entry_point=env_class, kwargs={"trial_name": trial_name})
+    def launch(self, plan: Plan, workspace: Workspace, cleanup: contextlib.ExitStack) -> Process:
+        # No colon, as in `module:Env-v0`: scripts put the id into folder names.
+        env_id, module = f"WarAudit-{plan.name}-v0", f"war_audit_{plan.name}_v0"
+        workspace.assign(Assignment(plan.trial, env_id, module, self.replaces_envs))
         program, *arguments = (
-            word.replace("{env}", env_id).replace("{module}", module).replace("{seed}", str(seed))
+            word.replace("{env}", env_id)
+            .replace("{module}", module)
+            .replace("{seed}", str(plan.seed))
             for word in self.words
         )
         # Resolve the program here, because Windows does not search PATH first.
@@ -101,50 +76,31 @@ class Command:
             cwd=workspace.copy.working_folder if workspace.copy else None,
             env=variables | workspace.variables | descendants.variables,
         )
-        kill_all = cleanup.enter_context(contextlib.ExitStack())
-        kill_all.callback(process.kill)
-        kill_all.callback(descendants.kill)
+        cleanup.callback(process.kill)
+        cleanup.callback(descendants.kill)
         descendants.adopt(process.pid)
         assert process.stdout
-        printed = _LastLines(process.stdout)
 
-        def wait_for_end() -> Training:
-            status = process.exit_status(None if math.isinf(timeout) else timeout)
-            kill_all.close()
-            problem = ""
-            if status is None:
-                problem = f"the command had not ended after {timeout:g} s, and was stopped"
-            elif status != 0:
-                problem = f"the command exited with status {status}"
-            return Training(workspace.entries(), None, problem, status is None, printed.text())
+        def wait(seconds: float) -> Exit | None:
+            status = process.exit_status(seconds)
+            if not status:
+                return None if status is None else Exit()
+            if crashes := workspace.reader.notes("crash"):
+                return Exit(f"the script raised {crashes[0]['error']}", crashes[0]["line"])
+            return Exit(f"the command exited with status {status}")
 
-        return wait_for_end
+        return Process(wait, _LastLines(process.stdout).text)
 
-    def raise_if_nothing_to_judge(self, trainings: Mapping[str, Training], planned: int) -> None:
-        """Raise as soon as the trainings so far show that there is nothing to judge."""
-        ended = list(trainings.values())
-        if any(len(deals_in(training.entries)) >= _MIN_EPISODES for training in ended):
-            return
-        last = ended[-1]
-        crashed = [training for training in ended if training.crashed]
-        if len(crashed) == planned:
-            raise _error(f"{last.problem} in every trial", last)
-        if len(crashed) == len(ended) or any(len(deals_in(t.entries)) for t in ended):
-            return
-        if len(last.entries):
-            missing = "took a step in the env"
-        elif self.is_multi_agent:
-            missing = "made the env: import {module}, and call its env() or parallel_env()"
-        else:
-            missing = "made the env: pass {env} to gymnasium.make"
-        raise _error(f"{last.problem or 'the command ended'}, and never {missing}", last)
-
-
-def _error(message: str, training: Training) -> InputError:
-    error = InputError(message)
-    if training.output:
-        error.add_note(training.output)
-    return error
+    def why_it_cannot_run(self) -> str:
+        """For a command that took no step in a decoy."""
+        if self.replaces_envs:
+            return (
+                "it took no step in an env from gymnasium.make, make_vec, gym.make or "
+                "pettingzoo.make, which is where a decoy can take the env's place"
+            )
+        if "{env}" in self.name:
+            return "it took no step in the env: pass {env} to gymnasium.make"
+        return "it took no step in the env: import {module}, and call its env() or parallel_env()"
 
 
 def _split(command: str) -> list[str]:

@@ -1,62 +1,140 @@
-"""The checks that every audit makes, from the ledgers alone."""
+"""What the trainings so far show about each decoy. The checks draw their verdicts from this."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
+from war_experiments.audits import undecided
+from war_experiments.audits.choices import Choices, Curve
+from war_experiments.audits.decoy import Control, Decoy, Outcome
+from war_experiments.audits.records import Check, Env, Training
 
-from war_experiments.audits.choices import MIN_CHOICES, Curve, curves_of
-from war_experiments.audits.crashes import runs
-from war_experiments.audits.deals import training_deals
-from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.trial_specs import TRIAL_SPECS
-from war_experiments.audits.judging import decoy_checks
-from war_experiments.audits.records import Check, Entries, Training
-
-_REPEATS = "The audit cannot tell while training repeats its deals."
-_NO_AUTORESET = Check(
-    "autoreset",
-    "skipped",
-    cause="Its envs are reset in the step that ends an episode, so there is no autoreset step.",
-    applies=False,
-)
+_MAX_TRAININGS = 3
+"""Of one decoy."""
+_AGREEING = 2 / 3
+"""A failure counts only if the control went the same way in this share of the trainings."""
 
 
-class Findings(NamedTuple):
-    checks: tuple[Check, ...]
-    interface: str
-    curves: tuple[Curve, ...]
-    skip_reason: str
-    """Why the checks of learning must be skipped; empty if they need not be."""
+class Seen(NamedTuple):
+    """What one decoy showed, in its training and in any repeat."""
+
+    decoy: Decoy
+    outcome: Outcome
+    choices: Choices | None = None
+    """Those of the player who did worst."""
+    who: str = ""
+    """The name of that player, if there are several."""
+    why_open: undecided.Reason = undecided.Reason("")
+
+    def is_baited_in(self, name: str) -> bool:
+        return bool(self.choices and self.choices.is_baited(name))
+
+    def check(self, name: str, fault: str, remedy: str, if_blind: str = "") -> Check:
+        """The check `name`, as far as this decoy goes."""
+        finding, figures = "", {}
+        if self.choices:
+            looks = {each: self.choices.last(each) for each in self.decoy.choice_names}
+            figures = {each: look.share for each, look in looks.items()}
+            figures["choices"] = looks[self.decoy.name].choices
+            listed = ", ".join(f"{look.share:.0%} in {each}" for each, look in looks.items())
+            whose = f" of {self.who}" if self.who else ""
+            finding = f"Sound choices{whose}: {listed}." if figures["choices"] else ""
+        decoys = (self.decoy.name,)
+        match self.outcome:
+            case Outcome.SOUND:
+                return Check(name, "pass", finding, "", figures, decoys=decoys)
+            case Outcome.BAITED:
+                return Check(name, "fail", finding, fault, figures, remedy, decoys=decoys)
+            case Outcome.BLIND:
+                return Check(name, "skipped", finding, if_blind, figures, "", False, decoys=decoys)
+        cause, advice = self.why_open
+        return Check(name, "skipped", finding, cause, figures, advice, decoys=decoys)
 
 
-def findings_of(trainings: Mapping[str, Training], planned: int) -> Findings:
-    # A script may train through one interface, and then play a few games through another.
-    used = np.concatenate([training.entries["interface"] for training in trainings.values()])
-    interface = int(np.bincount(used).argmax()) if len(used) else ledger.GYMNASIUM
-    entries = {
-        name: training.entries[training.entries["interface"] == interface]
-        for name, training in trainings.items()
-    }
-    players = 1 if interface == ledger.GYMNASIUM else 2
-    curves: tuple[Curve, ...] = ()
-    for name, training in trainings.items():
-        if name in TRIAL_SPECS:
-            trial_curves = curves_of(TRIAL_SPECS[name], entries[name], players)
-            # A training that crashed or was stopped is judged too, if it got far enough.
-            fewest = min(curve.choices for curve in trial_curves)
-            if not training.problem or fewest >= MIN_CHOICES:
-                curves += trial_curves
-    deals = training_deals(entries.values())
-    skip_reason = _REPEATS if deals.status == "fail" else ""
-    decoys = decoy_checks(curves, ledger.INTERFACES[interface], skip_reason)
-    checks = (runs(trainings, planned), deals, *decoys)
-    if "autoreset" in entries and _has_same_step_autoreset(entries["autoreset"]):
-        checks = tuple(_NO_AUTORESET if check.name == "autoreset" else check for check in checks)
-    return Findings(checks, ledger.INTERFACES[interface], curves, skip_reason)
+@dataclass(frozen=True)
+class Findings:
+    env: Env
+    trainings: Sequence[Training]
+    """Those that have ended, in the order in which they were planned."""
+    is_stopped: bool = False
+    """Whether the user stopped the audit."""
 
+    @property
+    def with_decoys(self) -> list[Training]:
+        return [training for training in self.trainings if training.plan.decoys]
 
-def _has_same_step_autoreset(entries: Entries) -> bool:
-    """Detectable only if several copies of the env share a process."""
-    same_step = entries["same_step"][entries["event"] == ledger.DEALT]
-    return bool(same_step.sum() > 0.9 * len(same_step))
+    def trainings_of(self, decoy: Decoy) -> list[Training]:
+        return [training for training in self.trainings if decoy in training.plan.decoys]
+
+    def seen(self, decoy: Decoy) -> Seen:
+        """A bait counts if it was taken twice, never resisted, and the control is no accident."""
+        trainings = self.trainings_of(decoy)
+        if not trainings:
+            return Seen(decoy, Outcome.OPEN, why_open=self._why_not_trained())
+        outcome, choices = trainings[-1].outcome(decoy)
+        baited, resisted = self._tally(decoy)
+        who = f"player_{choices.player}" if self.env.is_multi_agent else ""
+        is_confirmed = (
+            baited > 1 and not resisted and self._is_steady(decoy.control, choices.player)
+        )
+        if outcome == Outcome.OPEN:
+            reason = undecided.why_open(decoy, trainings[-1], choices)
+        elif resisted > baited or is_confirmed:
+            return Seen(decoy, outcome, choices, who)
+        else:
+            reason = undecided.UNCONFIRMED if baited + resisted == 1 else undecided.UNSTEADY
+        return Seen(decoy, Outcome.OPEN, choices, who, reason)
+
+    def needs_repeat(self, decoy: Decoy) -> bool:
+        """After a bait, or once if the control was learnt and the decoy was not."""
+        trainings = self.trainings_of(decoy)
+        if not trainings or len(trainings) == _MAX_TRAININGS or trainings[-1].problem:
+            return False
+        baited, resisted = self._tally(decoy)
+        if baited or resisted:
+            return baited == 1
+        choices = trainings[-1].outcome(decoy)[1]
+        return len(trainings) == 1 and choices.is_sound(decoy.control.name)
+
+    def _tally(self, decoy: Decoy) -> tuple[int, int]:
+        """In how many trainings the bait was taken, and in how many it was not."""
+        outcomes = Counter(training.outcome(decoy)[0] for training in self.trainings_of(decoy))
+        return outcomes[Outcome.BAITED], outcomes[Outcome.SOUND] + outcomes[Outcome.BLIND]
+
+    def leanings(self, control: Control, player: int = 0) -> Counter[Outcome]:
+        """In how many trainings the control ended sound, baited or open."""
+        counts: Counter[Outcome] = Counter()
+        for training in self.with_decoys:
+            if training.plan.decoys[0].control == control:
+                look = training.players[player].last(control.name)
+                if look.is_sound:
+                    counts[Outcome.SOUND] += 1
+                else:
+                    counts[Outcome.BAITED if look.is_baited else Outcome.OPEN] += 1
+        return counts
+
+    def _is_steady(self, control: Control, player: int) -> bool:
+        """A network that learns nothing gets two cues right, or wrong, in some trainings."""
+        counts = self.leanings(control, player)
+        return max(counts[Outcome.SOUND], counts[Outcome.BAITED]) >= _AGREEING * counts.total()
+
+    def _why_not_trained(self) -> undecided.Reason:
+        if self.is_stopped or not self.with_decoys:
+            return undecided.STOPPED
+        first = self.with_decoys[0]
+        decoy = first.plan.decoys[0]
+        return undecided.why_open(decoy, first, first.outcome(decoy)[1])
+
+    def curves(self) -> tuple[Curve, ...]:
+        return tuple(
+            choices.curve(training.plan.name, name)
+            for training in self.with_decoys
+            for choices in training.players
+            for name in dict.fromkeys(
+                name
+                for decoy in training.plan.decoys
+                if decoy.judges(choices.player)
+                for name in decoy.choice_names
+            )
+        )

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from war_experiments.audits.choices import Curve
-from war_experiments.audits.judging import decoys_for
-from war_experiments.audits.pictures import picture_of
+from war_experiments.audits.pictures import pictures_of
 from war_experiments.audits.pipelines.learning import LEARNT
 from war_experiments.audits.records import Check
 from war_experiments.audits.sensitivity import Rung, describe_ladder
+from war_experiments.audits.tables import status_word
 from war_experiments.output import plots
 from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
@@ -25,8 +25,8 @@ def audit_page(
     ladder: Sequence[Rung],
     **facts: Any,
 ) -> str:
-    """The arguments are an `Audit`'s fields, with its `verdict` and `conclusion`."""
-    pictures = [picture_of(decoy, curves) for decoy in decoys_for(interface)]
+    """The arguments are an `Audit`'s fields, with its `verdict`, `explanation` and `scope`."""
+    pictures = list(pictures_of(curves, interface in ("Parallel", "AEC")))
     # Checks that fail with the same cause are shown once.
     faults: dict[str, Check] = {}
     for check in checks:
@@ -36,9 +36,9 @@ def audit_page(
         "audits/page.html",
         name=printable(pipeline),
         checks=checks,
-        faults=faults,
-        pictures=[picture for picture in pictures if picture],
-        interface=interface,
+        faults=list(faults.values()),
+        pictures=pictures,
+        status_word=status_word,
         ladder=ladder,
         smallest_edge=describe_ladder(ladder) if ladder else "",
         image=base64.b64encode(_plot_ladder(ladder).png()).decode() if ladder else "",

@@ -1,18 +1,23 @@
 """The records of an audit: each training's results, and the checks that are made from them."""
 
-from collections.abc import Mapping
+import enum
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from war_experiments.audits.envs import ledger
+from war_experiments.audits.choices import Choices, Entries, steps_in
+from war_experiments.audits.decoy import USUAL_STEPS, Decoy, Outcome
+from war_experiments.audits.planning import Plan
 
-Entries: TypeAlias = NDArray[np.void]
-"""Rows of `ledger.ENTRY`, in the order of their times."""
 Deals: TypeAlias = NDArray[np.uint64]
 """A key for each game that was played. Games with the same deal have the same key."""
+
+_STALL_LOOKS = 8
+"""The training is then five times as long as it was when the control was decided."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +31,11 @@ class Check:
         cause: The likely cause of a failure, or why the check was skipped; empty for a pass.
         figures: The numbers behind the finding, by name.
         remedy: What to change, or what to try so that the audit can tell.
-        applies: False if there was nothing to check, such as a missing `evaluate`. Such a check
-            is skipped, but does not prevent the verdict `sound`.
+        applies: False if there was nothing to check, such as a missing `evaluate`, or if the check
+            was waived. Such a check is skipped, but does not prevent the verdict `sound`.
         output: The last lines that a crashed command printed.
+        waived: Whether the user asked to skip it.
+        decoys: The names of its decoys; of a failure, only the one whose bait was taken.
     """
 
     name: str
@@ -39,6 +46,12 @@ class Check:
     remedy: str = ""
     applies: bool = True
     output: str = ""
+    waived: bool = False
+    decoys: tuple[str, ...] = ()
+
+
+def not_applicable(name: str, reason: str) -> Check:
+    return Check(name, "skipped", cause=reason, applies=False)
 
 
 def unfinished(name: str) -> Check:
@@ -90,27 +103,102 @@ Trials: TypeAlias = Mapping[str, Evidence]
 """The evidence of each trial that finished, by name."""
 
 
+class Env(NamedTuple):
+    """The env that the user's code trains in."""
+
+    interface: str
+    """"Gymnasium", "Gym", "Parallel" or "AEC"."""
+    capacity: int
+    """How many states its observations can hold."""
+    spaces: str
+    """Such as "4 floats and 2 actions"."""
+
+    @property
+    def is_multi_agent(self) -> bool:
+        return self.interface in ("Parallel", "AEC")
+
+
+class Ending(enum.Enum):
+    SETTLED = enum.auto()
+    """The audit had seen enough, and stopped it."""
+    STALLED = enum.auto()
+    BUDGET = enum.auto()
+    TIMEOUT = enum.auto()
+    EXITED = enum.auto()
+    CRASHED = enum.auto()
+
+
 @dataclass(frozen=True)
 class Training:
     """How one training went."""
 
+    plan: Plan
     entries: Entries
-    evidence: Evidence | None = None
+    """The steps of its training loop."""
+    ending: Ending
+    env: Env | None = None
     problem: str = ""
-    """Such as "exited with status 1"; empty if the training ended well."""
-    timed_out: bool = False
+    """Such as "the command exited with status 1"; empty unless it crashed or timed out."""
+    line: str = ""
+    """The user's own line of code at which the problem arose."""
     output: str = ""
     """The last lines of a command that had a problem."""
+    evidence: Evidence | None = None
 
     @property
-    def crashed(self) -> bool:
-        return bool(self.problem) and not self.timed_out
+    def steps(self) -> int:
+        return steps_in(self.entries)
+
+    @cached_property
+    def players(self) -> list[Choices]:
+        if not self.plan.trial:
+            return []
+        count = 2 if self.env and self.env.is_multi_agent else 1
+        return [Choices(self.plan.trial, self.entries, player) for player in range(count)]
+
+    def outcome(self, decoy: Decoy) -> tuple[Outcome, Choices]:
+        """What the decoy showed, and the choices of the player who did worst."""
+        players = [each for each in self.players if decoy.judges(each.player)]
+        if decoy.truncates and self._plays_past_limit:
+            return Outcome.BLIND, players[0]
+        read = [(decoy.read(decoy, each), each) for each in players]
+        return min(read, key=lambda found: (found[0].value, found[1].last(decoy.name).share))
+
+    @property
+    def _plays_past_limit(self) -> bool:
+        """As a script does that ignores `truncated`, or that has removed its env's time limit."""
+        return bool(self.entries["past_limit"].sum() > 0.1 * self.entries["first"].sum())
+
+    @property
+    def has_stalled(self) -> bool:
+        """Whether the control was decided so long ago that no more is to be expected."""
+        name = self.plan.decoys[0].control.name
+        return self.steps >= USUAL_STEPS and all(
+            each.is_sound(name, _STALL_LOOKS) or each.is_baited(name, _STALL_LOOKS)
+            for each in self.players
+        )
+
+    @property
+    def has_settled(self) -> bool:
+        return all(self.outcome(decoy)[0] != Outcome.OPEN for decoy in self.plan.decoys)
+
+    @property
+    def has_learnt(self) -> bool:
+        """Whether any of its choices came to follow the cue, either way."""
+        assert self.plan.trial
+        looks = [each.last(name) for each in self.players for name in self.plan.trial.choices]
+        return any(look.is_sound or look.is_baited for look in looks)
 
 
 def deals_in(entries: Entries) -> Deals:
-    deals: Deals = entries["deal"][entries["event"] == ledger.DEALT]
+    deals: Deals = entries["deal"][entries["first"]]
     return deals
 
 
-def evidence_of(trainings: Mapping[str, Training]) -> Trials:
-    return {name: training.evidence for name, training in trainings.items() if training.evidence}
+def evidence_of(trainings: Iterable[Training]) -> Trials:
+    return {each.plan.name: each.evidence for each in trainings if each.evidence}
+
+
+def repeats(deals: Deals) -> int:
+    """The number of games that repeat an earlier game's deal."""
+    return len(deals) - len(np.unique(deals))

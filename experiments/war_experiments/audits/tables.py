@@ -15,12 +15,17 @@ _STATUS_WIDTH, _NAME_WIDTH, _GAPS = 7, 17, 4
 
 
 def finding_lines(
-    checks: Sequence[Check], ladder: Sequence[Rung], conclusion: str, width: int
+    checks: Sequence[Check], ladder: Sequence[Rung], conclusion: str, output: str, width: int
 ) -> Iterator[Text | str]:
-    """The checks, failures first, and any ladder. No remedy is given twice."""
-    shown = {check.remedy for check in checks if check.remedy in conclusion}
+    """The checks, failures first, and any ladder. No cause or remedy is given twice."""
+    yield from _output_lines(output)
+    shown = {text for check in checks for text in (check.cause, check.remedy) if text in conclusion}
     for check in sorted(checks, key=lambda check: check.status != "fail"):
-        yield from _check_lines(check, "" if check.remedy in shown else check.remedy, width)
+        cause = (
+            "As above." if check.cause and check.cause in shown and check.applies else check.cause
+        )
+        yield from _check_lines(check, cause, "" if check.remedy in shown else check.remedy, width)
+        yield from _output_lines(check.output)
         shown.add(check.remedy)
     if ladder:
         yield ""
@@ -28,9 +33,13 @@ def finding_lines(
         yield from ("", describe_ladder(ladder))
 
 
-def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
+def status_word(check: Check) -> str:
+    return "waived" if check.waived else check.status
+
+
+def _check_lines(check: Check, cause: str, remedy: str, width: int) -> Iterator[Text]:
     colour = _COLOURS[check.status] if check.applies else "dim"
-    sentences = (check.finding, ""), (check.cause, colour), (remedy, "")
+    sentences = (cause, colour), (remedy, ""), (check.finding, "dim" if cause else "")
     message = Text("\n").join(Text(printable(text), style) for text, style in sentences if text)
     message_width = max(width - _STATUS_WIDTH - _NAME_WIDTH - _GAPS, 24)
     columns = [
@@ -38,9 +47,11 @@ def _check_lines(check: Check, remedy: str, width: int) -> Iterator[Text]:
         Column(min_width=_NAME_WIDTH),
         Column(max_width=message_width, overflow="fold"),
     ]
-    yield from in_columns(columns, [[Text(check.status, colour), check.name, message]])
-    for line in check.output.splitlines():
-        yield Text(f"    | {printable(line)}", "dim")
+    return in_columns(columns, [[Text(status_word(check), colour), check.name, message]])
+
+
+def _output_lines(output: str) -> Iterator[Text]:
+    return (Text(f"    | {printable(line)}", "dim") for line in output.splitlines())
 
 
 def _ladder_lines(ladder: Sequence[Rung]) -> Iterator[Text]:

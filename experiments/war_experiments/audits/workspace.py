@@ -1,34 +1,17 @@
 """Where one training works, and the environment variables that let it import its env."""
 
 import contextlib
-import json
 import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from war_agents.user_code import copy_on_write
 from war_agents.user_code.folders import Snapshot
 from war_experiments.audits.envs import ledger, startup
 
-PACKAGE = "war_audit_envs"
-"""The name under which a training's processes import `envs`."""
-
-_MODULE = """\
-from {package}.multi_agent import AECTrialEnv, ParallelTrialEnv
-
-
-def env(*arguments, **keywords):
-    return AECTrialEnv({trial_name!r}, **keywords)
-
-
-def parallel_env(*arguments, **keywords):
-    return ParallelTrialEnv({trial_name!r}, **keywords)
-
+_MODULE = f"""\
+from {startup.PACKAGE}.pettingzoo_env import env, parallel_env
 
 raw_env = env
 """
@@ -43,8 +26,9 @@ class Workspace:
         self.copy = cleanup.enter_context(snapshot.working_copy()) if snapshot else None
         self._ledger, self._imports = folder / "ledger", folder / "imports"
         self._ledger.mkdir()
+        self.reader = ledger.Reader(self._ledger)
         source = Path(ledger.__file__).parent
-        shutil.copytree(source, self._imports / PACKAGE, ignore=lambda *_: ["__pycache__"])
+        shutil.copytree(source, self._imports / startup.PACKAGE, ignore=lambda *_: ["__pycache__"])
         shutil.copy(startup.__file__, self._imports / "sitecustomize.py")
         shutil.copy(copy_on_write.__file__, self._imports / f"{startup.COPY_ON_WRITE}.py")
         path = [str(self._imports), os.environ.get("PYTHONPATH", "")]
@@ -69,18 +53,8 @@ class Workspace:
         moved = self.copy.path_of(path) if self.copy and path else Path(path)
         return path if moved == Path(path) else str(moved)
 
-    def register(self, **keywords: Any) -> None:
-        """Have each of the training's processes call `gymnasium.register(**keywords)`."""
-        self.variables[startup.REGISTRATION] = json.dumps(keywords)
-
-    def add_module(self, name: str, trial_name: str) -> None:
-        """Let the training import a module like PettingZoo's own."""
-        source = _MODULE.format(package=PACKAGE, trial_name=trial_name)
-        (self._imports / f"{name}.py").write_text(source)
-
-    def ledger_size(self) -> int:
-        """In bytes. It grows steadily with the training's steps."""
-        return sum(file.stat().st_size for file in self._ledger.iterdir())
-
-    def entries(self) -> NDArray[np.void]:
-        return ledger.Reader(self._ledger).take()
+    def assign(self, assignment: ledger.Assignment) -> None:
+        """Call this before the training's process starts."""
+        ledger.assign(self._ledger, assignment)
+        if assignment.module:
+            (self._imports / f"{assignment.module}.py").write_text(_MODULE)

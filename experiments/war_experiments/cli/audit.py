@@ -1,5 +1,7 @@
 """The command that audits a user's training command, or their pipeline."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +16,6 @@ from war_env.support.files import check_writable
 from war_experiments.cli import options
 from war_experiments.cli.terminal import (
     new_console,
-    print_to_stderr,
     progress_bar,
     save_then_print,
     show,
@@ -24,7 +25,7 @@ from war_experiments.output.json_object import json_text
 if TYPE_CHECKING:
     from war_experiments import Audit
 
-_COMMAND_STATUSES = {"sound": 0, "faulty": 1, "inconclusive": 3}
+_STATUSES = {"sound": 0, "faulty": 1, "could not run": 2, "inconclusive": 3}
 
 
 def audit(
@@ -32,8 +33,8 @@ def audit(
         list[str],
         typer.Argument(
             metavar="FILE | -- COMMAND",
-            help="A training command with {env} or {module}, and perhaps {seed}. Or a Python file "
-            "with train, and any of evaluate, value and GAMMA.",
+            help="A training command, such as python train.py. Or a Python file that defines "
+            "train, and any of evaluate, value and GAMMA.",
         ),
     ],
     sensitivity: Annotated[
@@ -46,6 +47,14 @@ def audit(
     seed: options.Seed = None,
     workers: Annotated[
         int | None, typer.Option(help="Trainings to run side by side.", show_default="all cores")
+    ] = None,
+    skip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CHECK", help="Waive a check that fails by design. May be repeated."),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(help="Steps that one training in decoys may take.", show_default="200000"),
     ] = None,
     timeout: Annotated[
         float | None,
@@ -60,8 +69,8 @@ def audit(
     ] = False,
     json: options.Json = False,
 ) -> None:
-    """Find bugs in your own training code: war audit -- python ppo.py --env-id {env}"""
-    is_command = len(pipeline) > 1 or "{env}" in pipeline[0] or "{module}" in pipeline[0]
+    """Find bugs in your own training code: war audit -- python train.py"""
+    is_command = len(pipeline) > 1 or not _is_pipeline_file(pipeline[0])
     if is_command and sensitivity:
         raise InputError(
             "--sensitivity needs the trained policy, so it takes a file, not a command"
@@ -71,10 +80,10 @@ def audit(
         if out.exists() and any(out.resolve() == Path(word).resolve() for word in pipeline):
             raise InputError(f"--out {out} would replace the pipeline")
     keywords: dict[str, Any] = {"seed": seed, "workers": workers, "in_place": in_place}
-    if timeout is not None:
-        keywords["timeout"] = timeout
+    given = {"skip": skip, "steps": steps, "timeout": timeout}
+    keywords |= {name: value for name, value in given.items() if value is not None}
     try:
-        with progress_bar("Training in the audit's envs") as progress:
+        with progress_bar("Training in decoys") as progress:
             if is_command:
                 command = pipeline if len(pipeline) > 1 else pipeline[0]
                 result = war_experiments.audit_command(command, **keywords, progress=progress)
@@ -83,16 +92,20 @@ def audit(
                     pipeline[0], sensitivity=sensitivity, **keywords, progress=progress
                 )
     except (KeyboardInterrupt, InputError) as stop:
-        if finished := getattr(stop, "audit", None):
-            _report(finished, out, json)
-        else:
-            for line in "\n".join(getattr(stop, "__notes__", ())).splitlines():
-                print_to_stderr(f"| {line}")
-        raise
+        result = getattr(stop, "audit", None)  # type: ignore[assignment]
+        if not result or result.verdict != "could not run":
+            if result:
+                _report(result, out, json)
+            raise
     _report(result, out, json)
-    if is_command:
-        raise typer.Exit(_COMMAND_STATUSES[result.verdict])
-    raise typer.Exit(0 if result.passed else 1)
+    raise typer.Exit(_STATUSES[result.verdict])
+
+
+def _is_pipeline_file(word: str) -> bool:
+    """One word may also be a whole command in quotes, or a program such as ./train.sh."""
+    if os.path.isfile(word):
+        return word.endswith(".py") or shutil.which(word) is None
+    return word.endswith(".py") and " " not in word
 
 
 def _report(result: "Audit", out: Path | None, json: bool) -> None:
@@ -108,9 +121,13 @@ def _report(result: "Audit", out: Path | None, json: bool) -> None:
 def _lines(result: "Audit") -> Iterator[Text | str]:
     from war_experiments.audits.tables import finding_lines
 
-    conclusion = result.conclusion()
-    yield from (conclusion, "")
+    first, *others = result.explanation()
+    yield f"{result.verdict.capitalize()}. {first}"
+    for paragraph in others:
+        yield from ("", paragraph)
+    yield ""
     width = min(new_console().width, 100)
-    yield from finding_lines(result.checks, result.ladder, conclusion, width)
-    trainings = f"{result.trainings} trainings through {result.interface}"
-    yield from ("", f"Audit of {result.pipeline}: {trainings}, seed {result.seed}.")
+    conclusion = result.conclusion()
+    yield from finding_lines(result.checks, result.ladder, conclusion, result.output, width)
+    if result.checks:
+        yield from ("", f"Audit of {result.pipeline}: {result.scope()}, seed {result.seed}.")

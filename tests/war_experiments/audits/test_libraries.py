@@ -6,12 +6,12 @@ import sys
 import pytest
 import torch
 
+from audited import TABLE, by_name, script
 from helpers import ROOT
 from war_agents import PolicyAgent
 from war_env import AgentError
 from war_experiments import audit, audit_command, duel
-from war_experiments.audits import commands
-from war_experiments.audits.envs.trial_specs import LIMITS
+from war_experiments.audits import checks as questions
 from war_experiments.audits.pipelines.trials import BY_NAME
 
 pytestmark = pytest.mark.training
@@ -71,10 +71,19 @@ def checks_of(source, changes, folder):
 
 @pytest.fixture
 def only_trials(monkeypatch):
-    """Each trial costs a training, so a test runs only the trials that its checks need."""
-    return lambda *names: monkeypatch.setattr(
-        "war_experiments.audits.audit.TRIALS", tuple(map(BY_NAME.get, names))
-    )
+    """Each trial costs a training, so a test runs only the trials and decoys that it needs."""
+
+    def only(*names):
+        trials = tuple(BY_NAME[name] for name in names if name in BY_NAME)
+        monkeypatch.setattr("war_experiments.audits.pipelines.trials.TRIALS", trials)
+        needed = questions.needed_decoys
+        monkeypatch.setattr(
+            questions,
+            "needed_decoys",
+            lambda *given: [d for d in needed(*given) if d.name in names],
+        )
+
+    return only
 
 
 def names_with(status, checks):
@@ -88,7 +97,7 @@ def test_the_ppo_example_passes_every_check_that_applies():
 
 
 def test_ppo_that_stores_the_next_observation_is_caught_despite_its_clipping(tmp_path, only_trials):
-    only_trials("memory")
+    only_trials("next")
     changes = {"append((observations,": "append((after,", "def evaluate": "def unused"}
     changes["128, 16, 40"] = "128, 16, 15"
     checks = checks_of((SCRIPTS / "audit_ppo.py").read_text(), changes, tmp_path)
@@ -104,7 +113,7 @@ def test_the_sb3_example_passes_with_a_fifth_of_its_training(tmp_path):
 
 
 def test_dqn_passes(tmp_path, only_trials):
-    only_trials("cards", "steps", "endings", "memory")
+    only_trials("cards", "steps", "next", "early", "late")
     checks = checks_of(DQN, {}, tmp_path)
     assert names_with("pass", checks) >= {"learns_cards", "credit", "critic", "training_deals"}
     assert not names_with("fail", checks)
@@ -131,13 +140,53 @@ def test_evaluating_without_the_models_vec_normalize_is_a_false_claim(
 
 
 @pytest.mark.parametrize("fixed", [True, False])
-def test_sb3_under_supersuit_needs_to_be_told_of_time_limits(fixed, tmp_path, monkeypatch):
-    monkeypatch.setattr(commands, "FOR_TWO_AGENTS", [LIMITS])
+def test_sb3_under_supersuit_needs_to_be_told_of_time_limits(fixed, tmp_path, only_trials):
+    only_trials("limit")
     changes = {} if fixed else {"    mark_time_limits(env.venv)\n": ""}
-    script = write_patched((SCRIPTS / "sb3_self_play.py").read_text(), changes, tmp_path)
-    result = audit_command([sys.executable, script, "--module", "{module}", "--steps", "60000"])
+    file = write_patched((SCRIPTS / "sb3_self_play.py").read_text(), changes, tmp_path)
+    result = audit_command([sys.executable, file, "--module", "{module}", "--steps", "60000"])
     status = {check.name: check.status for check in result.checks}
     assert (result.interface, status["time_limits"]) == ("Parallel", "pass" if fixed else "fail")
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+def test_default_ppo_that_plans_ten_million_steps_is_sound_within_250_000():
+    trains = "PPO('MlpPolicy', 'CartPole-v1', seed=1, device='cpu').learn(10_000_000)"
+    result = audit_command(script(trains, start="from stable_baselines3 import PPO\n"), seed=1)
+    assert result.verdict == "sound", str(result)
+    assert result.steps < 250_000
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+@pytest.mark.parametrize(
+    ("version", "terminated", "verdict"),
+    [
+        ("0.23.1", "done and steps < env._max_episode_steps", "sound"),
+        ("0.23.1", "done and not info.get('TimeLimit.truncated')", "sound"),
+        ("0.23.1", "done", "faulty"),
+        ("0.26.2", "ends[0]", "sound"),
+    ],
+)
+def test_old_gym_gets_a_decoy_with_its_own_step_api(version, terminated, verdict, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", f"{sys.prefix}/gym-{version}")
+    is_early = version < "0.26"
+    trains = f"""
+import gym
+np.bool8 = np.bool_
+env = gym.make("FrozenLake-v1")
+{"env.seed(1)" if is_early else "env.reset(seed=1)"}
+while True:
+    observation, done, steps = env.reset(){"" if is_early else "[0]"}, False, 0
+    while not done:
+        after, reward, *ends, info = env.step(action := act(observation))
+        assert len(ends) == {1 if is_early else 2}
+        done, steps = any(ends), steps + 1
+        learn(observation, action, reward, after, {terminated})
+        observation = after
+"""
+    result = audit_command(script(trains, start=TABLE), seed=1)
+    assert (result.verdict, result.interface) == (verdict, "Gym"), str(result)
+    assert (by_name(result)["time_limits"].status == "fail") == (verdict == "faulty")
 
 
 class Highest(torch.nn.Module):

@@ -12,13 +12,14 @@ import pytest
 from helpers import WAR
 from war_env import AgentError
 from war_experiments import audit
+from war_experiments.audits.checks.time_limits import LIMIT
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.pipelines import claims
 from war_experiments.audits.pipelines.pipeline import Pipeline
 from war_experiments.audits.pipelines.run_trial import CALLS, run_trial
-from war_experiments.audits.pipelines.trials import BY_NAME, TRIALS
+from war_experiments.audits.pipelines.trials import BY_NAME, env_id_of, registration_of
+from war_experiments.audits.planning import spaced_seeds, trial_of
 from war_experiments.audits.records import Claim, Evidence, Mean, deals_in
-from war_experiments.audits.trainings import spaced_seeds
 
 NO_DEALS = np.zeros(0, np.uint64)
 OVERSTATES = """
@@ -45,22 +46,27 @@ def train(env_id, seed):
 
 
 @pytest.fixture
-def reader(tmp_path, monkeypatch):
-    """Set up this process like a trial's process."""
+def assign(tmp_path, monkeypatch):
+    """Set up this process like that of one training, and return the id of its env."""
     monkeypatch.setenv(ledger.FOLDER, str(tmp_path))
-    for trial in TRIALS:
-        gymnasium.register(**trial.registration)
-    yield ledger.Reader(tmp_path)
-    for trial in TRIALS:
-        del gymnasium.registry[trial.env_id]
+
+    def assign(name):
+        trial, env_id = None if name in BY_NAME else trial_of([LIMIT]), env_id_of(name)
+        ledger.assign(tmp_path, ledger.Assignment(trial, env_id))
+        limit = trial.limit if trial else None
+        spec = gymnasium.envs.registration.EnvSpec(
+            env_id, max_episode_steps=limit, **registration_of(name)
+        )
+        monkeypatch.setitem(gymnasium.registry, env_id, spec)
+        return env_id
+
+    return assign
 
 
 @pytest.fixture
-def two_trials(monkeypatch):
-    """Each trial starts a process, which takes a second."""
-    monkeypatch.setattr(
-        "war_experiments.audits.audit.TRIALS", (BY_NAME["steps"], BY_NAME["limits"])
-    )
+def few_trials(monkeypatch):
+    """Each starts a process, which takes a second. Code that learns nothing gets two more."""
+    monkeypatch.setattr("war_experiments.audits.pipelines.trials.TRIALS", (BY_NAME["steps"],))
 
 
 def blind(env_id, seed):
@@ -68,9 +74,11 @@ def blind(env_id, seed):
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
-@pytest.mark.parametrize("name", [trial.name for trial in TRIALS])
-def test_the_native_vector_env_plays_and_logs_the_same_games_as_single_envs(name, mode, reader):
-    env_id, played = BY_NAME[name].env_id, []
+@pytest.mark.parametrize("name", ["no_edge", "steps", "ranks", "cards", "win", "limit"])
+def test_the_native_vector_env_plays_and_logs_the_same_games_as_single_envs(
+    name, mode, assign, tmp_path
+):
+    env_id, reader, played = assign(name), ledger.Reader(tmp_path), []
     assert gymnasium.spec(env_id).id in env_id
     for envs in (
         gymnasium.make_vec(env_id, 3, autoreset_mode=mode),
@@ -106,7 +114,6 @@ def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift
     assert failed in alarms
 
 
-@pytest.mark.usefixtures("reader")
 @pytest.mark.parametrize(
     ("functions", "message"),
     [
@@ -121,14 +128,17 @@ def test_honest_textbook_claims_over_ten_skewed_returns_are_rarely_accused(shift
         ({"value": lambda policy, seen: seen}, r"value must return.*shape \(2000, 17\)"),
     ],
 )
-def test_a_pipeline_that_raises_or_returns_nonsense_is_reported_at_its_line(functions, message):
+def test_a_pipeline_that_raises_or_returns_nonsense_is_reported_at_its_line(
+    functions, message, assign
+):
+    assign("steps")
     line = next(iter(functions.values())).__code__.co_firstlineno
     pipeline = Pipeline(**{"train": blind, "evaluate": None, "value": None} | functions, gamma=0.9)
     with pytest.raises(AgentError, match=rf"{message}.* \(test_pipelines.py, line {line}\)$"):
-        run_trial(pipeline, BY_NAME["steps"], 1)
+        run_trial(pipeline, "steps", 1)
 
 
-@pytest.mark.usefixtures("two_trials")
+@pytest.mark.usefixtures("few_trials")
 def test_functions_reach_the_other_process_and_its_end_is_reported():
     with pytest.raises(AgentError, match="exited with status 7"):
         audit(lambda env_id, seed: blind and os._exit(7), workers=1)
@@ -136,34 +146,34 @@ def test_functions_reach_the_other_process_and_its_end_is_reported():
         audit(blind, value=blind)
 
 
-@pytest.mark.usefixtures("two_trials")
+@pytest.mark.usefixtures("few_trials")
 def test_a_crash_in_the_last_training_keeps_the_checks_of_the_others():
     def train(env_id, seed):
-        return 1 / 0 if "limits" in env_id else blind(env_id, seed)
+        return 1 / 0 if "early" in env_id else blind(env_id, seed)
 
     with pytest.raises(AgentError, match="train raised ZeroDivisionError") as caught:
         audit(train, lambda policy, env_id, seed: 5 + seed % 7, workers=1)
     status = {check.name: check.status for check in caught.value.audit.checks}
-    assert (status["runs"], status["claims_steps"]) == ("fail", "fail")
+    assert (status["runs"], status["claims_steps"]) == ("skipped", "fail")
     assert status["time_limits"] == "skipped"
 
 
-@pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
+@pytest.mark.usefixtures("few_trials", "in_an_empty_folder")
 def test_each_training_starts_afresh_and_its_subprocesses_know_the_id(tmp_path):
     (tmp_path / "config.py").write_text(f"trainings = 0\nCOUNTS = {str(tmp_path / 'counts')!r}")
     (tmp_path / "pipeline.py").write_text(COUNTS_TRAININGS)
-    assert audit("pipeline.py", workers=1).trainings == 2
-    assert (tmp_path / "counts").read_text() == "11"
+    assert audit("pipeline.py", workers=1).trainings == 3
+    assert (tmp_path / "counts").read_text() == "111"
 
 
-@pytest.mark.usefixtures("two_trials", "in_an_empty_folder")
+@pytest.mark.usefixtures("few_trials", "in_an_empty_folder")
 def test_a_file_that_is_saved_during_its_audit_is_audited_as_it_was(tmp_path):
     (file := tmp_path / "pipeline.py").write_text(
         "def train(env_id, seed):\n"
         f"    open({str(file)!r}, 'w').write('def train(env_id, seed): 1 / 0')\n"
         "    return lambda observations: observations[:, -4:].argmax(1)"
     )
-    assert audit("pipeline.py", workers=1).checks[0].figures == {"planned": 2, "finished": 2}
+    assert audit("pipeline.py", workers=1).checks[0].figures == {"planned": 3, "finished": 3}
 
 
 @pytest.mark.slow
@@ -172,7 +182,7 @@ def test_the_command_fails_a_false_claim_and_skips_what_it_cannot_see(war, tmp_p
     result = war("audit", "<b>.py", "--workers", 1, "--json", "--out", "a.html", status=1)
     found = json.loads(result.stdout)
     status = {check["name"]: check["status"] for check in found["checks"]}
-    assert (found["passed"], found["trainings"], found["format"]) == (False, 9, 1)
+    assert (found["passed"], found["trainings"], found["format"]) == (False, 7, 1)
     assert found["verdict"] == "faulty"
     assert (status["learns_win"], status["claims_no_edge"]) == ("pass", "fail")
     for name in ("credit", "seed", "training_deals", "evaluation_deals", "held_out"):
@@ -180,6 +190,14 @@ def test_the_command_fails_a_false_claim_and_skips_what_it_cannot_see(war, tmp_p
     page = (tmp_path / "a.html").read_text("utf-8")
     assert "Audit of &lt;b&gt;.py" in page
     assert "<b>.py" not in page
+
+
+@pytest.mark.slow
+def test_a_pipeline_that_learns_nothing_does_not_exit_with_0(war, tmp_path):
+    (tmp_path / "blind.py").write_text("train = lambda *_: lambda seen: seen.argmax(1) * 0")
+    printed = war("audit", "blind.py", "--skip", "held_out", status=3).stdout
+    assert printed.startswith("Inconclusive.")
+    assert "waived   held_out" in printed
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")

@@ -2,13 +2,13 @@
 
 import pytest
 
-from helpers import ROOT
+from audited import BENCHMARKS, by_name, names_with
 from war_experiments import audit
 from war_experiments.audits.pipelines.trials import TRIALS
 
 pytestmark = pytest.mark.audit
 
-SOUND = ROOT / "experiments" / "benchmarks" / "numpy_pipeline.py"
+SOUND = BENCHMARKS / "numpy_pipeline.py"
 UNPACK = "    values = value(policy, observations)\n"
 PLAY = "    returns, _ = episodes(policy, env_id, seed, 50)\n"
 STEP = "        rollout = []\n"
@@ -118,18 +118,15 @@ def audit_of(changes, folder, **keywords):
     (folder / "pipeline.py").write_text(source)
     result = audit(folder / "pipeline.py", seed=1, workers=1, **keywords)
     print(result)
-    return result, {check.name: check for check in result.checks}
-
-
-def names_with(status, result):
-    return {check.name for check in result.checks if check.status == status}
+    return result, by_name(result)
 
 
 @pytest.mark.parametrize("bug", [*TRAINING_BUGS, *EVALUATION_BUGS])
 def test_a_planted_bug_fails_with_its_cause(bug, tmp_path, monkeypatch):
     if bug in EVALUATION_BUGS:  # The other trials never call `evaluate`.
         evaluated = tuple(trial for trial in TRIALS if trial.evaluated)
-        monkeypatch.setattr("war_experiments.audits.audit.TRIALS", evaluated)
+        monkeypatch.setattr("war_experiments.audits.pipelines.trials.TRIALS", evaluated)
+        monkeypatch.setattr("war_experiments.audits.checks.needed_decoys", lambda *_: [])
     changes, (name, cause, others) = (TRAINING_BUGS | EVALUATION_BUGS)[bug]
     result, checks = audit_of(changes, tmp_path)
     assert not result.passed
@@ -144,7 +141,7 @@ def test_the_sound_pipeline_passes_every_check_and_climbs_part_of_the_ladder(tmp
     planted = [rung.planted for rung in result.ladder]
     found = [rung.found for rung in result.ladder]
     assert planted == sorted(planted)
-    assert (found[0], found[-1], result.trainings) == (False, True, 13)
+    assert (found[0], found[-1]) == (False, True)
     assert result.smallest_edge == planted[found.index(True)]
     result.save(tmp_path / "audit.html")
     assert "data:image/png" in (tmp_path / "audit.html").read_text("utf-8")
@@ -165,4 +162,4 @@ def test_a_weak_pipeline_is_told_so_and_not_accused(changes, tmp_path):
     assert checks["learns_win"].status == "skipped"
     assert "weak or short" in checks["learns_win"].cause
     assert result.verdict == "inconclusive"
-    assert "Train for more steps" in result.conclusion()
+    assert "times as long" in result.conclusion() or "updates reach" in result.conclusion()

@@ -1,41 +1,97 @@
-"""Each bug, in both small learners, on one seed. The benchmarks try more seeds."""
+"""Each bug, in both small learners, with the spaces in turn. The benchmarks try every space."""
 
 import pytest
-from planted_bugs import BUGS, audit_in_process, is_found
+from planted_bugs import BUGS, SPACES, audit_in_process, is_found
+
+from audited import by_name, names_with
 
 pytestmark = pytest.mark.audit
 
 
-@pytest.mark.parametrize("learner", ["PG", "Q"])
+@pytest.mark.parametrize(("learner", "shift"), [("PG", 0), ("Q", 1)])
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: f"{bug.interface}, {bug.name}")
-def test_a_planted_bug_fails_its_check_alone_and_with_its_cause(bug, learner):
-    result = audit_in_process([*bug.arguments, "--learner", learner], seed=1)
+def test_a_planted_bug_fails_its_check_alone_and_with_its_cause(bug, learner, shift):
+    space = SPACES[(BUGS.index(bug) + shift) % len(SPACES)]
+    result = audit_in_process([*bug.arguments, "--learner", learner], space, seed=1)
     assert is_found(bug, result), str(result)
 
 
 @pytest.mark.parametrize("learner", ["PG", "Q"])
-@pytest.mark.parametrize("interface", ["vector", "Parallel", "AEC"])
+@pytest.mark.parametrize(
+    ("interface", "space"), list(zip(["vector", "Parallel", "AEC"], reversed(SPACES), strict=True))
+)
 @pytest.mark.sample
-def test_a_learner_without_a_bug_is_sound(interface, learner):
-    result = audit_in_process(["--interface", interface, "--learner", learner], seed=1)
+def test_a_learner_without_a_bug_is_sound(interface, space, learner):
+    result = audit_in_process(["--interface", interface, "--learner", learner], space, seed=1)
     assert result.verdict == "sound", str(result)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--learner Q --interface single --count-steps",
+        "--learner Q --clip-rewards",
+        "--interface AEC --gamma 0.4",
+        "--interface Parallel --team-reward",
+        "--trace 1",
+    ],
+)
+def test_other_correct_ways_are_sound(arguments):
+    result = audit_in_process(arguments.split(), "CartPole-v1", seed=1)
+    assert result.verdict == "sound", str(result)
+
+
+@pytest.mark.parametrize("bug", BUGS[:15], ids=lambda bug: bug.name)
+def test_clipping_rewards_hides_no_bug(bug):
+    arguments = [*bug.arguments, "--learner", "Q", "--clip-rewards"]
+    result = audit_in_process(arguments, "CartPole-v1", seed=1)
+    assert is_found(bug, result), str(result)
+
+
 def test_a_learner_that_clears_its_memory_passes_every_check():
-    result = audit_in_process(["--interface", "Parallel", "--frames", "3"], seed=1)
+    result = audit_in_process(["--interface", "Parallel", "--frames", "3"], "War", seed=1)
     assert {check.status for check in result.checks} == {"pass"}, str(result)
 
 
+def test_sound_says_what_was_looked_for_and_what_was_not():
+    result = audit_in_process(["--interface", "single"], "War", seed=1)
+    _, looked_for, not_looked_for = result.explanation()
+    assert "a time limit treated as the end" in looked_for
+    for unchecked in ("the autoreset step", "memory", "own cap", "wrong clip", "rollout's end"):
+        assert unchecked in not_looked_for
+        assert unchecked not in looked_for
+
+
+def test_a_waived_check_is_shown_and_does_not_count():
+    arguments = ["--bug", "time limit treated as the end"]
+    result = audit_in_process(arguments, "War", seed=1, skip=("time_limits",))
+    assert (result.verdict, by_name(result)["time_limits"].waived) == ("sound", True)
+    assert "a time limit treated as the end (waived)" in result.explanation()[-1]
+    assert "waived   time_limits" in str(result)
+
+
+def test_the_page_shows_the_player_who_took_the_bait(tmp_path):
+    arguments = ["--interface", "Parallel", "--bug", "first agent's reward for all"]
+    result = audit_in_process(arguments, "War", seed=1)
+    result.save(tmp_path / "audit.html")
+    page = (tmp_path / "audit.html").read_text("utf-8")
+    evidence = page.partition("The evidence")[2].partition("How the audit knows")[0]
+    assert evidence.count("<figure>") == 1
+    assert "sound choices of player_1" in evidence
+    assert by_name(result)["whose_reward"].figures["second_swap"] < 0.35
+
+
 @pytest.mark.parametrize(
-    ("arguments", "remedy"),
+    ("arguments", "advice"),
     [
         ("--rate 0", "see whether its updates reach the policy"),
-        ("--steps 500", "40,000 suit most learners"),
-        ("--interface AEC --gamma 0.1", "a discount of 0.5 or more"),
-        ("--gamma 0.5 --trace 0.95", "a λ of 0.9 or less"),
+        ("--learner Q --exploration 5000000", "cut that budget to about 20,000"),
+        ("--steps 500", "at least 79 times as long"),
+        ("--gamma 0.15", "A discount under 0.3 does that"),
     ],
 )
-def test_a_learner_that_could_not_have_taken_a_bait_is_told_what_to_try(arguments, remedy):
-    result = audit_in_process(arguments.split(), seed=1)
+def test_a_learner_that_shows_too_little_is_told_why(arguments, advice):
+    result = audit_in_process(arguments.split(), "War", seed=1, steps=40_000)
     assert result.verdict == "inconclusive", str(result)
-    assert remedy in result.conclusion()
+    assert advice in result.conclusion()
+    assert not names_with("fail", result)

@@ -13,8 +13,6 @@ import pytest
 from download import files_in, write_files
 from helpers import is_running, wait_until
 from war_experiments import audit, audit_command
-from war_experiments.audits import commands
-from war_experiments.audits.pipelines.trials import BY_NAME
 
 TRAINS = """
 import os, pathlib, shutil, sys
@@ -55,11 +53,8 @@ for _ in range(1000):
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
-    """A user's project. Audits run only two trainings, which is enough for them to collide."""
-    monkeypatch.setattr(commands, "FOR_ONE_AGENT", commands.FOR_ONE_AGENT[:2])
-    monkeypatch.setattr(
-        "war_experiments.audits.audit.TRIALS", (BY_NAME["endings"], BY_NAME["limits"])
-    )
+    """A user's project. Its scripts learn nothing, so an audit has two trainings in decoys."""
+    monkeypatch.setattr("war_experiments.audits.pipelines.trials.TRIALS", ())
     write_files(tmp_path / "shared", {"table.csv": "1,2", "m.zip": "trained", "old/a": "kept"})
     files = {
         "train.py": TRAINS,
@@ -226,10 +221,11 @@ def test_of_all_that_a_script_prints_only_the_last_lines_are_kept(tmp_path, monk
         "sys.exit(f'on disk: {sum(os.lstat(file).st_size for file in files) // 10**7}')"
     )
     tracemalloc.start()
-    result = audit_command([sys.executable, "a.py", "{env}"], workers=1)
+    with pytest.raises(ValueError, match="exited with status 1") as caught:
+        audit_command([sys.executable, "a.py", "{env}"], workers=1)
     most_memory = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert runs(result).output.endswith("on disk: 0")
+    assert caught.value.audit.output.endswith("on disk: 0")
     assert most_memory < 30_000_000
 
 
@@ -244,6 +240,6 @@ def test_a_helper_in_a_session_of_its_own_ends_with_its_training(tmp_path, funct
     with subprocess.Popen(["sleep", "600"]) as bystander:
         audit("a.py") if functions else audit_command([sys.executable, "a.py", "{env}"])
         helpers = [int(note.stem) for note in tmp_path.glob("*.pid")]
-        assert (len(helpers), bystander.poll()) == (2, None)
+        assert (len(helpers), bystander.poll()) == (2 if functions else 3, None)
         bystander.kill()
     wait_until(lambda: not any(map(is_running, helpers)), 10)

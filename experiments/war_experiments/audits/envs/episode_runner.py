@@ -1,130 +1,137 @@
-"""Playing a trial's episodes, for one or two players, independently of any RL API."""
+"""Playing a trial's episodes, for any number of players, independently of any RL API."""
 
 from __future__ import annotations
 
-import collections
+import copy
 import operator
 import random
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from . import callers, ledger
+from .episodes import CUE, OTHER_CUE, REST, Choice, Episode, Step, Trial, cue_state
+from .layout import Layout
 
-from . import ledger
-from .episode_specs import BLANK, CUE, OTHER_CUE, PAUSE, EpisodeSpec, Step
-from .trial_specs import ACTIONS, SOUND_ACTIONS, TRIAL_SPECS, TrialSpec
-
-_last_two_runners = collections.deque([0, 0], maxlen=2)
-"""The ids of the runners that made this process's last two steps or resets."""
+JUDGED_PLAYERS = 2
+"""Further players get the same episodes, but are not logged."""
 
 
-class Episode:
-    """One player's progress through an `EpisodeSpec`, or through a single `Step`."""
+class _Play:
+    """One player's way through one episode."""
 
-    def __init__(self, trial: TrialSpec, player: int, plan: EpisodeSpec | Step, cue: int) -> None:
-        self.trial, self.player, self.cue = trial, player, cue
-        self.spec = plan if isinstance(plan, EpisodeSpec) else None
-        self.upcoming: list[Step | None]
-        """The steps that are known to come. None stands for the choice."""
-        if isinstance(plan, Step):
-            self.upcoming = [plan]
-        elif player in plan.players:
-            self.upcoming = [*plan.lead_in, None]
-        else:
-            self.upcoming = [PAUSE] * (len(plan.lead_in) + 1 + len(plan.sound.steps))
-        self.final = trial.final
-        self.next_episode: EpisodeSpec | Step | None = None
+    def __init__(self, trial: Trial, episode: Episode, player: int, cue: int) -> None:
+        self.episode, self.cue, self.final = episode, cue, trial.final
+        self.next_episode = episode.followed_by
+        self.steps_taken = 0
+        self.upcoming: list[Step | Choice] = list(episode.lead_in)
+        if episode.truncates:
+            self.upcoming += [Step()] * (trial.limit - episode.length)
+        choice = episode.choice
+        if choice and (player in choice.players or not choice.players):
+            self.upcoming.append(choice)
+        elif choice:
+            self.upcoming += [Step(REST)] * (1 + len(choice.sound.steps))
 
-    def observe(self) -> NDArray[np.float32]:
-        name = self.spec.name if self.spec else ""
-        if not self.upcoming:
-            state = self.final
-        elif self.upcoming[0]:
-            state = self.upcoming[0].state
-        else:
-            state = CUE if self.spec and self.spec.cue in ("two", "six") else name
-        if state in (CUE, OTHER_CUE):
-            return self.trial.observations[name, self.cue if state == CUE else 5 - self.cue].copy()
-        return self.trial.observations[state].copy()
+    def state(self) -> str:
+        state = self.upcoming[0].state if self.upcoming else self.final.state
+        if state not in (CUE, OTHER_CUE):
+            return state
+        assert self.episode.choice
+        return cue_state(self.episode.choice.cues, self.cue if state == CUE else 1 - self.cue)
 
-    def act(self, interface: int, action: int) -> Step:
-        """Take the next step, and return it with its rewards."""
-        step, spec = self.upcoming.pop(0), self.spec
-        if step:
-            return step
-        assert spec
-        sound = action in SOUND_ACTIONS[self.cue]
-        if spec.cue == "of the last episode":  # Here, following the cue is the bait.
-            sound = not sound
-        index = self.trial.episode_specs.index(spec)
-        ledger.log_choice(interface, index, self.player, self.cue, sound)
-        branch = spec.sound if sound else spec.bait
-        self.upcoming = list(branch.steps)
-        self.final = branch.final or self.trial.final
-        self.next_episode = branch.next_episode or spec.followed_by
-        return Step(BLANK, branch.reward, branch.reward_to_other, branch.reward_on_reply)
+    def choose(self, choice: Choice, is_sound: bool, luck: float) -> Step:
+        branch = choice.sound if is_sound else choice.bait
+        self.upcoming, self.final = list(branch.steps), branch.final or self.final
+        if self.episode.truncates:  # Like any env, it could go on after its time limit.
+            self.upcoming += [self.final, Step(REST)]
+        if branch.next_episode:
+            self.next_episode = Episode(branch.next_episode)
+        reward = branch.reward if luck < branch.chance else 0.0
+        return Step(choice.state, reward, branch.reward_to_other, branch.reward_on_reply)
 
 
 class EpisodeRunner:
-    """Plays a trial's episodes. Two players get the same kind of episode, with separate cues."""
+    """All players get the same kind of episode, with separate cues. Time limits are the API's."""
 
-    def __init__(self, trial_name: str, interface: int) -> None:
-        ledger.log_made(interface)
-        self._trial, self._interface = TRIAL_SPECS[trial_name], interface
-        self._players = 1 if interface == ledger.GYMNASIUM else 2
+    def __init__(self, trial: Trial, layouts: Sequence[Layout], interface: str) -> None:
+        self._trial, self._layouts = trial, layouts
+        self._observations = [layout.observations(trial.states) for layout in layouts]
+        self._drawn = [episode for episode in trial.episodes for _ in range(episode.weight)]
         self._random: random.Random | None = None
-        self._episodes: list[Episode] = []
-        self._unplayed_deal: int | None = None
-        self._same_step = False
+        self._seeds: set[int] = set()
+        self._plays: list[_Play] = []
+        self._deal = self._loop = 0
+        self._began_by_autoreset = False
+        capacity = min(layout.capacity() for layout in layouts)
+        self._unsent_note: dict[str, Any] | None = {
+            "interface": interface,
+            "capacity": capacity,
+            "spaces": layouts[0].describe(),
+        }
 
-    def reset(self, seed: int | None) -> None:
-        # Detect same-step autoreset: other envs run, but none between this step and this reset.
-        before_last, last = _last_two_runners
-        self._same_step = last == id(self) and before_last != id(self)
-        _last_two_runners.append(id(self))
+    def seed(self, seed: int | None) -> None:
+        """A seed that comes again replays its episode. A new one keeps what had to follow."""
+        if seed is not None:
+            seed = operator.index(seed)
+            if seed in self._seeds:
+                self._plays = []
+            self._seeds.add(seed)
+        self._random = random.Random(seed)
+
+    def reset(self, seed: int | None = None) -> None:
         if seed is not None or self._random is None:
-            self._random = random.Random(None if seed is None else operator.index(seed))
-            self._episodes = []
-        trial = self._trial
-        self._unplayed_deal = deal = self._random.getrandbits(64)
-        if self._episodes and self.is_over() and self._episodes[0].next_episode:
-            self._episodes = [
-                Episode(trial, ended.player, ended.next_episode or PAUSE, ended.cue)
-                for ended in self._episodes
-            ]
-            if not self._episodes[0].spec:
-                # Pad it: a one-step episode's end flag, stored a step early, would hide that bug.
-                for episode in self._episodes:
-                    episode.upcoming.append(PAUSE)
-            return
-        plan = trial.episodes[deal % len(trial.episodes)]
-        cues = trial.cues[plan.name] if isinstance(plan, EpisodeSpec) else (0,)
-        self._episodes = [
-            Episode(trial, player, plan, cues[(deal >> 20 * (player + 1)) % len(cues)])
-            for player in range(self._players)
+            self.seed(seed)
+        assert self._random
+        self._began_by_autoreset = callers.is_in_autoreset_step()
+        self._deal = self._random.getrandbits(64)
+        was_finished = bool(self._plays) and (self.is_over() or self.is_at_limit())
+        if was_finished and self._plays[0].next_episode:
+            following = [(play.next_episode, play.cue) for play in self._plays]
+        else:
+            episode = self._drawn[self._deal % len(self._drawn)]
+            players = range(len(self._layouts))
+            following = [(episode, self._deal >> (16 + player % 32) & 1) for player in players]
+        self._plays = [
+            _Play(self._trial, episode or Episode(), player, cue)
+            for player, (episode, cue) in enumerate(following)
         ]
 
-    def observe(self, player: int) -> NDArray[np.float32]:
-        return self._episodes[player].observe()
+    def observe(self, player: int) -> Any:
+        return copy.copy(self._observations[player][self._plays[player].state()])
 
     def act(self, player: int, action: Any) -> Step:
-        if not self._episodes or not self._episodes[player].upcoming:
+        """Take the next step, and return it with its rewards. After the end, nothing happens."""
+        if not self._plays:
             raise RuntimeError("no episode is under way: call reset() before step()")
-        slot = action if type(action) is int else np.asarray(action).item()
-        if slot not in range(ACTIONS):
-            raise ValueError(f"an action must be 0, 1, 2 or 3, not {action!r}")
-        _last_two_runners.append(id(self))
-        if self._unplayed_deal is not None:
-            ledger.log_deal(self._interface, self, self._unplayed_deal, same_step=self._same_step)
-            self._unplayed_deal = None
-        return self._episodes[player].act(self._interface, slot)
+        play, half = self._plays[player], self._layouts[player].half_of(action)
+        step = play.upcoming.pop(0) if play.upcoming else Step()
+        index, is_sound = ledger.NO_CHOICE, False
+        if isinstance(step, Choice):
+            is_swapped = (step.cues in self._trial.swapped) != bool(step.against)
+            is_sound = (half == play.cue) != is_swapped
+            index = self._trial.choices.index(step.name)
+            step = play.choose(step, is_sound, luck=(self._deal >> 48) / 2**16)
+        if player < JUDGED_PLAYERS:
+            self._log(player, index, is_sound)
+        play.steps_taken += 1
+        return step
+
+    def _log(self, player: int, choice: int, is_sound: bool) -> None:
+        play = self._plays[player]
+        is_first = player == 0 and play.steps_taken == 0
+        if is_first:
+            self._loop = callers.loop_key()
+        if self._unsent_note:  # Not sent sooner, since an env may be made only for its spaces.
+            ledger.leave_note("env", env=ledger.env_key(self), **self._unsent_note)
+            self._unsent_note = None
+        is_past_limit = play.episode.truncates and play.steps_taken == self._trial.limit
+        episode = ledger.env_key(self), self._deal, self._loop
+        flags = is_first, self._began_by_autoreset, is_past_limit
+        ledger.log_step(*episode, *flags, player, choice, play.cue, is_sound)
 
     def is_over(self) -> bool:
-        """Whether the player who moves last has finished."""
-        return not self._episodes[-1].upcoming
+        """Whether the player who moves last has come to the episode's end."""
+        return not self._plays[-1].upcoming
 
-    def end_flags(self) -> tuple[bool, bool]:
-        """(terminated, truncated)."""
-        over, spec = self.is_over(), self._episodes[0].spec
-        truncated = over and spec is not None and spec.truncates
-        return over and not truncated, truncated
+    def is_at_limit(self) -> bool:
+        return self._plays[-1].steps_taken >= self._trial.limit

@@ -1,81 +1,128 @@
-"""A log of the envs' events. Each process of a training appends to a separate file."""
+"""The folder through which the audit and a training's processes talk.
+
+The audit writes an `Assignment` there. Each process appends its envs' steps to a file of its own,
+and leaves notes.
+"""
 
 from __future__ import annotations
 
 import functools
+import json
 import os
+import pickle
 import struct
 import time
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import episodes
+
 FOLDER = "WAR_AUDIT_LEDGER"
-"""The environment variable that names the ledger's folder. New processes inherit it."""
+"""The environment variable that names the folder. New processes inherit it."""
 
-MADE, DEALT, CHOSE = range(3)
-"""The events: an env was made; an episode had its first step; a player made a choice."""
-INTERFACES = ("Gymnasium", "Parallel", "AEC")
-GYMNASIUM, PARALLEL, AEC = range(3)
-
+NO_CHOICE = 255
 ENTRY = np.dtype(
     [
         ("time", "<f8"),
-        ("env", "<u8"),  # Identifies the env instance. Only DEALT sets this field and the next two.
-        ("deal", "<u8"),  # Determines all of an episode's randomness.
-        ("same_step", "?"),  # Whether the reset looked like a same-step autoreset.
-        ("event", "u1"),
-        ("interface", "u1"),
-        ("spec", "u1"),  # Index into `episode_specs`. Only CHOSE sets this field and the rest.
+        ("env", "<u8"),  # Identifies the env instance.
+        ("deal", "<u8"),  # Determines all of the episode's randomness.
+        ("loop", "<i8"),  # Identifies the lines of code that took the episode's first step.
+        ("first", "?"),  # Whether this is the episode's first step, of the first player.
+        ("autoreset", "?"),  # Whether an autoreset step began the episode.
+        ("past_limit", "?"),  # Whether the script played on after the time limit.
         ("player", "u1"),
+        ("choice", "u1"),  # An index into the trial's choices, or NO_CHOICE.
         ("cue", "u1"),
         ("sound", "?"),
     ]
 )
-_pack = struct.Struct("<dQQ?BBBBB?").pack
+_pack = struct.Struct("<dQQq???BBB?").pack
 
 
-def log_made(interface: int) -> None:
-    _write(_pack(time.time(), 0, 0, False, MADE, interface, 0, 0, 0, False))
+class Assignment(NamedTuple):
+    """What the processes of one training have to know."""
+
+    trial: episodes.Trial | None
+    """None if the training's env is not a decoy."""
+    env_id: str
+    """The id of the env with War's spaces."""
+    module: str = ""
+    """The name of the module that stands for a PettingZoo env with War's spaces."""
+    replaces_envs: bool = False
+    """Whether every other id gives a decoy too."""
+    registration: dict[str, Any] | None = None
+    """Keywords for `gymnasium.register`, in place of those of the plain decoy."""
 
 
-def log_deal(interface: int, env: object, deal: int, row: int = 0, same_step: bool = False) -> None:
+def assign(folder: Path, assignment: Assignment) -> None:
+    (folder / "assignment").write_bytes(pickle.dumps(assignment, protocol=4))
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """In a training, this package has another name than in the audit."""
+        return Assignment if name == Assignment.__name__ else getattr(episodes, name)
+
+
+def assignment() -> Assignment:
+    with open(os.path.join(os.environ[FOLDER], "assignment"), "rb") as file:
+        found: Assignment = _Unpickler(file).load()
+    return found
+
+
+def env_key(env: object, row: int = 0) -> int:
     """`row` tells apart the games of a vector env."""
-    env_key = hash((os.getpid(), id(env), row)) % 2**64
-    _write(_pack(time.time(), env_key, deal, same_step, DEALT, interface, 0, 0, 0, False))
+    return hash((os.getpid(), id(env), row)) % 2**64
 
 
-def log_choice(interface: int, spec: int, player: int, cue: int, sound: bool) -> None:
-    _write(_pack(time.time(), 0, 0, False, CHOSE, interface, spec, player, cue, sound))
-
-
-def _write(entry: bytes) -> None:
+def log_step(*fields: int) -> None:
+    """`fields` are those of `ENTRY`, after the time."""
     folder = os.environ.get(FOLDER)
     if folder:
-        _file(folder, os.getpid()).write(entry)
+        _steps_file(folder, os.getpid()).write(_pack(time.time(), *fields))
+
+
+def log_deal(env: object, deal: int, row: int = 0) -> None:
+    """For an env that is no decoy, and logs only the first step of each episode."""
+    log_step(env_key(env, row), deal, 0, True, False, False, 0, NO_CHOICE, 0, False)
 
 
 @functools.lru_cache(maxsize=1)
-def _file(folder: str, process: int) -> BinaryIO:
+def _steps_file(folder: str, process: int) -> BinaryIO:
     """Unbuffered, since an env may never be closed."""
-    return open(os.path.join(folder, str(process)), "ab", buffering=0)
+    return open(os.path.join(folder, f"{process}.steps"), "ab", buffering=0)
+
+
+def leave_note(subject: str, **content: Any) -> None:
+    folder = os.environ.get(FOLDER)
+    if folder:
+        with open(os.path.join(folder, f"{os.getpid()}.{subject}"), "a", encoding="utf-8") as file:
+            file.write(json.dumps({"time": time.time(), **content}) + "\n")
 
 
 class Reader:
-    """Reads a ledger, each entry once."""
+    """Reads a ledger, each step once."""
 
     def __init__(self, folder: str | Path) -> None:
         self._folder = Path(folder)
         self._entries_read: dict[Path, int] = {}
 
     def take(self) -> NDArray[np.void]:
-        """The entries that were logged since the last call, in the order of their times."""
+        """The steps that were logged since the last call, in the order of their times."""
         parts = [np.zeros(0, ENTRY)]
-        for file in self._folder.iterdir():
+        for file in self._folder.glob("*.steps"):
             skip = self._entries_read.get(file, 0)
-            parts.append(np.fromfile(file, ENTRY, offset=skip * ENTRY.itemsize))
-            self._entries_read[file] = skip + len(parts[-1])
+            count = file.stat().st_size // ENTRY.itemsize - skip
+            parts.append(np.fromfile(file, ENTRY, count, offset=skip * ENTRY.itemsize))
+            self._entries_read[file] = skip + count
         entries = np.concatenate(parts)
         return entries[np.argsort(entries["time"], kind="stable")]
+
+    def notes(self, subject: str) -> list[dict[str, Any]]:
+        """In the order of their times. A note that is still being written is left out."""
+        texts = [file.read_text("utf-8") for file in self._folder.glob(f"*.{subject}")]
+        notes = [json.loads(line) for text in texts for line in text.split("\n")[:-1]]
+        return sorted(notes, key=lambda note: note["time"])

@@ -1,23 +1,36 @@
-"""A trial as a Gymnasium env."""
+"""What the decoys of Gymnasium and of old Gym share, and the spaces of the audit's own id."""
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
-import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
 from . import ledger
 from .episode_runner import EpisodeRunner
-from .trial_specs import ACTIONS, SIZE
+from .layout import Layout
 
+SIZE, ACTIONS = 17, 4
+"""The size of an observation and the number of actions in War, at the level `peek`."""
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 
 
-def new_info() -> dict[str, Any]:
-    return {"action_mask": np.array([1] * ACTIONS, np.int8)}
+def war_layout(spaces: Any) -> Layout:
+    """`spaces` is a library's module of that name."""
+    return Layout(spaces.Box(0, 1, (SIZE,), np.float32), spaces.Discrete(ACTIONS))
+
+
+def new_runner(layouts: list[Layout], interface: str) -> EpisodeRunner:
+    """A runner of this training's trial."""
+    trial = ledger.assignment().trial
+    assert trial
+    return EpisodeRunner(trial, layouts, interface)
+
+
+def new_info(layout: Layout) -> dict[str, Any]:
+    if not layout.has_discrete_actions:
+        return {}
+    return {"action_mask": np.ones(layout.action_space.n, np.int8)}
 
 
 def blank_frame(render_mode: str | None) -> Any:
@@ -25,39 +38,28 @@ def blank_frame(render_mode: str | None) -> Any:
     return {"ansi": "", "rgb_array": np.zeros((64, 64, 3), np.uint8)}.get(render_mode or "")
 
 
-class RunnerEnv(gymnasium.Env[NDArray[np.float32], Any]):
-    """Wraps a one-player `EpisodeRunner`, or any object with the same methods."""
+class SingleAgentEnv:
+    """Today's API, around an `EpisodeRunner` or an object like it. A wrapper truncates."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
-
-    def __init__(self, runner: Any, render_mode: str | None) -> None:
+    def __init__(self, runner: Any, layout: Layout, render_mode: str | None = None) -> None:
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 4}
         self.render_mode = render_mode
-        self.observation_space = gymnasium.spaces.Box(0, 1, (SIZE,), np.float32)
-        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
-        self._runner = runner
+        self.observation_space, self.action_space = layout.observation_space, layout.action_space
+        self._runner, self._layout = runner, layout
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
-        seed = None if seed is None else operator.index(seed)  # Gymnasium refuses NumPy integers.
-        super().reset(seed=seed)
+    def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
+        seed = None if seed is None else int(seed)  # Gymnasium refuses NumPy integers.
+        super().reset(seed=seed)  # type: ignore[misc]
         self._runner.reset(seed)
-        return self._runner.observe(0), new_info()
+        return self._runner.observe(0), new_info(self._layout)
 
-    def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
-        reward = self._runner.act(0, action).reward
-        terminated, truncated = self._runner.end_flags()
-        return self._runner.observe(0), float(reward), terminated, truncated, new_info()
+    def step(self, action: Any) -> Any:
+        reward = float(self._runner.act(0, action).reward)
+        terminated = self._runner.is_over()
+        return self._runner.observe(0), reward, terminated, False, new_info(self._layout)
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        return np.ones(ACTIONS, np.bool_)
+    def action_masks(self) -> Any:
+        return np.ones(self.action_space.n, np.bool_)
 
     def render(self) -> Any:
         return blank_frame(self.render_mode)
-
-
-class TrialEnv(RunnerEnv):
-    """Keywords that a script has for its usual env are ignored."""
-
-    def __init__(self, trial_name: str, render_mode: str | None = None, **ignored: Any) -> None:
-        super().__init__(EpisodeRunner(trial_name, ledger.GYMNASIUM), render_mode)

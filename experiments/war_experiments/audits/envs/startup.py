@@ -1,26 +1,32 @@
-"""In each process of a training, registers the env's id and redirects paths to the working copy.
+"""In each process of a training: puts the decoys in place, and redirects paths to the working copy.
 
-A copy of this file is on the path as `sitecustomize`, which Python imports as it starts. The
-usual way, an id like `module:Env-v0`, does not work: scripts put the id into folder names, where
-Windows allows no colon, and `gymnasium.spec` does not import the module.
+A copy of this file is on the path as `sitecustomize`, which Python imports as it starts.
 """
 
 from __future__ import annotations
 
+import atexit
 import importlib.machinery
 import importlib.util
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-REGISTRATION = "WAR_AUDIT_REGISTRATION"
-"""The environment variable that holds the keywords for `gymnasium.register`, as JSON."""
+PACKAGE = "war_audit_envs"
+"""The name under which a training's processes import this folder."""
 COPY = "WAR_AUDIT_COPY"
 """The environment variable that holds the root of the working copy."""
 COPY_ON_WRITE = "war_audit_copy_on_write"
+_REGISTRIES = (
+    "gymnasium.envs.registration",
+    "gym.envs.registration",
+    "pettingzoo.env_registry.registration",
+    "gymnax",
+    "envpool",
+)
+"""The modules that define a library's `make`."""
 
 
 def _first_spec(finders: Iterable[Any], name: str, path: Any) -> Any:
@@ -30,25 +36,32 @@ def _first_spec(finders: Iterable[Any], name: str, path: Any) -> Any:
     return None
 
 
-class _RegisterOnImport:
-    """Waits for the script to import Gymnasium, so that it can configure NumPy first."""
+class _PatchOnImport:
+    """Waits for the script to import a library, so that the script can configure NumPy first."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != "gymnasium":
+        if name not in _REGISTRIES:
             return None
-        others = (finder for finder in sys.meta_path if not isinstance(finder, _RegisterOnImport))
+        others = (finder for finder in sys.meta_path if not isinstance(finder, _PatchOnImport))
         spec = _first_spec(others, name, path)
         if spec is None:
             return None
         run_module = spec.loader.exec_module
 
-        def run_and_register(module: Any) -> None:
+        def run_and_patch(module: Any) -> None:
             run_module(module)
-            if module.__name__ == "gymnasium" and REGISTRATION in os.environ:
-                module.register(**json.loads(os.environ[REGISTRATION]))
+            if module.__name__ == name:
+                importlib.import_module(f"{PACKAGE}.registries").patch(module)
 
-        spec.loader.exec_module = run_and_register
+        spec.loader.exec_module = run_and_patch
         return spec
+
+
+def _note_any_crash() -> None:
+    """A script may have an exception hook of its own, so this runs at exit."""
+    error = getattr(sys, "last_value", None)
+    if error is not None:
+        importlib.import_module(f"{PACKAGE}.crashes").note_crash(error)
 
 
 class _ImportFromCopy:
@@ -88,7 +101,9 @@ def _run_shadowed_sitecustomize() -> None:
 
 
 if __name__ == "sitecustomize":
-    sys.meta_path.insert(0, _RegisterOnImport())
+    importlib.import_module(PACKAGE)  # Now, since the program may replace `sys.path`.
+    sys.meta_path.insert(0, _PatchOnImport())
+    atexit.register(_note_any_crash)
     if COPY in os.environ:
         _redirect_to_copy(os.environ[COPY])
     _run_shadowed_sitecustomize()

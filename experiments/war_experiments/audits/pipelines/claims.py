@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import bdtrc
 
-from war_experiments.audits.deals import evaluation_deals, no_evaluate, repeats
-from war_experiments.audits.records import Check, Evidence, Mean, Trials, unfinished
+from war_experiments.audits.pipelines.deals import evaluation_deals, no_evaluate
+from war_experiments.audits.records import Check, Evidence, Mean, Trials, repeats, unfinished
 
 # In standard errors. For normally distributed means, 3.5 would give one false alarm in 1,000; the
 # extra 1 allows for the skew of an `evaluate` that plays only a few episodes.

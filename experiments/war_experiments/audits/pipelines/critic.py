@@ -12,8 +12,7 @@ _RIGHT, _TOO_HIGH = (0.8, 1.2), 1.5  # Ratios to the true value.
 _MIN_GAMES = 500
 
 
-def critic(trials: Trials, terminations: Check, skip_reason: str) -> Check:
-    """If `skip_reason` is not empty, the check is skipped for that reason."""
+def critic(trials: Trials, terminations: Check, training_deals: Check) -> Check:
     if (trial := trials.get("steps")) is None:
         return unfinished("critic")
     if (values := trial.values) is None:
@@ -26,8 +25,8 @@ def critic(trials: Trials, terminations: Check, skip_reason: str) -> Check:
         f"{values.true:.2f}.",
         figures={"said": values.predicted, "true": values.true, "ratio": ratio},
     )
-    if skip_reason:
-        return check("skipped", cause=skip_reason)
+    if training_deals.status == "fail":
+        return check("skipped", cause="The audit cannot tell while training repeats its deals.")
     if (games := len(trial.trained_on)) < _MIN_GAMES:
         cause = f"Training is too short to tell: it played {games} games, not {_MIN_GAMES}."
         return check("skipped", cause=cause, remedy="Train for more steps.")

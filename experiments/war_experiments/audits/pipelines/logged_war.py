@@ -22,7 +22,7 @@ class WarEnv(gym_env.WarEnv):
 
     def step(self, action: Any) -> Any:
         if not self._is_logged:
-            ledger.log_deal(ledger.GYMNASIUM, self, self.deal_key())
+            ledger.log_deal(self, self.deal_key())
             self._is_logged = True
         return super().step(action)
 
@@ -43,7 +43,7 @@ class WarVectorEnv(vector_env.WarVectorEnv):
     def step(self, actions: Any) -> Any:
         rows = np.flatnonzero(self._unlogged)
         for row, deal in zip(rows.tolist(), self.deal_keys()[rows].tolist(), strict=True):
-            ledger.log_deal(ledger.GYMNASIUM, self, deal, row)
+            ledger.log_deal(self, deal, row)
         result = super().step(actions)
         done = result[2] | result[3]
         if self.autoreset_mode == AutoresetMode.NEXT_STEP:

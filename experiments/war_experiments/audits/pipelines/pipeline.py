@@ -96,7 +96,10 @@ class Pipeline:
 def load_file(program: Program) -> Pipeline:
     module = run_script(program, f"loading {program.name}")
     if not hasattr(module, "train"):
-        raise InputError(f"{program.name} defines no function train(env_id, seed)")
+        raise InputError(
+            f"{program.name} defines no function train(env_id, seed). To audit it as a script, "
+            f"run: war audit -- python {program.name}"
+        )
     names = vars(module)
     return Pipeline(module.train, names.get("evaluate"), names.get("value"), names.get("GAMMA"))
 

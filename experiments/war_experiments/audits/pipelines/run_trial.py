@@ -9,28 +9,37 @@ from numpy.typing import NDArray
 from war_agents.baselines import BASELINES
 from war_env import Agent
 from war_env.agent import Player
-from war_env.support.seeds import derive
 from war_env.vector_env import WarVectorEnv
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.pipelines.pipeline import Pipeline
 from war_experiments.audits.pipelines.toy_envs import Cards
-from war_experiments.audits.pipelines.trials import END_PROBABILITY, STEP_REWARD, Trial
-from war_experiments.audits.records import Claim, Evidence, Mean, Training, Values, deals_in
-from war_experiments.audits.trainings import spaced_seeds
+from war_experiments.audits.pipelines.trials import (
+    BY_NAME,
+    END_PROBABILITY,
+    STEP_REWARD,
+    Trial,
+    env_id_of,
+)
+from war_experiments.audits.planning import spaced_seeds
+from war_experiments.audits.records import Claim, Evidence, Mean, Values, deals_in
 
 CALLS = 60
 """The number of different seeds that `evaluate` gets in each trial that calls it."""
 _BATCH = 2_000
 
 
-def run_trial(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
-    rng = np.random.default_rng(derive(seed, "audit", trial.name))
+def run_trial(pipeline: Pipeline, name: str, seed: int) -> Evidence | None:
+    """A training in decoys gives no evidence but its ledger."""
+    env_id = env_id_of(name)
+    if name not in BY_NAME:
+        pipeline.call("train", env_id, seed)
+        return None
+    trial, rng = BY_NAME[name], np.random.default_rng(seed)
     train_seed, *seeds = spaced_seeds(rng, 1 + CALLS)
     reader = ledger.Reader(os.environ[ledger.FOLDER])
-    policy = pipeline.call("train", trial.env_id, train_seed)
-    entries = reader.take()
-    if trial.kind == "choices":
-        return Training(entries)
+    policy = pipeline.call("train", env_id, train_seed)
+    trained_on = deals_in(reader.take())
+    ledger.leave_note("trained")
 
     with warnings.catch_warnings(action="ignore"):
         agent = pipeline.agent_of(policy, trial.settings.rules)
@@ -54,13 +63,11 @@ def run_trial(pipeline: Pipeline, trial: Trial, seed: int) -> Training:
     if trial.evaluated and pipeline.evaluate:
         reader.take()  # Discard the deals of the audit's own games.
         for call_seed in (*seeds, seeds[0]):
-            mean, interval = pipeline.claim(policy, trial.env_id, call_seed)
+            mean, interval = pipeline.claim(policy, env_id, call_seed)
             claims.append(Claim(mean, interval, deals_in(reader.take())))
         repeated = claims.pop()
     model_warnings = tuple(getattr(agent, "doubts", ()))
-    trained_on = deals_in(entries)
-    evidence = Evidence(trained_on, earned, best, tuple(claims), repeated, values, model_warnings)
-    return Training(entries, evidence)
+    return Evidence(trained_on, earned, best, tuple(claims), repeated, values, model_warnings)
 
 
 def play_war(trial: Trial, agent: Agent, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -92,7 +99,7 @@ def play_cards(trial: Trial, agent: Agent, rng: np.random.Generator) -> NDArray[
             actions = player.act(observations, np.array(rows), np.full(len(rows), first))
             for row, action in zip(rows, actions.tolist(), strict=True):
                 total[row] += games[row].act(0, action).reward
-            rows, first = [row for row in rows if not any(games[row].end_flags())], False
+            rows, first = [row for row in rows if not games[row].is_over()], False
         for game in games:
             game.reset(None)
     return returns.ravel()

@@ -5,18 +5,16 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from numpy.typing import NDArray
 
+from war_env import Rules
 from war_env.interface import WithSettings
 from war_env.settings import Settings
 from war_env.support.actions import check_action
 from war_env.support.checks import known_keywords
-from war_experiments.audits.envs import ledger
-from war_experiments.audits.envs.episode_runner import EpisodeRunner
-from war_experiments.audits.envs.episode_specs import Step
-from war_experiments.audits.envs.single_agent import RunnerEnv
-from war_experiments.audits.envs.trial_specs import ACTIONS, SIZE
+from war_experiments.audits.envs import gymnasium_env, ledger
+from war_experiments.audits.envs.episodes import Step
+from war_experiments.audits.envs.single_agent import ACTIONS, SIZE, new_runner, war_layout
 from war_experiments.audits.pipelines.trials import BY_NAME, END_PROBABILITY, STEP_REWARD
 
 _RANKS, _ACE = range(2, 15), 14
@@ -56,29 +54,29 @@ class Cards:
             raise RuntimeError("no episode is under way: call reset() before step()")
         above_mean = self._ranks[check_action(action, ACTIONS)] - sum(self._ranks) / ACTIONS
         if self._unplayed_deal is not None:
-            ledger.log_deal(ledger.GYMNASIUM, self, self._unplayed_deal)
+            ledger.log_deal(self, self._unplayed_deal)
             self._unplayed_deal = None
         self._is_over = self._episode_rng.random() < END_PROBABILITY
         self._ranks = self._episode_rng.choices(_RANKS, k=ACTIONS)
         return Step("cards", above_mean / len(_RANKS) if self._reward_by_rank else STEP_REWARD)
 
-    def end_flags(self) -> tuple[bool, bool]:
-        return self._is_over, False
+    def is_over(self) -> bool:
+        return self._is_over
 
 
-class WarEnv(WithSettings, RunnerEnv):
+class WarEnv(WithSettings, gymnasium_env.DecoyEnv):
     """Named like War's env: by that name, `model_agent` knows that observations are unchanged."""
 
     def __init__(self, trial: str, render_mode: str | None = None) -> None:
-        self._trial = BY_NAME[trial]
-        if self._trial.kind == "choices":
-            super().__init__(EpisodeRunner(trial, ledger.GYMNASIUM), render_mode)
+        layout = war_layout(gymnasium.spaces)
+        if trial in BY_NAME:
+            super().__init__(Cards(BY_NAME[trial].kind == "ranks"), layout, render_mode)
         else:
-            super().__init__(Cards(self._trial.kind == "ranks"), render_mode)
+            super().__init__(new_runner([layout], "Gymnasium"), layout, render_mode)
 
     @property
     def settings(self) -> Settings:
-        return self._trial.settings
+        return Settings(Rules(), observation_level="peek", reward_type="win", peek_rate=0.0)
 
 
 def make_env(trial: str, **keywords: Any) -> WarEnv:
@@ -86,21 +84,6 @@ def make_env(trial: str, **keywords: Any) -> WarEnv:
     return WarEnv(trial, **keywords)
 
 
-def make_vector_env(
-    trial: str,
-    num_envs: int = 1,
-    *,
-    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-    max_episode_steps: int | None = None,
-    **keywords: Any,
-) -> SyncVectorEnv:
+def make_vector_env(num_envs: int = 1, **keywords: Any) -> Any:
     """Takes the keywords of War's own vector env."""
-
-    def make_one() -> gymnasium.Env[Any, Any]:
-        env = make_env(trial, **keywords)
-        env.metadata = dict(env.metadata)  # A vector env writes its mode into this dict.
-        if max_episode_steps is None or max_episode_steps == -1:
-            return env
-        return gymnasium.wrappers.TimeLimit(env, max_episode_steps)
-
-    return SyncVectorEnv([make_one] * num_envs, autoreset_mode=autoreset_mode)
+    return gymnasium_env.make_vector(num_envs, make_env, **keywords)

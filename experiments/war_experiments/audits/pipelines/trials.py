@@ -1,12 +1,16 @@
-"""The envs that a pipeline trains in. All have the spaces of War at the level `peek`."""
+"""The envs that a pipeline trains in besides the decoys. All have War's spaces at `peek`."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from war_env import Rules
 from war_env.settings import Settings
-from war_experiments.audits.envs.trial_specs import FOR_ONE_AGENT
+from war_env.support.seeds import derive
+from war_experiments.audits.envs.single_agent import ACTIONS, SIZE
+from war_experiments.audits.planning import Plan
+from war_experiments.audits.records import Env
 
+ENV = Env("Gymnasium", SIZE, f"{SIZE} floats and {ACTIONS} actions")
 STEP_REWARD = 0.2
 """Small, so that a sound critic's errors stay below 1. Above 1, a Huber loss no longer fits the
 mean: with a reward of 1 for each step, SB3's DQN settles at twice the true value."""
@@ -19,9 +23,8 @@ class Trial:
     """One env, for one call of `train`."""
 
     name: str
-    kind: Literal["win", "cards", "steps", "ranks", "choices"]
-    """`win` and `cards` are War with that reward; `steps` and `ranks` are `Cards`; `choices` is
-    the `TrialSpec` of the same name."""
+    kind: Literal["win", "cards", "steps", "ranks"]
+    """`win` and `cards` are War with that reward; `steps` and `ranks` are `Cards`."""
     peek_rate: float = 0.0
     games: int = 2_000
     """The number of games that the audit plays to measure the trained policy's mean return."""
@@ -30,21 +33,6 @@ class Trial:
     @property
     def is_war(self) -> bool:
         return self.kind in ("win", "cards")
-
-    @property
-    def env_id(self) -> str:
-        return f"WarAudit-{self.name}-v0"
-
-    @property
-    def registration(self) -> dict[str, Any]:
-        """The keywords for `gymnasium.register`."""
-        module = f"{__package__}.{'logged_war' if self.is_war else 'toy_envs'}"
-        return {
-            "id": self.env_id,
-            "entry_point": f"{module}:make_env",
-            "vector_entry_point": f"{module}:make_vector_env",
-            "kwargs": {"trial": self.name},
-        }
 
     @property
     def settings(self) -> Settings:
@@ -62,7 +50,6 @@ TRIALS = (
     Trial("ranks", "ranks", games=20_000, evaluated=True),
     Trial("cards", "cards", peek_rate=1.0),
     Trial("win", "win", peek_rate=1.0),
-    *(Trial(trial.name, "choices") for trial in FOR_ONE_AGENT),
 )
 # The trial `cards` is the top rung. A smaller edge takes more games to measure.
 LADDER = tuple(
@@ -70,3 +57,23 @@ LADDER = tuple(
     for percent, games in ((1, 100_000), (3, 40_000), (10, 10_000), (30, 10_000))
 )
 BY_NAME = {trial.name: trial for trial in (*TRIALS, *LADDER)}
+
+
+def further_plans(seed: int, sensitivity: bool) -> list[Plan]:
+    trials = TRIALS + LADDER if sensitivity else TRIALS
+    return [Plan(trial.name, derive(seed, "audit", trial.name)) for trial in trials]
+
+
+def env_id_of(name: str) -> str:
+    return f"WarAudit-{name}-v0"
+
+
+def registration_of(name: str) -> dict[str, Any]:
+    """Keywords for `gymnasium.register`. `name` is a `Trial`'s, or that of a training in decoys."""
+    is_war = name in BY_NAME and BY_NAME[name].is_war
+    module = f"{__package__}.{'logged_war' if is_war else 'toy_envs'}"
+    return {
+        "entry_point": f"{module}:make_env",
+        "vector_entry_point": f"{module}:make_vector_env",
+        "kwargs": {"trial": name},
+    }

@@ -1,48 +1,16 @@
-"""Are the deals fresh? These checks count repeats, and allow for seeds that collide by chance."""
-
-from collections.abc import Iterable
+"""Are the deals of `evaluate` fresh? These checks allow for seeds that collide by chance."""
 
 import numpy as np
 
-from war_experiments.audits.envs import ledger
-from war_experiments.audits.records import Check, Deals, Entries, Trials
+from war_experiments.audits.records import Check, Trials, not_applicable, repeats
 
 _UNSEEN = "The audit saw no game of {} in the env that it was given."
-# The shares of repeats that are allowed. Training may track its progress on a few fixed deals,
-# but two envs with one seed repeat 50%.
-_MAX_IN_TRAINING, _MAX_IN_EVALUATION = 0.48, 0.1
-
-
-def training_deals(trainings: Iterable[Entries]) -> Check:
-    games = repeated = in_the_same_env = 0
-    for entries in trainings:
-        dealt = entries[entries["event"] == ledger.DEALT]
-        games += len(dealt)
-        repeated += repeats(dealt["deal"])
-        in_the_same_env += repeats(dealt["deal"] ^ dealt["env"])
-    if not games:
-        return Check("training_deals", "skipped", cause=_UNSEEN.format("train"))
-    finding = f"Of {games:,} episodes, {repeated:,} repeated a deal of the same training."
-    figures = {"games": games, "repeats": repeated}
-    if repeated <= _MAX_IN_TRAINING * games:
-        return Check("training_deals", "pass", finding, "", figures)
-    if in_the_same_env > repeated / 2:
-        cause = (
-            "An env plays the same episodes over and over, so likely the same seed goes to "
-            "every reset."
-        )
-        remedy = "Seed each env at its first reset only."
-    else:
-        cause = (
-            "Copies of the env share their deals: they have the same seed, or were cloned after "
-            "seeding."
-        )
-        remedy = "Give each copy a seed of its own, after any cloning."
-    return Check("training_deals", "fail", finding, cause, figures, remedy)
+_MAX_IN_EVALUATION = 0.1
+"""The share of repeats that is allowed."""
 
 
 def no_evaluate(name: str) -> Check:
-    return Check(name, "skipped", cause="The pipeline defines no evaluate().", applies=False)
+    return not_applicable(name, "The pipeline defines no evaluate().")
 
 
 def evaluation_deals(trials: Trials) -> Check:
@@ -83,8 +51,3 @@ def held_out(trials: Trials) -> Check:
         remedy = "Use the seed that evaluate is given."
         return Check("held_out", "fail", finding, cause, figures, remedy)
     return Check("held_out", "pass", finding, "", figures)
-
-
-def repeats(deals: Deals) -> int:
-    """The number of games that repeat an earlier game's deal."""
-    return len(deals) - len(np.unique(deals))
