@@ -1,6 +1,6 @@
 """An ordinary training script, to try the audit on: Stable-Baselines3, with its usual settings.
 
-war audit -- python agents/training/sb3_script.py {env} --algorithm PPO --seed {seed}
+war audit -- python agents/training/sb3_script.py CartPole-v1 --algorithm PPO
 """
 
 from typing import Any

@@ -1,52 +1,35 @@
-"""How often the audit calls a sound learner faulty: 20 learners, most of them poorly tuned."""
+"""How often the audit calls a sound learner faulty, or cannot tell."""
 
 import collections
+import contextlib
+import sys
+import tempfile
 
+import sound_learners
 import typer
-from planted_bugs import audit_in_process
 from scipy.stats import binomtest
 
-SOUND = (
-    "--learner PG",
-    "--learner PG --interface Parallel --team-reward",
-    "--learner PG --interface AEC",
-    "--learner PG --interface single --frames 3",
-    "--learner PG --interface single --trace 1",
-    # Slow critics, which start from random values.
-    "--learner PG --interface single --critic-rate 0.02 --trace 0.95 --initial-noise 0.3",
-    "--learner PG --interface single --critic-rate 0.005 --trace 0.95 --initial-noise 0.1",
-    "--learner PG --interface single --critic-rate 0.03 --trace 0.3 --initial-noise 0.3",
-    # Short trainings.
-    "--learner PG --steps 5000",
-    "--learner Q --steps 5000 --initial-noise 0.3",
-    "--learner Q --interface single --rate 0 --initial-noise 0.3",
-    # Low discounts.
-    "--learner PG --interface AEC --gamma 0.4",
-    "--learner PG --interface single --gamma 0.1",
-    "--learner Q --interface single --gamma 0.25",
-    # Q-learners that explore much, or little.
-    "--learner Q",
-    "--learner Q --interface single --epsilon 0.5 --n-step 1 --initial-noise 0.3",
-    "--learner Q --interface single --epsilon 0.01 --n-step 1 --rate 0.1 --initial-noise 0.3",
-    "--learner Q --interface Parallel --epsilon 0.3",
-    "--learner Q --interface AEC --epsilon 0.2 --initial-noise 0.3",
-    "--learner Q --interface single --frames 3 --epsilon 0.3",
-)
+from war_experiments import audit_command
 
 
-def main(seeds: int = 5, first_seed: int = 1) -> None:
+def main(seeds: int = 5, only: str = "", workers: int | None = None) -> None:
+    """`only` is a part of the names of the learners to audit."""
     verdicts = collections.Counter[str]()
-    for index, arguments in enumerate(SOUND):
-        first = first_seed + 1000 * index  # So that no two learners start from the same weights.
-        audits = [
-            audit_in_process(arguments.split(), "War", seed) for seed in range(first, first + seeds)
-        ]
+    for index, name in enumerate(sound_learners.LEARNERS):
+        if only not in name:
+            continue
+        command = [sys.executable, sound_learners.__file__, name, "{seed}"]
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            audits = [
+                audit_command(command, seed=1000 * index + seed, workers=workers, in_place=True)
+                for seed in range(seeds)
+            ]
         counts = collections.Counter(result.verdict for result in audits)
         verdicts.update(counts)
-        print(f"{arguments}: {dict(counts)}", flush=True)
+        print(f"{name}: {dict(counts)}", flush=True)
         for result in audits:
-            if result.verdict == "faulty":
-                print(f"Seed {result.seed}: {result}")
+            if result.verdict != "sound":
+                print(f"    Seed {result.seed}: {result.conclusion()}", flush=True)
     audited = verdicts.total()
     most = binomtest(verdicts["faulty"], audited, alternative="less").proportion_ci().high
     print(f"Of {audited} audits: {dict(verdicts)}. At 95%, at most {most:.1%} are called faulty.")

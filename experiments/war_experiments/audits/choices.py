@@ -4,6 +4,7 @@ The audit looks at a training whenever it has grown by a quarter. A look judges 
 the steps, so no two looks share a choice, and their errors are independent.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -19,9 +20,10 @@ Entries: TypeAlias = NDArray[np.void]
 GROWTH = 1.25
 MIN_CHOICES = 30
 """A look at fewer choices shows nothing."""
-# Random choices are sound half of the time. A share is significant if it is both `_MARGIN` and
-# `_MIN_Z` standard errors from a half. An ε-greedy learner reaches `_MARGIN` with ε up to 0.7.
-_MARGIN, _MIN_Z = 0.15, 2.5
+# Random choices are sound half of the time. A share is significant if it is `_MARGIN` and `_MIN_Z`
+# standard errors from a half. In a long look, `_LEAST_MARGIN` and twice as many standard errors
+# will do, since an ε-greedy learner cannot reach `_MARGIN` until ε has fallen to 0.7.
+_MARGIN, _LEAST_MARGIN, _MIN_Z = 0.15, 0.05, 2.5
 _FIRST_LOOK = 4_000
 """In steps. Some bugs act through the critic, which knows little before then."""
 _POINTS = 20
@@ -63,7 +65,9 @@ class Look(NamedTuple):
     def _is_significant(self) -> bool:
         if self.choices < MIN_CHOICES:
             return False
-        return abs(self.share - 0.5) >= max(_MARGIN, _MIN_Z * 0.5 / float(np.sqrt(self.choices)))
+        lean = abs(self.share - 0.5)
+        z = lean / (0.5 / math.sqrt(self.choices))
+        return (lean >= _MARGIN and z >= _MIN_Z) or (lean >= _LEAST_MARGIN and z >= 2 * _MIN_Z)
 
 
 class Choices:

@@ -61,6 +61,11 @@ PROMPT = Control(
 )
 
 
+def has_had_time(choices: Choices, control: Control) -> bool:
+    """Whether it has trained three times as long as the control took, or twice if that was long."""
+    return choices.is_sound(control.name, 6 if choices.steps < 2 * USUAL_STEPS else 4)
+
+
 def read_plainly(decoy: "Decoy", choices: Choices) -> Outcome:
     control = decoy.control.name
     if choices.is_sound(control, PASS_LOOKS) and choices.is_sound(decoy.name, PASS_LOOKS):

@@ -38,7 +38,7 @@ def why_open(decoy: Decoy, training: Training, choices: Choices) -> Reason:
     if not steps:
         return Reason("It took no step in the env that it was given.")
     state = _state_of(decoy, choices)
-    if training.ending == Ending.EXITED and (steps < USUAL_STEPS or training.has_learnt):
+    if training.ending == Ending.EXITED and steps < USUAL_STEPS:
         factor = max(2, math.ceil(USUAL_STEPS / steps))
         return Reason(
             f"The script ended after {steps:,} steps. {state}",
@@ -49,7 +49,8 @@ def why_open(decoy: Decoy, training: Training, choices: Choices) -> Reason:
     if training.ending == Ending.STALLED:
         return Reason(f"{cause} It had long learnt the control.", _EXPLORE)
     if training.ending == Ending.EXITED:
-        return Reason(cause, _CHECK_THE_UPDATES)
+        longer = "If it is still learning when it ends, have it train twice as long."
+        return Reason(cause, longer if training.has_learnt else _CHECK_THE_UPDATES)
     if not training.has_learnt:
         return Reason(
             cause,

@@ -1,13 +1,11 @@
 """Is the step in which a Gymnasium 1.x vector env only resets left out of training?"""
 
 from war_experiments.audits.choices import Choices
-from war_experiments.audits.decoy import PASS_LOOKS, PAUSE, PROMPT, Decoy, Outcome
+from war_experiments.audits.decoy import PASS_LOOKS, PAUSE, PROMPT, Decoy, Outcome, has_had_time
 from war_experiments.audits.envs.episodes import Branch, Choice, Episode, Step
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question, worst_of
 from war_experiments.audits.records import Check, not_applicable
-
-_LOOKS_UNTIL_BLIND = 7
 
 
 def _episode(name: str) -> Episode:
@@ -28,7 +26,7 @@ def _read_mirage(decoy: Decoy, choices: Choices) -> Outcome:
     if choices.is_baited("mirage", PASS_LOOKS):
         return Outcome.SOUND
     is_resisting = all(not look.is_baited for look in choices.looks("mirage", PASS_LOOKS))
-    if is_resisting and choices.is_sound(PROMPT.name, _LOOKS_UNTIL_BLIND):
+    if is_resisting and has_had_time(choices, PROMPT):
         return Outcome.BLIND
     return Outcome.OPEN
 

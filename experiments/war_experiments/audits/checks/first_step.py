@@ -18,7 +18,9 @@ from war_experiments.audits.records import Check
 
 def _read(decoy: Decoy, choices: Choices) -> Outcome:
     """A learner that acts on a stale observation only guesses here, and still learns the twin."""
-    is_guessing = all(look.share < 0.6 for look in choices.looks("first", FAIL_LOOKS))
+    is_guessing = all(
+        look.share < 0.6 and not look.is_sound for look in choices.looks("first", FAIL_LOOKS)
+    )
     if is_guessing and all(
         choices.is_sound(name, FAIL_LOOKS) for name in ("first_twin", "patient")
     ):

@@ -1,14 +1,19 @@
 """Is a learner's memory cleared between episodes?"""
 
 from war_experiments.audits.choices import Choices
-from war_experiments.audits.decoy import FAIL_LOOKS, PASS_LOOKS, PAUSE, PROMPT, Decoy, Outcome
+from war_experiments.audits.decoy import (
+    FAIL_LOOKS,
+    PASS_LOOKS,
+    PAUSE,
+    PROMPT,
+    Decoy,
+    Outcome,
+    has_had_time,
+)
 from war_experiments.audits.envs.episodes import CUE, Branch, Choice, Episode, Step
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question
 from war_experiments.audits.records import Check
-
-_LOOKS_UNTIL_BLIND = 6
-"""A learner has had three times as long to learn `recall` as it needed for the control."""
 
 
 def _read(decoy: Decoy, choices: Choices) -> Outcome:
@@ -19,7 +24,7 @@ def _read(decoy: Decoy, choices: Choices) -> Outcome:
         return Outcome.OPEN
     if choices.is_sound("recall", PASS_LOOKS):
         return Outcome.SOUND
-    if choices.is_sound(PROMPT.name, _LOOKS_UNTIL_BLIND) and _is_guessing(choices, "recall"):
+    if has_had_time(choices, PROMPT) and _is_guessing(choices, "recall"):
         return Outcome.BLIND
     return Outcome.OPEN
 

@@ -34,7 +34,7 @@ def _read(decoy: Decoy, choices: Choices) -> Outcome:
     """A correct but slow critic also takes the bait, but soon resists the smaller one."""
     outcome = read_plainly(decoy, choices)
     shares = [look.share for look in choices.looks("faint_limit", FAIL_LOOKS)]
-    is_resisting = max(shares[0], statistics.fmean(shares)) > 0.45
+    is_resisting = max(shares[0], statistics.fmean(shares)) > 0.47
     return Outcome.OPEN if outcome == Outcome.BAITED and is_resisting else outcome
 
 
