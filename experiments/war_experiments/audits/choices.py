@@ -26,7 +26,7 @@ MIN_CHOICES = 30
 _MARGIN, _LEAST_MARGIN, _MIN_Z = 0.15, 0.05, 2.5
 _FIRST_LOOK = 4_000
 """In steps. Some bugs act through the critic, which knows little before then."""
-_POINTS = 20
+_POINTS, _EPISODES_TO_TELL_LOOPS = 20, 100
 
 
 @dataclass(frozen=True)
@@ -134,12 +134,14 @@ def training_loop(entries: Entries) -> Entries:
     """The steps of the loop that has played the most different deals.
 
     That leaves out an evaluation, in the same env or in another, even if it replays its deals
-    for longer than the script trains.
+    for longer than the script trains. But a loop that plays ten times as much is the training,
+    whatever it replays.
     """
     firsts = entries[entries["first"]]
     loops = np.unique(firsts["loop"])
-    if len(loops) < 2:
+    if len(loops) < 2 or len(firsts) < _EPISODES_TO_TELL_LOOPS:
         return entries
-    deals = [len(np.unique(firsts["deal"][firsts["loop"] == loop])) for loop in loops]
-    kept: Entries = entries[entries["loop"] == loops[np.argmax(deals)]]
+    played = [firsts["deal"][firsts["loop"] == loop] for loop in loops]
+    sizes = [max(len(np.unique(deals)), len(deals) / 10) for deals in played]
+    kept: Entries = entries[entries["loop"] == loops[np.argmax(sizes)]]
     return kept

@@ -23,6 +23,8 @@ from war_experiments.audits.workspace import Workspace
 
 _LAST_LINES, _LAST_BYTES = 12, 4_000
 _SECONDS_FOR_LAST_LINES = 2
+_WORKER_CRASH = re.compile(r"^Process .*:\s+Traceback", re.MULTILINE)
+"""How `multiprocessing` reports a crash, after which the parent may still exit with 0."""
 
 
 class Command:
@@ -80,16 +82,20 @@ class Command:
         cleanup.callback(descendants.kill)
         descendants.adopt(process.pid)
         assert process.stdout
+        printed = _LastLines(process.stdout)
 
         def wait(seconds: float) -> Exit | None:
             status = process.exit_status(seconds)
-            if not status:
-                return None if status is None else Exit()
+            if status is None:
+                return None
+            if status == 0:
+                has_lost_a_worker = _WORKER_CRASH.search(printed.tail())
+                return Exit("a worker process of the script crashed" if has_lost_a_worker else "")
             if crashes := workspace.reader.notes("crash"):
                 return Exit(f"the script raised {crashes[0]['error']}", crashes[0]["line"])
             return Exit(f"the command exited with status {status}")
 
-        return Process(wait, _LastLines(process.stdout).text)
+        return Process(wait, printed.text)
 
     def why_it_cannot_run(self) -> str:
         """For a command that took no step in a decoy."""
@@ -126,9 +132,12 @@ class _LastLines:
         self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True)
         self._reader.start()
 
-    def text(self) -> str:
+    def tail(self) -> str:
         self._reader.join(_SECONDS_FOR_LAST_LINES)
-        lines = self._last.decode(errors="replace").splitlines()
+        return self._last.decode(errors="replace")
+
+    def text(self) -> str:
+        lines = self.tail().splitlines()
         return "\n".join([line.rstrip() for line in lines if line.strip()][-_LAST_LINES:])
 
     def _read(self, pipe: IO[bytes]) -> None:

@@ -10,7 +10,8 @@ import numpy as np
 from war_env.support.checks import InputError
 from war_env.support.seeds import derive
 from war_experiments.audits import checks, planning
-from war_experiments.audits.decoy import Control, Decoy
+from war_experiments.audits.decoy import Control, Decoy, Outcome
+from war_experiments.audits.envs.episode_runner import JUDGED_PLAYERS
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.planning import Plan
 from war_experiments.audits.records import Env, Training
@@ -101,12 +102,14 @@ class Engine:
             for decoys in groups:
                 first_with.setdefault(decoys[0].control, decoys)
             groups = list(first_with.values())
-        return [planning.new_plan(decoys, next(self._seeds), self._steps) for decoys in groups]
+        players = JUDGED_PLAYERS if findings.env.is_multi_agent else 1
+        return [planning.new_plan(each, next(self._seeds), self._steps, players) for each in groups]
 
     def _repeat(self, plan: Plan, decoys: list[Decoy]) -> Plan:
-        """The second training starts from the first one's network. A third would be the first."""
-        is_third = len(self.findings().trainings_of(decoys[0])) > 1
-        return planning.repeat_of(plan, decoys, next(self._seeds) if is_third else plan.seed)
+        """After a bait, it starts from the same network. Otherwise it gets a new chance."""
+        outcomes = [self._ended[plan.name].outcome(decoy)[0] for decoy in decoys]
+        seed = plan.seed if Outcome.BAITED in outcomes else next(self._seeds)
+        return planning.repeat_of(plan, decoys, seed)
 
     def _run_round(self, plans: Sequence[Plan], progress: Progress) -> None:
         self._plans += plans

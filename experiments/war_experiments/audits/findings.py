@@ -87,7 +87,7 @@ class Findings:
         return Seen(decoy, Outcome.OPEN, choices, who, reason)
 
     def needs_repeat(self, decoy: Decoy) -> bool:
-        """After a bait, or once if the control was learnt and the decoy was not."""
+        """After a bait, or once if it stayed open although the learner masters its control."""
         trainings = self.trainings_of(decoy)
         if not trainings or len(trainings) == _MAX_TRAININGS or trainings[-1].problem:
             return False
@@ -95,7 +95,9 @@ class Findings:
         if baited or resisted:
             return baited == 1
         choices = trainings[-1].outcome(decoy)[1]
-        return len(trainings) == 1 and choices.is_sound(decoy.control.name)
+        counts = self.leanings(decoy.control, choices.player)
+        is_usually_learnt = 2 * counts[Outcome.SOUND] > counts.total()
+        return len(trainings) == 1 and (choices.is_sound(decoy.control.name) or is_usually_learnt)
 
     def _tally(self, decoy: Decoy) -> tuple[int, int]:
         """In how many trainings the bait was taken, and in how many it was not."""

@@ -22,6 +22,8 @@ class Plan:
     decoys: tuple[Decoy, ...] = ()
     steps: int | None = None
     """The most steps that it may take."""
+    players: int = 1
+    """How many are judged."""
 
 
 def group(decoys: Iterable[Decoy], capacity: int) -> list[tuple[Decoy, ...]]:
@@ -39,12 +41,12 @@ def group(decoys: Iterable[Decoy], capacity: int) -> list[tuple[Decoy, ...]]:
     return groups
 
 
-def new_plan(decoys: Sequence[Decoy], seed: int, steps: int) -> Plan:
+def new_plan(decoys: Sequence[Decoy], seed: int, steps: int, players: int) -> Plan:
     """Which actions are sound is drawn at random, so that no lean of a new network favours them."""
     trial, rng = trial_of(decoys), np.random.default_rng(seed)
     swapped = frozenset(name for name in trial.choices if rng.integers(2))
     name = "_".join(decoy.name for decoy in decoys[:2])
-    return Plan(name, seed, trial._replace(swapped=swapped), tuple(decoys), steps=steps)
+    return Plan(name, seed, trial._replace(swapped=swapped), tuple(decoys), steps, players)
 
 
 def repeat_of(plan: Plan, decoys: Sequence[Decoy], seed: int) -> Plan:
@@ -60,7 +62,8 @@ def repeat_of(plan: Plan, decoys: Sequence[Decoy], seed: int) -> Plan:
     for index in range(len(states), len(plan.trial.states), 2):
         states += reversed(plan.trial.states[index : index + 2])
     trial = trial_of(decoys)._replace(states=tuple(states), swapped=plan.trial.swapped ^ names)
-    return Plan(f"{plan.name}_again", seed, trial, tuple(decoys), plan.steps)
+    name = decoys[0].name + "_again" * (1 + plan.name.count("_again"))
+    return Plan(name, seed, trial, tuple(decoys), plan.steps, plan.players)
 
 
 def trial_of(decoys: Sequence[Decoy]) -> Trial:

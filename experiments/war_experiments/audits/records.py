@@ -153,8 +153,9 @@ class Training:
     def players(self) -> list[Choices]:
         if not self.plan.trial:
             return []
-        count = 2 if self.env and self.env.is_multi_agent else 1
-        return [Choices(self.plan.trial, self.entries, player) for player in range(count)]
+        return [
+            Choices(self.plan.trial, self.entries, player) for player in range(self.plan.players)
+        ]
 
     def outcome(self, decoy: Decoy) -> tuple[Outcome, Choices]:
         """What the decoy showed, and the choices of the player who did worst."""

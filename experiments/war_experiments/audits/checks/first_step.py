@@ -1,6 +1,6 @@
 """Does the learner see, and learn from, the observation that `reset` returns?"""
 
-from war_experiments.audits.choices import Choices
+from war_experiments.audits.choices import MIN_CHOICES, Choices
 from war_experiments.audits.decoy import (
     FAIL_LOOKS,
     PATIENT,
@@ -19,7 +19,8 @@ from war_experiments.audits.records import Check
 def _read(decoy: Decoy, choices: Choices) -> Outcome:
     """A learner that acts on a stale observation only guesses here, and still learns the twin."""
     is_guessing = all(
-        look.share < 0.6 and not look.is_sound for look in choices.looks("first", FAIL_LOOKS)
+        look.choices >= MIN_CHOICES and look.share < 0.6 and not look.is_sound
+        for look in choices.looks("first", FAIL_LOOKS)
     )
     if is_guessing and all(
         choices.is_sound(name, FAIL_LOOKS) for name in ("first_twin", "patient")

@@ -4,6 +4,9 @@ from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question
 from war_experiments.audits.records import Check, Ending, Training
 
+_LACKS_ATTRIBUTE = "DecoyEnv' object has no attribute"
+"""The script reads something that only its real env has."""
+
 
 def judge(findings: Findings) -> Check:
     trainings = findings.trainings
@@ -24,7 +27,7 @@ def judge(findings: Findings) -> Check:
         return Check("runs", "fail", finding, cause, figures, remedy, output=training.output)
     cause = f"In the trial {training.plan.name}, after {training.steps:,} steps, {problem}."
     if crashed:
-        remedy = "Mend the error. If trainings clash over a port, pass --workers 1."
+        remedy = "Mend the error, or leave out what needs the real env."
     else:
         remedy = "Raise --timeout."
     return Check("runs", "skipped", finding, cause, figures, remedy, output=training.output)
@@ -32,12 +35,18 @@ def judge(findings: Findings) -> Check:
 
 def _crashes_at_time_limits(findings: Findings) -> bool:
     """Any other crash may only mean that the script does not fit the decoys."""
-    crashed: dict[bool, list[bool]] = {True: [], False: []}
-    for training in findings.with_decoys:
-        truncates = training.plan.decoys[0].truncates
-        has_crashed = training.ending == Ending.CRASHED
-        crashed[truncates].append(has_crashed and (not truncates or _met_a_time_limit(training)))
-    return set(crashed[True]) == {True} and set(crashed[False]) == {False}
+    truncating = [each for each in findings.with_decoys if each.plan.decoys[0].truncates]
+    others = [each for each in findings.with_decoys if not each.plan.decoys[0].truncates]
+    if not truncating or not others or any(each.ending == Ending.CRASHED for each in others):
+        return False
+    return all(
+        training.ending == Ending.CRASHED
+        and _LACKS_ATTRIBUTE not in training.problem
+        and _met_a_time_limit(training)
+        and not training.has_learnt
+        and training.steps < min(each.steps for each in others)
+        for training in truncating
+    )
 
 
 def _met_a_time_limit(training: Training) -> bool:

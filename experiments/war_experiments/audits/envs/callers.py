@@ -20,8 +20,13 @@ def _frames() -> Iterator[FrameType]:
 
 
 def loop_key() -> int:
-    """Differs between two loops that step an env, such as those of training and of evaluation."""
+    """Differs between two loops that reset an env, such as those of training and of evaluation."""
     return hash(tuple([frame.f_lineno for frame in _frames()]))
+
+
+def is_in_reset() -> bool:
+    """Whether a wrapper is acting for the learner, as for a random start."""
+    return any(frame.f_code.co_name == "reset" for frame in _frames())
 
 
 def is_in_autoreset_step() -> bool:

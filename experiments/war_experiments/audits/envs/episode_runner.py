@@ -63,7 +63,8 @@ class EpisodeRunner:
         self._deal = self._loop = 0
         self._began_by_autoreset = False
         capacity = min(layout.capacity() for layout in layouts)
-        self._unsent_note: dict[str, Any] | None = {
+        self._noted_key = 0
+        self._note = {
             "interface": interface,
             "capacity": capacity,
             "spaces": layouts[0].describe(),
@@ -82,7 +83,7 @@ class EpisodeRunner:
         if seed is not None or self._random is None:
             self.seed(seed)
         assert self._random
-        self._began_by_autoreset = callers.is_in_autoreset_step()
+        self._loop, self._began_by_autoreset = callers.loop_key(), callers.is_in_autoreset_step()
         self._deal = self._random.getrandbits(64)
         was_finished = bool(self._plays) and (self.is_over() or self.is_at_limit())
         if was_finished and self._plays[0].next_episode:
@@ -109,7 +110,8 @@ class EpisodeRunner:
         if isinstance(step, Choice):
             is_swapped = (step.cues in self._trial.swapped) != bool(step.against)
             is_sound = (half == play.cue) != is_swapped
-            index = self._trial.choices.index(step.name)
+            if play.steps_taken or not callers.is_in_reset():
+                index = self._trial.choices.index(step.name)
             step = play.choose(step, is_sound, luck=(self._deal >> 48) / 2**16)
         if player < JUDGED_PLAYERS:
             self._log(player, index, is_sound)
@@ -119,13 +121,14 @@ class EpisodeRunner:
     def _log(self, player: int, choice: int, is_sound: bool) -> None:
         play = self._plays[player]
         is_first = player == 0 and play.steps_taken == 0
-        if is_first:
-            self._loop = callers.loop_key()
-        if self._unsent_note:  # Not sent sooner, since an env may be made only for its spaces.
-            ledger.leave_note("env", env=ledger.env_key(self), **self._unsent_note)
-            self._unsent_note = None
+        key = ledger.env_key(self)  # A copy of an env has a new key.
+        if (
+            key != self._noted_key
+        ):  # Not noted sooner, since an env may be made only for its spaces.
+            ledger.leave_note("env", env=key, **self._note)
+            self._noted_key = key
         is_past_limit = play.episode.truncates and play.steps_taken == self._trial.limit
-        episode = ledger.env_key(self), self._deal, self._loop
+        episode = key, self._deal, self._loop
         flags = is_first, self._began_by_autoreset, is_past_limit
         ledger.log_step(*episode, *flags, player, choice, play.cue, is_sound)
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import gym
 
-from .real_envs import layout_of
+from .layout import Layout
+from .real_envs import decoy_for
 from .single_agent import RENDER_MODES, SingleAgentEnv, blank_frame, new_info, new_runner
 
 
@@ -36,10 +37,12 @@ class EarlyDecoyEnv(DecoyEnv):
         return blank_frame(mode)
 
 
-def make(render_mode: str | None = None, **keywords: Any) -> DecoyEnv:
-    layout = layout_of(gym, keywords)
-    is_early = int(gym.__version__.split(".")[1]) < 26
-    env_class = EarlyDecoyEnv if is_early else DecoyEnv
-    env = env_class(new_runner([layout], "Gym"), layout, render_mode)
-    env.metadata["render.modes"] = RENDER_MODES
-    return env
+def make(render_mode: str | None = None, **keywords: Any) -> Any:
+    def new_decoy(layout: Layout) -> DecoyEnv:
+        is_early = int(gym.__version__.split(".")[1]) < 26
+        env_class = EarlyDecoyEnv if is_early else DecoyEnv
+        env = env_class(new_runner([layout], "Gym"), layout, render_mode)
+        env.metadata["render.modes"] = RENDER_MODES
+        return env
+
+    return decoy_for(gym, keywords, new_decoy)

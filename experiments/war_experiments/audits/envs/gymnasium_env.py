@@ -8,17 +8,24 @@ from typing import Any
 import gymnasium
 
 from . import ledger
-from .real_envs import layout_of
-from .single_agent import SingleAgentEnv, new_runner
+from .layout import Layout
+from .real_envs import decoy_for
+from .single_agent import RENDER_MODES, SingleAgentEnv, new_runner
 
 
 class DecoyEnv(SingleAgentEnv, gymnasium.Env):
     pass
 
 
-def make(render_mode: str | None = None, **keywords: Any) -> DecoyEnv:
-    layout = layout_of(gymnasium, keywords)
-    return DecoyEnv(new_runner([layout], "Gymnasium"), layout, render_mode)
+def make(render_mode: str | None = None, **keywords: Any) -> Any:
+    def new_decoy(layout: Layout) -> DecoyEnv:
+        return DecoyEnv(new_runner([layout], "Gymnasium"), layout, render_mode)
+
+    return decoy_for(gymnasium, keywords, new_decoy)
+
+
+# By this, Gymnasium knows which wrapper a mode such as "rgb_array_list" needs.
+make.metadata = {"render_modes": RENDER_MODES}  # type: ignore[attr-defined]
 
 
 def make_vector(

@@ -69,6 +69,8 @@ class Layout:
             origin = _with_room_on_both_sides(space)
             more = itertools.islice(_corners(space, origin), len(names))
             points = [origin, *_along_axes(space, origin), *more]
+            # A table over a few floats may have no cell for the very edge of the box.
+            points = [origin + 0.999 * (point - origin) for point in points]
         return {
             name: np.clip(point.astype(space.dtype), space.low, space.high)
             for name, point in zip(names, points)  # noqa: B905 (Python 3.9 has no `strict`)
@@ -104,7 +106,7 @@ def _check_observations(space: Any) -> None:
     elif space.dtype.kind == "f" or np.sum(space.high > space.low) >= MIN_DISCRETE_STATES:
         return
     else:
-        found = "a few whole numbers"
+        raise UnfitEnv(f"its observations are fewer than {MIN_DISCRETE_STATES} whole numbers")
     raise UnfitEnv(f"its observations are {found}, and the decoys need a flat Box or a Discrete")
 
 

@@ -29,7 +29,7 @@ ENTRY = np.dtype(
         ("time", "<f8"),
         ("env", "<u8"),  # Identifies the env instance.
         ("deal", "<u8"),  # Determines all of the episode's randomness.
-        ("loop", "<i8"),  # Identifies the lines of code that took the episode's first step.
+        ("loop", "<i8"),  # Identifies the lines of code that began the episode.
         ("first", "?"),  # Whether this is the episode's first step, of the first player.
         ("autoreset", "?"),  # Whether an autoreset step began the episode.
         ("past_limit", "?"),  # Whether the script played on after the time limit.
