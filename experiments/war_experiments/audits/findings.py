@@ -124,9 +124,13 @@ class Findings:
     def _why_not_trained(self) -> undecided.Reason:
         if self.is_stopped or not self.with_decoys:
             return undecided.STOPPED
-        first = self.with_decoys[0]
-        decoy = first.plan.decoys[0]
-        return undecided.why_open(decoy, first, first.outcome(decoy)[1])
+        # Then a control was not learnt, so give the reason of the training that did worst in it.
+        worst = min(
+            self.with_decoys,
+            key=lambda each: each.players[0].last(each.plan.decoys[0].control.name).share,
+        )
+        decoy = worst.plan.decoys[0]
+        return undecided.why_open(decoy, worst, worst.outcome(decoy)[1])
 
     def curves(self) -> tuple[Curve, ...]:
         return tuple(

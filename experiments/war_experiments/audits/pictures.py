@@ -61,7 +61,7 @@ def _lines_of(decoy: Decoy, own: Curve, curves: Sequence[Curve]) -> list[Line]:
 
 
 def _nodes_of(decoy: Decoy, episode: Episode, branch: Branch) -> list[Node]:
-    """A pause that pays nothing is left out."""
+    """A last pause after another state is left out."""
     nodes = []
     arrow = _signed(branch.reward * branch.chance)
     if branch.reward_to_other:
@@ -72,7 +72,7 @@ def _nodes_of(decoy: Decoy, episode: Episode, branch: Branch) -> list[Node]:
     for state, group in itertools.groupby(branch.steps, lambda step: step.state):
         steps = list(group)
         reward = sum(step.reward for step in steps)
-        if state != REST or reward:
+        if state != REST or not nodes:
             note = f"{len(steps)} steps" if len(steps) > 1 and state != REST else ""
             nodes.append(Node(arrow, state, note))
             arrow = _signed(reward)

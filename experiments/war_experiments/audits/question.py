@@ -30,6 +30,7 @@ def worst_of(checks: Sequence[Check]) -> Check:
             if check.status == status:
                 return check
     figures = {name: value for check in checks for name, value in check.figures.items()}
-    finding = " ".join(check.finding for check in checks)
+    shares = (f"{share:.0%} in {name}" for name, share in figures.items() if name != "choices")
+    finding = f"Sound choices: {', '.join(shares)}."
     decoys = tuple(name for check in checks for name in check.decoys)
     return Check(checks[0].name, "pass", finding, "", figures, decoys=decoys)

@@ -25,8 +25,10 @@ def finding_lines(
             "As above." if check.cause and check.cause in shown and check.applies else check.cause
         )
         yield from _check_lines(check, cause, "" if check.remedy in shown else check.remedy, width)
-        yield from _output_lines(check.output)
         shown.add(check.remedy)
+    for check in checks:  # Not sooner, since it could push a fault off the first screen.
+        if check.output:
+            yield from ("", "The last lines that it printed:", *_output_lines(check.output))
     if ladder:
         yield ""
         yield from _ladder_lines(ladder)

@@ -116,9 +116,11 @@ class Trainer:
                 watcher = Watcher(plan, workspace.reader)
                 running[watcher] = cleanup = starting.pop_all()
             training = self._follow(process, watcher, workspace.reader, heartbeat)
+            is_unfit = bool(workspace.reader.notes("unfit"))
             with lock, cleanup:
                 del running[watcher]
-            if training.problem:
+            # For an env that does not fit, the output is only the audit's own traceback.
+            if training.problem and not is_unfit:
                 return dataclasses.replace(training, output=process.last_lines())
             return training
 

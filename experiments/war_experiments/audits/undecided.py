@@ -39,7 +39,7 @@ def why_open(decoy: Decoy, training: Training, choices: Choices) -> Reason:
         return Reason("It took no step in the env that it was given.")
     state = _state_of(decoy, choices)
     if training.ending == Ending.EXITED and steps < USUAL_STEPS:
-        factor = max(2, math.ceil(USUAL_STEPS / steps))
+        factor = math.ceil(USUAL_STEPS / steps)
         return Reason(
             f"The script ended after {steps:,} steps. {state}",
             f"Have it train at least {factor:,} times as long. The audit stops it in time. A "

@@ -41,7 +41,7 @@ LATE = Decoy(
     PATIENT,
     "Does an episode's last step count?",
     "At the last step, a sound choice is paid at once. In the twin, the same cue comes in the "
-    "middle of an episode, and the other actions pay a little.",
+    "middle of an episode, and the other actions pay a little. A sound learner gives that up.",
 )
 
 _WRONG_SIGN = (

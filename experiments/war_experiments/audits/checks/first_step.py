@@ -36,7 +36,7 @@ FIRST = Decoy(
     PATIENT,
     "Does an episode's first step count?",
     "At the first step, a sound choice is paid at once. In the twin, the same cue comes in the "
-    "middle of an episode, and the other actions pay a little.",
+    "middle of an episode, and the other actions pay a little. A sound learner gives that up.",
     _read,
 )
 FAULT = (

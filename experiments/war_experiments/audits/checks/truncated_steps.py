@@ -13,7 +13,7 @@ CUT = Decoy(
     PATIENT,
     "Does the step at a time limit count?",
     "At the time limit, a sound choice is paid at once. In the twin, the same cue comes in the "
-    "middle of an episode, and the other actions pay a little.",
+    "middle of an episode, and the other actions pay a little. A sound learner gives that up.",
 )
 FAULT = (
     "It learns in the middle of an episode, but not at a time limit: truncated steps are dropped."
