@@ -17,6 +17,8 @@ from war_experiments.audits.envs.episodes import CUE, REST, Branch, Choice, Epis
 PASS_LOOKS, FAIL_LOOKS = 3, 4
 """For how many looks in a row a choice must be sound, or baited. A sound learner may take the bait
 until its critic catches up. Four looks span more than half of the training."""
+STEPS_TO_FAIL = 12_000
+"""No bait counts sooner, since a PPO with the usual rollouts has then had only a few updates."""
 USUAL_STEPS = 40_000
 """Most learners settle within this many steps."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from war_experiments.audits.choices import Choices, Entries, steps_in
-from war_experiments.audits.decoy import USUAL_STEPS, Decoy, Outcome
+from war_experiments.audits.decoy import STEPS_TO_FAIL, USUAL_STEPS, Decoy, Outcome
 from war_experiments.audits.planning import Plan
 
 Deals: TypeAlias = NDArray[np.uint64]
@@ -163,6 +163,8 @@ class Training:
         if decoy.truncates and self._plays_past_limit:
             return Outcome.BLIND, players[0]
         read = [(decoy.read(decoy, each), each) for each in players]
+        if self.steps < STEPS_TO_FAIL:
+            read = [(Outcome.OPEN if seen == Outcome.BAITED else seen, each) for seen, each in read]
         return min(read, key=lambda found: (found[0].value, found[1].last(decoy.name).share))
 
     @property

@@ -28,7 +28,8 @@ def finding_lines(
         shown.add(check.remedy)
     for check in checks:  # Not sooner, since it could push a fault off the first screen.
         if check.output:
-            yield from ("", "The last lines that it printed:", *_output_lines(check.output))
+            yield from ("", "The last lines that it printed:")
+            yield from _output_lines(check.output)
     if ladder:
         yield ""
         yield from _ladder_lines(ladder)

@@ -51,3 +51,9 @@ def test_a_greedy_network_that_never_learns_gets_no_verdict(seed):
     """It gets both cues of a choice right, or both wrong, about half of the time."""
     arguments = "--learner Q --interface single --rate 0 --exploration 1 --steps 5000"
     assert audit_in_process(arguments.split(), "CartPole-v1", seed).verdict == "inconclusive"
+
+
+def test_no_bait_counts_in_a_short_training():
+    """PPO takes the bait at a time limit for its first updates, however correct it is."""
+    arguments = ["--bug", "time limit treated as the end", "--steps", "11000"]
+    assert audit_in_process(arguments, "War", seed=1).verdict == "inconclusive"

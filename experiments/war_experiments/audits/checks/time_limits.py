@@ -31,15 +31,21 @@ def _episode(name: str, bait: float) -> Episode:
 
 
 def _read(decoy: Decoy, choices: Choices) -> Outcome:
-    """A correct but slow critic also takes the bait, but soon resists the smaller one."""
+    """A correct but slow critic also takes the bait, but soon resists the smaller one.
+
+    Every learner takes it until its critic has learnt, so this bait must last one look longer.
+    """
     outcome = read_plainly(decoy, choices)
     shares = [look.share for look in choices.looks("faint_limit", FAIL_LOOKS)]
     is_resisting = max(shares[0], statistics.fmean(shares)) > 0.47
-    return Outcome.OPEN if outcome == Outcome.BAITED and is_resisting else outcome
+    has_lasted = choices.is_baited("limit", FAIL_LOOKS + 1)
+    if outcome == Outcome.BAITED and (is_resisting or not has_lasted):
+        return Outcome.OPEN
+    return outcome
 
 
 def _explain_open(choices: Choices) -> str:
-    if choices.is_baited("limit", FAIL_LOOKS):
+    if choices.is_baited("limit", FAIL_LOOKS) and not choices.is_baited("faint_limit"):
         return "It took the bait in limit, but not the smaller one, so its critic may only be slow."
     return ""
 
