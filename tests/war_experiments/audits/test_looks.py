@@ -54,6 +54,6 @@ def test_a_greedy_network_that_never_learns_gets_no_verdict(seed):
 
 
 def test_no_bait_counts_in_a_short_training():
-    """PPO takes the bait at a time limit for its first updates, however correct it is."""
-    arguments = ["--bug", "time limit treated as the end", "--steps", "11000"]
+    """A correct PPO may take a bait for its first few updates."""
+    arguments = ["--bug", "bootstrap through the end", "--steps", "11000"]
     assert audit_in_process(arguments, "War", seed=1).verdict == "inconclusive"

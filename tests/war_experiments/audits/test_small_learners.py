@@ -3,7 +3,9 @@
 import pytest
 from planted_bugs import BUGS, SPACES, audit_in_process, is_found
 
-from audited import by_name, names_with
+from audited import BENCHMARKS, by_name, names_with, script
+from war_experiments import audit_command
+from war_experiments.audits.checks import QUESTIONS
 
 pytestmark = pytest.mark.audit
 
@@ -48,6 +50,20 @@ def test_clipping_rewards_hides_no_bug(bug):
     assert is_found(bug, result), str(result)
 
 
+@pytest.mark.usefixtures("in_an_empty_folder")
+@pytest.mark.parametrize("seed", [1, 3, 5])
+def test_a_correct_ppo_with_a_slow_critic_is_not_accused(seed):
+    trains = (
+        f"import sys; sys.path.append({str(BENCHMARKS)!r})\n"
+        "import sound_learners as learners\n"
+        "learners.rng = learners.np.random.default_rng(int(sys.argv[1]))\n"
+        "learners.ppo('Acrobot-v1', (3e-3, 1e-4), 0.99, 0.95, 512, 4)"
+    )
+    others = [each.name for each in QUESTIONS if each.decoys and each.name != "time_limits"]
+    result = audit_command(script(trains, "{seed}", start=""), seed=seed, skip=others)
+    assert result.passed, str(result)
+
+
 def test_a_learner_that_clears_its_memory_passes_every_check():
     result = audit_in_process(["--interface", "Parallel", "--frames", "3"], "War", seed=1)
     assert {check.status for check in result.checks} == {"pass"}, str(result)
@@ -86,7 +102,7 @@ def test_the_page_shows_the_player_who_took_the_bait(tmp_path):
     [
         ("--rate 0", "see whether its updates reach the policy"),
         ("--learner Q --exploration 5000000", "cut that budget to about 20,000"),
-        ("--steps 500", "at least 79 times as long"),
+        ("--steps 500", "at least 82 times as long"),
         ("--gamma 0.15", "A discount under 0.3 does that"),
     ],
 )

@@ -7,6 +7,7 @@ from war_experiments.audits.choices import Choices
 from war_experiments.audits.decoy import (
     FAIL_LOOKS,
     OPENING,
+    PASS_LOOKS,
     PATIENT,
     PAUSE,
     POOR,
@@ -19,6 +20,11 @@ from war_experiments.audits.envs.episodes import Branch, Choice, Episode
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question
 from war_experiments.audits.records import Check
+from war_experiments.audits.undecided import Reason
+
+_STEPS_FOR_A_SLOW_CRITIC = 30_000
+"""Until then, a critic with a thirtieth of its actor's learning rate looks like none at all."""
+_SLOW_CRITIC = "It took the bait in limit, but not the smaller one, so its critic may only be slow."
 
 
 def _episode(name: str, bait: float) -> Episode:
@@ -31,14 +37,11 @@ def _episode(name: str, bait: float) -> Episode:
 
 
 def _read(decoy: Decoy, choices: Choices) -> Outcome:
-    """A correct but slow critic also takes the bait, but soon resists the smaller one.
-
-    Every learner takes it until its critic has learnt, so this bait must last one look longer.
-    """
+    """A correct but slow critic also takes the bait, but in time resists the smaller one."""
     outcome = read_plainly(decoy, choices)
     shares = [look.share for look in choices.looks("faint_limit", FAIL_LOOKS)]
     is_resisting = max(shares[0], statistics.fmean(shares)) > 0.47
-    has_lasted = choices.is_baited("limit", FAIL_LOOKS + 1)
+    has_lasted = choices.steps >= _STEPS_FOR_A_SLOW_CRITIC
     if outcome == Outcome.BAITED and (is_resisting or not has_lasted):
         return Outcome.OPEN
     return outcome
@@ -46,7 +49,7 @@ def _read(decoy: Decoy, choices: Choices) -> Outcome:
 
 def _explain_open(choices: Choices) -> str:
     if choices.is_baited("limit", FAIL_LOOKS) and not choices.is_baited("faint_limit"):
-        return "It took the bait in limit, but not the smaller one, so its critic may only be slow."
+        return _SLOW_CRITIC
     return ""
 
 
@@ -70,7 +73,19 @@ REMEDY = (
 
 
 def judge(findings: Findings) -> Check:
-    return findings.seen(LIMIT).check("time_limits", FAULT, REMEDY, truncated_steps.PLAYS_ON)
+    seen = findings.seen(LIMIT)
+    has_ever_resisted = any(
+        all(choices.is_sound("faint_limit", PASS_LOOKS) for choices in training.players)
+        for training in findings.trainings_of(LIMIT)
+    )
+    if (
+        has_ever_resisted
+        and seen.outcome in (Outcome.BAITED, Outcome.OPEN)
+        and seen.is_baited_in("limit")
+    ):
+        reason = Reason(_SLOW_CRITIC, "Audit it with a higher learning rate for the critic.")
+        seen = seen._replace(outcome=Outcome.OPEN, why_open=reason)
+    return seen.check("time_limits", FAULT, REMEDY, truncated_steps.PLAYS_ON)
 
 
 QUESTION = Question(
