@@ -85,6 +85,28 @@ def table(
         row(step.state)[one, step.action] += rate * (wanted - row(step.state)[one, step.action])
 
 
+def table_actor_critic(env_id: str, rates: tuple[float, float], gamma: float, decay: float) -> None:
+    """With eligibility traces, which are cleared at each episode's end."""
+    env: Any = gymnasium.make(env_id)
+    logits = np.zeros((env.observation_space.n, env.action_space.n))
+    values = np.zeros(len(logits))
+    actor_trace, critic_trace = np.zeros_like(logits), np.zeros_like(values)
+
+    def act(state: int) -> int:
+        return int((logits[state] + rng.gumbel(size=logits.shape[1])).argmax())
+
+    for step in steps_of(env, act):
+        later = gamma * values[step.after] * (not step.terminated)
+        error = step.reward + later - values[step.state]
+        critic_trace[step.state] += 1
+        actor_trace[step.state] -= softmax(logits[step.state])
+        actor_trace[step.state, step.action] += 1
+        logits += rates[0] * error * actor_trace
+        values += rates[1] * error * critic_trace
+        actor_trace *= gamma * decay * (not step.done)
+        critic_trace *= gamma * decay * (not step.done)
+
+
 def dqn(
     env_id: str,
     rate: float,
@@ -193,30 +215,42 @@ def ddpg(env_id: str, rates: tuple[float, float], gamma: float, noise: float, wa
 
 
 _CART, _ARM, _SWING = "CartPole-v1", "Acrobot-v1", "Pendulum-v1"
-_WRAPPERS = gymnasium.wrappers
+_LAKE, _HILL = "FrozenLake-v1", "MountainCarContinuous-v0"
+_SCALE_REWARDS, _SCALE_STATES = (
+    gymnasium.wrappers.NormalizeReward,
+    gymnasium.wrappers.NormalizeObservation,
+)
+_THREE_FRAMES = partial(gymnasium.wrappers.FrameStackObservation, stack_size=3)
 LEARNERS: dict[str, Callable[[], None]] = {
-    "q_table": partial(table, "FrozenLake-v1", "max", 0.1, 0.99, 0.1, 0.0),
-    "q_table_optimistic": partial(table, "CliffWalking-v1", "max", 0.5, 0.9, 0.02, 1.0),
-    "q_table_slow": partial(table, "FrozenLake8x8-v1", "max", 0.01, 0.95, 0.3, 0.0),
-    "double_q_table": partial(table, "FrozenLake-v1", "double", 0.1, 0.95, 0.2, 0.0),
-    "expected_sarsa_cells": partial(table, _CART, "expected", 0.2, 0.99, 0.1, 0.0),
-    "dqn": partial(dqn, _CART, 1e-3, 0.99, 30, 10_000),
-    "dqn_rare_target": partial(dqn, _CART, 1e-3, 0.99, 500, 5_000),
-    "dqn_clipped": partial(dqn, _ARM, 3e-3, 0.99, 50, 20_000, np.sign),
-    "dqn_small_rewards": partial(dqn, _CART, 5e-4, 0.98, 20, 2_000, lambda reward: reward / 20),
-    "dqn_vector": partial(dqn, _CART, 2e-3, 0.95, 30, 10_000, envs=4),
-    "dqn_two_floats": partial(dqn, "MountainCar-v0", 3e-3, 0.99, 30, 10_000),
-    "ppo": partial(ppo, _CART, (1e-3, 1e-3), 0.99, 0.95, 512, 8),
-    "ppo_slow_critic": partial(ppo, _ARM, (3e-3, 1e-4), 0.99, 0.95, 512, 4),
-    "ppo_low_discount": partial(ppo, _CART, (3e-3, 3e-3), 0.5, 0.9, 256, 4),
-    "ppo_whole_returns": partial(ppo, _ARM, (2e-3, 2e-3), 1.0, 1.0, 1024, 10),
-    "ppo_box": partial(ppo, _SWING, (1e-3, 3e-3), 0.9, 0.95, 1024, 10),
-    "ppo_box_normalised": partial(
-        ppo, _SWING, (1e-3, 1e-3), 0.99, 0.9, 512, 8, _WRAPPERS.NormalizeObservation
+    "q_table_fast": partial(table, _LAKE, "max", 0.7, 0.97, 0.15, 0.0),
+    "q_cells_pessimistic": partial(table, _ARM, "max", 0.08, 0.9, 0.25, -2.0),
+    "double_q_table_slow": partial(table, "CliffWalking-v1", "double", 0.02, 0.99, 0.05, 0.0),
+    "expected_sarsa": partial(table, "FrozenLake8x8-v1", "expected", 0.3, 0.7, 0.5, 0.5),
+    "traces": partial(table_actor_critic, _LAKE, (0.1, 0.1), 0.98, 0.8),
+    "traces_slow_critic": partial(table_actor_critic, _LAKE, (0.1, 0.002), 0.95, 0.9),
+    "dqn_fast": partial(dqn, _ARM, 1e-2, 0.9, 10, 3_000),
+    "dqn_slow": partial(dqn, _CART, 2e-4, 0.995, 100, 30_000),
+    "dqn_large_rewards": partial(dqn, _CART, 2e-3, 0.97, 300, 8_000, lambda reward: 10 * reward),
+    "dqn_vector_clipped": partial(dqn, _ARM, 1e-3, 0.99, 60, 15_000, np.sign, envs=8),
+    "ppo_long_rollouts": partial(ppo, _CART, (3e-3, 1e-3), 0.99, 0.97, 4096, 20),
+    "ppo_lagging_critic": partial(ppo, _CART, (2e-3, 2e-4), 0.98, 0.92, 256, 3),
+    "ppo_scaled_rewards": partial(ppo, _ARM, (5e-4, 5e-4), 0.995, 0.9, 128, 4, _SCALE_REWARDS),
+    "ppo_frames": partial(
+        ppo,
+        _CART,
+        (1e-3, 2e-3),
+        0.97,
+        0.9,
+        384,
+        6,
+        lambda env: gymnasium.wrappers.FlattenObservation(_THREE_FRAMES(env)),
     ),
-    "a2c": partial(ppo, _CART, (1e-3, 3e-3), 0.99, 0.0, 32, 1),
-    "ddpg": partial(ddpg, _SWING, (1e-3, 3e-3), 0.99, 0.3, 1_000),
-    "ddpg_little_noise": partial(ddpg, _SWING, (3e-4, 3e-3), 0.95, 0.1, 3_000),
+    "ppo_box_short_sight": partial(ppo, _SWING, (2e-3, 2e-3), 0.6, 0.8, 200, 5),
+    "ppo_box_two_floats": partial(ppo, _HILL, (2e-3, 3e-3), 0.99, 0.95, 768, 8, _SCALE_STATES),
+    "a2c_box": partial(ppo, _SWING, (7e-4, 2e-3), 0.95, 0.6, 48, 1),
+    "a2c_hasty": partial(ppo, _ARM, (1e-2, 1e-2), 0.9, 1.0, 20, 1),
+    "ddpg_noisy": partial(ddpg, _SWING, (5e-4, 2e-3), 0.98, 0.5, 500),
+    "ddpg_fast_actor": partial(ddpg, _SWING, (3e-3, 1e-3), 0.9, 0.2, 2_000),
 }
 
 if __name__ == "__main__":
