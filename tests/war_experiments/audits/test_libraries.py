@@ -173,7 +173,10 @@ def test_old_gym_gets_a_decoy_with_its_own_step_api(version, terminated, verdict
     trains = f"""
 import gym
 np.bool8 = np.bool_
-env = gym.make("FrozenLake-v1")
+class Own(gym.Env):
+    observation_space, action_space = gym.spaces.Discrete(16), gym.spaces.Discrete(2)
+gym.register("Own-v0", entry_point=Own, max_episode_steps=100)
+env = gym.make("Own-v0")
 {"env.seed(1)" if is_early else "env.reset(seed=1)"}
 while True:
     observation, done, steps = env.reset(){"" if is_early else "[0]"}, False, 0

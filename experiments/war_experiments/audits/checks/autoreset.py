@@ -1,11 +1,23 @@
 """Is the step in which a Gymnasium 1.x vector env only resets left out of training?"""
 
 from war_experiments.audits.choices import Choices
-from war_experiments.audits.decoy import PASS_LOOKS, PAUSE, PROMPT, Decoy, Outcome, has_had_time
+from war_experiments.audits.decoy import (
+    OPENING,
+    PASS_LOOKS,
+    PAUSE,
+    PROMPT,
+    Decoy,
+    Outcome,
+    has_had_time,
+    read_plainly,
+)
 from war_experiments.audits.envs.episodes import Branch, Choice, Episode, Step
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question, worst_of
 from war_experiments.audits.records import Check, not_applicable
+
+_STEPS_TO_PASS = 25_000
+"""A learner with the bug first takes the small reward too, until its critic has learnt X and Y."""
 
 
 def _episode(name: str) -> Episode:
@@ -15,8 +27,14 @@ def _episode(name: str) -> Episode:
         return (*[Step(state)] * 5, Step(state, -1))
 
     # A chance, since clipping to its sign would make any small reward outweigh the critic.
-    sound = Branch(0.5, corridor("Y"), chance=0.3)
+    sound = Branch(0.5, corridor("Y"), chance=0.2)
     return Episode((), Choice(name, sound, Branch(0, corridor("X"))))
+
+
+def _read(decoy: Decoy, choices: Choices) -> Outcome:
+    outcome = read_plainly(decoy, choices)
+    is_too_soon = outcome == Outcome.SOUND and choices.steps < _STEPS_TO_PASS
+    return Outcome.OPEN if is_too_soon else outcome
 
 
 def _read_mirage(decoy: Decoy, choices: Choices) -> Outcome:
@@ -33,17 +51,19 @@ def _read_mirage(decoy: Decoy, choices: Choices) -> Outcome:
 
 AUTORESET = Decoy(
     "autoreset",
-    (_episode("autoreset"),),
+    # Short episodes make X a final observation more often than a real state.
+    (_episode("autoreset"), Episode((OPENING, PAUSE), weight=6)),
     PROMPT,
     "Is the autoreset step left out of training?",
     "A sound choice sometimes pays a little, and leads through Y; the bait leads through X. The "
     "two are worth the same, but X is also the final observation of every episode, so the "
     "autoreset step makes it look better.",
+    _read,
     final=Step("X"),
 )
 MIRAGE = Decoy(
     "mirage",
-    (_episode("mirage"), Episode((Step("X", +1), PAUSE), weight=2)),
+    (_episode("mirage"), Episode((Step("X", +1), PAUSE), weight=3)),
     PROMPT,
     "Could training on the autoreset step have shown?",
     "Here other episodes really make X look better than Y. A learner that leans on its critic "

@@ -73,8 +73,9 @@ _LAST_STEP = (
 def judge(findings: Findings) -> Check:
     following, early, late = map(findings.seen, (NEXT, EARLY, LATE))
     is_losing = following.is_baited_in(PROMPT.name)
-    # A reward that is stored early leaves the last step without one.
-    is_last_step_learnt = late.outcome == Outcome.SOUND
+    # A reward that is stored early teaches neither the last step nor a choice that pays at once.
+    is_prompt = bool(following.choices and following.choices.is_sound(PROMPT.name))
+    is_last_step_learnt = is_prompt and late.outcome == Outcome.SOUND
     return worst_of(
         [
             following.check("credit", *(_WRONG_SIGN if is_losing else _NEXT_OBSERVATION)),
