@@ -85,12 +85,11 @@ def read_even_if_control_is_baited(decoy: "Decoy", choices: Choices) -> Outcome:
 
 
 def read_after_waiting(decoy: "Decoy", choices: Choices) -> Outcome:
-    """For a tiny bait, which a sound learner takes only while its critic knows nothing."""
-    outcome = read_even_if_control_is_baited(decoy, choices)
+    """For a tiny bait. Unless the learner is known to be patient, its critic needs time first."""
     is_patient = decoy.control == PATIENT and choices.is_sound(PATIENT.name)
-    if outcome == Outcome.BAITED and not is_patient and choices.steps < USUAL_STEPS:
+    if not is_patient and choices.steps < USUAL_STEPS:
         return Outcome.OPEN
-    return outcome
+    return read_even_if_control_is_baited(decoy, choices)
 
 
 @dataclass(frozen=True)
