@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
@@ -144,3 +145,5 @@ class _LastLines:
         with pipe:
             while more := os.read(pipe.fileno(), 1 << 16):
                 self._last = (self._last + more)[-_LAST_BYTES:]
+                if len(more) < _LAST_BYTES:  # Let lines gather, and do not wake for each one.
+                    time.sleep(0.01)
