@@ -242,9 +242,9 @@ ORDINARY_SCRIPTS = {
         "inconclusive",
         set(),
     ),
-    "a late crash in the one training that has time limits": (
+    "a crash after learning, in the one training that has time limits": (
         "class Counts(gymnasium.Wrapper):\n"
-        "    left = 500\n"
+        "    left = 900\n"
         "    def step(self, action):\n"
         "        step = self.env.step(action)\n"
         "        self.left -= step[3]\n"
