@@ -141,10 +141,8 @@ def audit(
     steps = whole_number("steps", steps, *_STEPS_RANGE)
 
     def judge(findings: Findings) -> Audit:
-        result, evidence = (
-            summarise(program.name, seed, findings, skip),
-            evidence_of(findings.trainings),
-        )
+        result = summarise(program.name, seed, findings, skip)
+        evidence = evidence_of(findings.trainings)
         for text in dict.fromkeys(text for each in evidence.values() for text in each.warnings):
             warnings.warn(f"the model may not play as it did in training: {text}", stacklevel=3)
         further = pipeline_checks.judge(evidence, result.checks, skip)

@@ -9,7 +9,7 @@ import numpy as np
 from war_experiments.audits.choices import Curve
 from war_experiments.audits.pictures import pictures_of
 from war_experiments.audits.pipelines.learning import LEARNT
-from war_experiments.audits.records import Check
+from war_experiments.audits.records import MULTI_AGENT, Check
 from war_experiments.audits.sensitivity import Rung, describe_ladder
 from war_experiments.audits.tables import status_word
 from war_experiments.output import plots
@@ -26,7 +26,7 @@ def audit_page(
     **facts: Any,
 ) -> str:
     """The arguments are an `Audit`'s fields, with its `verdict`, `explanation` and `scope`."""
-    pictures = list(pictures_of(curves, interface in ("Parallel", "AEC")))
+    pictures = list(pictures_of(curves, interface in MULTI_AGENT))
     # Checks that fail with the same cause are shown once.
     faults: dict[str, Check] = {}
     for check in checks:

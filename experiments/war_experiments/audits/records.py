@@ -16,6 +16,8 @@ from war_experiments.audits.planning import Plan
 Deals: TypeAlias = NDArray[np.uint64]
 """A key for each game that was played. Games with the same deal have the same key."""
 
+MULTI_AGENT = ("Parallel", "AEC")
+"""The interfaces that have several players."""
 _STALL_LOOKS = 8
 """The training is then five times as long as it was when the control was decided."""
 
@@ -115,7 +117,7 @@ class Env(NamedTuple):
 
     @property
     def is_multi_agent(self) -> bool:
-        return self.interface in ("Parallel", "AEC")
+        return self.interface in MULTI_AGENT
 
 
 class Ending(enum.Enum):

@@ -13,7 +13,7 @@ import numpy as np
 
 from war_agents.user_code.folders import Snapshot
 from war_env.support.threads import Heartbeat, map_on_threads
-from war_experiments.audits.choices import first_steps, look_times, steps_in, training_loop
+from war_experiments.audits.choices import Entries, first_steps, look_times, steps_in, training_loop
 from war_experiments.audits.envs import ledger
 from war_experiments.audits.planning import Plan
 from war_experiments.audits.records import Ending, Env, Evidence, Training
@@ -59,7 +59,7 @@ class Watcher:
         entries = training_loop(self._entries)
         while self._looks and self._looks[0] <= steps_in(entries):
             so_far = first_steps(entries, self._looks.pop(0))
-            training = Training(self.plan, so_far, Ending.SETTLED, self._env())
+            training = Training(self.plan, so_far, Ending.SETTLED, self._env(so_far))
             if self.plan.decoys and training.has_settled:
                 return training
             if self.plan.decoys and training.has_stalled:
@@ -73,14 +73,14 @@ class Watcher:
             return stopped
         for note in self._reader.notes("trained"):  # A pipeline is evaluated after that.
             self._entries = self._entries[self._entries["time"] <= note["time"]]
-        training = Training(self.plan, training_loop(self._entries), ending, self._env())
+        entries = training_loop(self._entries)
+        training = Training(self.plan, entries, ending, self._env(entries))
         if self.plan.decoys and training.has_settled:  # What went wrong after that is no matter.
             return dataclasses.replace(training, ending=Ending.SETTLED)
         return dataclasses.replace(training, problem=problem, line=line)
 
-    def _env(self) -> Env | None:
+    def _env(self, entries: Entries) -> Env | None:
         """The env that the training loop stepped first."""
-        entries = training_loop(self._entries)
         for note in self._reader.notes("env"):
             if len(entries) and note["env"] == int(entries["env"][0]):
                 return Env(note["interface"], note["capacity"], note["spaces"])

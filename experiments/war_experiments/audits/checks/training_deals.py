@@ -1,10 +1,8 @@
 """Does training play fresh episodes?"""
 
-from collections.abc import Iterable
-
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question
-from war_experiments.audits.records import Check, Training, repeats
+from war_experiments.audits.records import Check, repeats
 
 _MAX_REPEATS = 0.48
 """Two envs with one seed repeat a half. Seeds may also collide now and then by chance."""
@@ -12,12 +10,8 @@ _MIN_EPISODES = 100
 
 
 def judge(findings: Findings) -> Check:
-    return of_trainings(findings.trainings)
-
-
-def of_trainings(trainings: Iterable[Training]) -> Check:
     games = repeated = in_the_same_env = 0
-    for training in trainings:
+    for training in findings.trainings:
         dealt = training.entries[training.entries["first"]]
         games += len(dealt)
         repeated += repeats(dealt["deal"])

@@ -4,7 +4,7 @@ from war_experiments.audits.decoy import PAUSE, Control, Decoy
 from war_experiments.audits.envs.episodes import Branch, Choice, Episode
 from war_experiments.audits.findings import Findings
 from war_experiments.audits.question import Question, worst_of
-from war_experiments.audits.records import Check
+from war_experiments.audits.records import MULTI_AGENT, Check
 
 _SHARED = Choice(
     "shared",
@@ -40,5 +40,5 @@ def judge(findings: Findings) -> Check:
 
 
 QUESTION = Question(
-    "whose_reward", "a reward for the wrong agent", judge, DECOYS, interfaces=("Parallel", "AEC")
+    "whose_reward", "a reward for the wrong agent", judge, DECOYS, interfaces=MULTI_AGENT
 )

@@ -7,7 +7,15 @@ import numpy as np
 from scipy.special import bdtrc
 
 from war_experiments.audits.pipelines.deals import evaluation_deals, no_evaluate
-from war_experiments.audits.records import Check, Evidence, Mean, Trials, repeats, unfinished
+from war_experiments.audits.records import (
+    Check,
+    Evidence,
+    Mean,
+    Trials,
+    not_applicable,
+    repeats,
+    unfinished,
+)
 
 # In standard errors. For normally distributed means, 3.5 would give one false alarm in 1,000; the
 # extra 1 allows for the skew of an `evaluate` that plays only a few episodes.
@@ -105,7 +113,7 @@ def _intervals(evaluated: list[Evidence]) -> Check:
         if claim.interval
     ]
     if not covered:
-        return Check("intervals", "skipped", cause="evaluate returns no interval.", applies=False)
+        return not_applicable("intervals", "evaluate returns no interval.")
     misses = len(covered) - sum(covered)
     figures = {"intervals": len(covered), "misses": misses}
     finding = f"Of {len(covered)} intervals at 95%, {misses} clearly missed the truth."

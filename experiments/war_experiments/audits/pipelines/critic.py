@@ -6,7 +6,7 @@ A critic starts near 0, so a value that is too low may only need more training.
 from functools import partial
 
 from war_experiments.audits.pipelines.trials import STEP_REWARD
-from war_experiments.audits.records import Check, Trials, unfinished
+from war_experiments.audits.records import Check, Trials, not_applicable, unfinished
 
 _RIGHT, _TOO_HIGH = (0.8, 1.2), 1.5  # Ratios to the true value.
 _MIN_GAMES = 500
@@ -16,7 +16,7 @@ def critic(trials: Trials, terminations: Check, training_deals: Check) -> Check:
     if (trial := trials.get("steps")) is None:
         return unfinished("critic")
     if (values := trial.values) is None:
-        return Check("critic", "skipped", cause="The pipeline defines no value().", applies=False)
+        return not_applicable("critic", "The pipeline defines no value().")
     ratio = values.predicted / values.true
     check = partial(
         Check,
