@@ -47,30 +47,42 @@ EPISODE = np.dtype(
 )
 
 CACHE_LINE = 64
-# How many rows ahead of the one in play a batch is fetched.
-AHEAD = 3
+# A batch is stepped in blocks of so many rows, in three passes: `start_step`, `finish_step`, and
+# the observations. A pass is short, so the processor overlaps its games, and it reads nothing that
+# has only just been written.
+BLOCK = 16
 
 
 @inlined
 def seat_of(episode: Episode, role: int, players: int) -> int:
     seat = signed(episode.seat) + role
+    if players == 2:
+        return seat & 1
     # The mask changes nothing, but tells the compiler that this is a safe index.
     return (seat - players if seat >= players else seat) & (MAX_PLAYERS - 1)
 
 
+# A batch is too big for the cache, so each pass prefetches a part of each game in the next block.
+# All the parts at once would be more loads than the processor can have under way.
 @inlined
-def fetch_ahead(episode: Episode, players: int, counting: bool) -> None:
-    """Start to load what a step of this episode will touch. A batch is too big for the cache."""
-    game = episode.game
+def prefetch_table(episode: Episode) -> None:
     prefetch(episode.last_war, 0)
-    prefetch(game.top, 0)
-    prefetch(game.face_up, 0)
-    prefetch(game.laid[1], 0)
-    prefetch(game.pot, 0)
-    prefetch(game.staked_by, 0)
+    prefetch(episode.game.top, 0)
+    prefetch(episode.game.face_up, 0)
+    prefetch(episode.game.laid[1], 0)
+
+
+@inlined
+def prefetch_piles(episode: Episode, players: int) -> None:
     for seat in range(players):
         for line in range(3):
-            prefetch(game.pile[seat], line * CACHE_LINE // 2)
+            prefetch(episode.game.pile[seat], line * CACHE_LINE // 2)
+
+
+@inlined
+def prefetch_pot(episode: Episode, counting: bool) -> None:
+    prefetch(episode.game.pot, 0)
+    prefetch(episode.game.staked_by, 0)
     if counting:
         for line in range(4):
             prefetch(episode.estimate, line * CACHE_LINE // 4)

@@ -9,10 +9,17 @@ from war_env.engine.chance import below, nth_bits
 from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
 from war_env.engine.playout import choose_at_random
 from war_env.engine.record import Flip, Result
-from war_env.kernels.episode_record import AHEAD, AT_RANDOM, Episode, fetch_ahead, seat_of
+from war_env.kernels.episode_record import (
+    AT_RANDOM,
+    BLOCK,
+    Episode,
+    prefetch_piles,
+    prefetch_pot,
+    prefetch_table,
+    seat_of,
+)
 from war_env.kernels.seeing import has_step, is_first_step, observe
-from war_env.kernels.stepping import begin, play_step
-from war_env.rules import MAX_WAR_CARDS
+from war_env.kernels.stepping import begin, finish_step, start_step
 
 # The rows of `facts`.
 BATTLES, WARS, WINNER, SEAT, RESULT = range(5)
@@ -52,43 +59,89 @@ def _advance(
     level: int,
     outputs: tuple[NDArray[Any], ...],
 ) -> int:
-    observations, masks, in_war, rewards, facts = outputs
-    work = 0
-    for done in range(len(rows)):
-        row = unsigned(rows[done])
-        episode: Episode = episodes[row]
-        game = episode.game
-        if done + AHEAD < len(rows):
-            fetch_ahead(episodes[unsigned(rows[done + AHEAD])], players, episode.counting)
-        stepping = episode.live
-        if stepping:
-            choose_at_random(game, players, episode.key)
-            for role in range(actions.shape[1]):
-                if actions[row, role] != AT_RANDOM:
-                    game.choice[seat_of(episode, role, players)] = actions[row, role]
-            work += play_step(episode)
-            episode.live = game.result == Result.PLAYING
-        else:
-            work += _deal_next(episode, hands)
+    observations, _, _, _, _ = outputs
+    roles, work = observations.shape[1], 0
+    for start in range(0, len(rows), BLOCK):
+        end = min(start + BLOCK, len(rows))
+        for place in range(start, end):
+            row = unsigned(rows[unsigned(place)])
+            episode: Episode = episodes[row]
+            prefetch_table(episodes[_row_ahead(rows, place)])
+            if episode.live:
+                _choose(episode, players, actions[row])
+                start_step(episode, players)
 
-        for role in range(observations.shape[1]):
-            seat = seat_of(episode, role, players)
-            observe(episode, players, seat, level, observations[row, role])
-            rewards[row, role] = _reward(episode, seat) if stepping else 0.0
-            in_war[row, role] = game.fighting[seat]
-            choices = 1 if game.war_flip == Flip.LAST else max(signed(game.laid_count[seat]), 1)
-            for slot in range(MAX_WAR_CARDS):  # With a constant bound, the loop unrolls.
-                if slot >= masks.shape[2]:
-                    break
-                masks[row, role, slot] = slot < choices
-        facts[BATTLES, row] = game.battles
-        facts[WARS, row] = game.wars
-        facts[WINNER, row] = game.winner
-        facts[SEAT, row] = episode.seat
-        facts[RESULT, row] = game.result
+        stepped = 0  # A bit for each row of the block: set if it was stepped, and clear if dealt.
+        for place in range(start, end):
+            episode = episodes[unsigned(rows[unsigned(place)])]
+            prefetch_piles(episodes[_row_ahead(rows, place)], players)
+            if episode.live:
+                stepped |= 1 << (place - start)
+                work += finish_step(episode)
+                episode.live = episode.game.result == Result.PLAYING
+            else:
+                work += _deal_next(episode, hands)
+
+        for place in range(start, end):
+            row, was_stepped = unsigned(rows[unsigned(place)]), stepped >> (place - start) & 1
+            episode = episodes[row]
+            prefetch_pot(episodes[_row_ahead(rows, place)], episode.counting)
+            if roles == 1:
+                _report(episode, players, 1, level, was_stepped, row, outputs)
+            else:
+                _report(episode, players, roles, level, was_stepped, row, outputs)
         if work > BATTLES_PER_CALL:
-            return done + 1
+            return end
     return len(rows)
+
+
+@inlined
+def _row_ahead(rows: NDArray[np.int64], place: int) -> int:
+    return unsigned(rows[unsigned(min(place + BLOCK, len(rows) - 1))])
+
+
+@inlined
+def _choose(episode: Episode, players: int, actions: NDArray[np.int64]) -> None:
+    choose_at_random(episode.game, players, episode.key)
+    for role in range(len(actions)):
+        if actions[role] != AT_RANDOM:
+            episode.game.choice[seat_of(episode, role, players)] = actions[role]
+
+
+@inlined
+def _report(
+    episode: Episode,
+    players: int,
+    roles: int,
+    level: int,
+    was_stepped: int,
+    row: int,
+    outputs: tuple[NDArray[Any], ...],
+) -> None:
+    """Fill one row of the outputs. Like `players`, `roles` may be a constant."""
+    observations, masks, in_war, rewards, facts = outputs
+    game = episode.game
+    for role in range(roles):
+        seat = seat_of(episode, role, players)
+        observe(episode, players, seat, level, observations[row, role])
+        rewards[row, role] = _reward(episode, seat) if was_stepped else 0.0
+        in_war[row, role] = game.fighting[seat]
+        choices = 1 if game.war_flip == Flip.LAST else max(signed(game.laid_count[seat]), 1)
+        if masks.shape[2] == 4:
+            _fill_mask(masks[row, role], 4, choices)
+        else:
+            _fill_mask(masks[row, role], masks.shape[2], choices)
+    facts[BATTLES, row] = game.battles
+    facts[WARS, row] = game.wars
+    facts[WINNER, row] = game.winner
+    facts[SEAT, row] = episode.seat
+    facts[RESULT, row] = game.result
+
+
+@inlined
+def _fill_mask(mask: NDArray[np.int8], slots: int, choices: int) -> None:
+    for slot in range(slots):
+        mask[slot] = slot < choices
 
 
 @inlined

@@ -9,9 +9,16 @@ from war_env.engine.chance import nth_bits
 from war_env.engine.compiler import BATTLES_PER_CALL, inlined, kernel, signed, unsigned
 from war_env.engine.compiler.operations import from_place
 from war_env.engine.record import Result
-from war_env.kernels.episode_record import AHEAD, Episode, fetch_ahead, seat_of
+from war_env.kernels.episode_record import (
+    BLOCK,
+    Episode,
+    prefetch_piles,
+    prefetch_pot,
+    prefetch_table,
+    seat_of,
+)
 from war_env.kernels.seeing import has_step, is_first_step, observe
-from war_env.kernels.stepping import begin, play_step
+from war_env.kernels.stepping import begin, finish_step, start_step
 
 # The entries of `progress`: the games begun, the games ended, and the unfinished among those.
 BEGUN, ENDED, UNFINISHED = range(3)
@@ -52,36 +59,52 @@ def _step_match(
 ) -> int:
     no_hands, roles, actions, points, progress, observations, game_ids, first, counts = arrays
     work = 0
-    for row in range(first_row, len(episodes)):
-        episode: Episode = episodes[unsigned(row)]
-        game = episode.game
-        if row + AHEAD < len(episodes) and episode.live:
-            fetch_ahead(episodes[unsigned(row + AHEAD)], players, episode.counting)
-        if episode.live:
-            for role in range(players):
-                game.choice[seat_of(episode, role, players)] = actions[role, unsigned(row)]
-            work += play_step(episode)
-            if game.result != Result.PLAYING:
-                _score(episode, first_deal, points, progress)
-        if not episode.live:
-            if progress[BEGUN] == len(points) * players:
-                continue
-            deal, seat = divmod(progress[BEGUN], players)
-            progress[BEGUN] += 1
-            episode.deals, episode.seat = first_deal + deal, seat
-            work += begin(episode, nth_bits(episode.stream, episode.deals), seat, no_hands)
+    for start in range(first_row, len(episodes), BLOCK):
+        end = min(start + BLOCK, len(episodes))
+        for row in range(start, end):
+            episode: Episode = episodes[unsigned(row)]
+            if episode.live:
+                prefetch_table(episodes[_row_ahead(episodes, row)])
+                for role in range(players):
+                    seat = seat_of(episode, role, players)
+                    episode.game.choice[seat] = actions[role, unsigned(row)]
+                start_step(episode, players)
+
+        for row in range(start, end):
+            episode = episodes[unsigned(row)]
+            if episode.live:
+                prefetch_piles(episodes[_row_ahead(episodes, row)], players)
+                work += finish_step(episode)
+                if episode.game.result != Result.PLAYING:
+                    _score(episode, first_deal, points, progress)
+            if not episode.live and progress[BEGUN] < len(points) * players:
+                deal, seat = divmod(progress[BEGUN], players)
+                progress[BEGUN] += 1
+                episode.deals, episode.seat = first_deal + deal, seat
+                work += begin(episode, nth_bits(episode.stream, episode.deals), seat, no_hands)
 
         for role in range(players):
-            by_flip, count = roles[role, BY_FLIP] != 0, counts[role]
-            if has_step(episode, by_flip):
-                out = from_place(observations[role], count * roles[role, SIZE])
-                observe(episode, players, seat_of(episode, role, players), roles[role, LEVEL], out)
-                game_ids[role, unsigned(count)] = row
-                first[role, unsigned(count)] = is_first_step(episode, by_flip)
-                counts[role] = count + 1
+            level, size, count = roles[role, LEVEL], roles[role, SIZE], counts[role]
+            by_flip = roles[role, BY_FLIP] != 0
+            for row in range(start, end):
+                episode = episodes[unsigned(row)]
+                if episode.live and has_step(episode, by_flip):
+                    if role == 0:
+                        prefetch_pot(episodes[_row_ahead(episodes, row)], episode.counting)
+                    out = from_place(observations[unsigned(role)], count * size)
+                    observe(episode, players, seat_of(episode, role, players), level, out)
+                    game_ids[unsigned(role), unsigned(count)] = row
+                    first[unsigned(role), unsigned(count)] = is_first_step(episode, by_flip)
+                    count += 1
+            counts[role] = count
         if work > BATTLES_PER_CALL:
-            return row + 1
+            return end
     return len(episodes)
+
+
+@inlined
+def _row_ahead(episodes: Any, row: int) -> int:
+    return unsigned(min(row + BLOCK, len(episodes) - 1))
 
 
 @inlined

@@ -47,6 +47,25 @@ def _deal(episode: Episode, key: np.uint64, replay: int, hands: NDArray[np.uint1
         forget_all(episode)
 
 
+@inlined
+def start_step(episode: Episode, players: int) -> None:
+    """The first part of `play_step`: in a step from war to war, flip the chosen cards."""
+    game = episode.game
+    if game.depth > 0 and not episode.by_flip:
+        left, right = last_two_seats(game, players)
+        fast_flip(game, players, left, right)
+        take_notes(episode, players, True)
+
+
+@inlined
+def finish_step(episode: Episode) -> int:
+    """The rest of `play_step`, after `start_step`. Return the battles played."""
+    game = episode.game
+    if episode.by_flip or (game.depth == 0 and game.result == Result.PLAYING):
+        return play_step(episode)
+    return 0
+
+
 @compiled
 def play_step(episode: Episode) -> int:
     """Play one flip, or on to the next war, by `game.choice`. Return the battles played."""
