@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias, cast, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from war_env.batch_views import NO_SLOT, views_of
 from war_env.failures import AgentError as AgentError  # Old pickles import it from here.
 from war_env.failures import error_at, error_from, find_return, with_agent_name
 from war_env.observations import OBSERVATION_LEVELS, ObservationLevel, View, observation_names
@@ -30,6 +31,8 @@ Act: TypeAlias = Callable[
 
 Strategy: TypeAlias = Callable[[View], int]
 """A plain function that is given a `View` and returns a slot."""
+
+_RAISED: Any = object()  # In place of the answer of a function that has not returned.
 
 
 @runtime_checkable
@@ -173,14 +176,10 @@ class _FunctionAgent:
 class _FunctionAct:
     """Calls the function for each game in which its seat has cards laid."""
 
-    # Decoding takes longer than most strategies, and `table` observations often repeat.
-    _MAX_CACHED_VIEWS = 50_000
-
     def __init__(self, function: Strategy, rules: Rules, level: ObservationLevel) -> None:
         self._function, self._rules, self._level = function, rules, level
         self._laid = observation_names(rules).index("laid")
-        self._views: dict[tuple[bytes, int | None], View] = {}
-        self._last_slots: dict[int, int] = {}
+        self._last_slots = np.zeros(0, np.int8)  # By game id. It grows as ids are seen.
 
     @property
     def __wrapped__(self) -> Strategy:
@@ -188,7 +187,12 @@ class _FunctionAct:
         return self._function
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update({"_last_slots": {}} | state)  # Format 1 pickles lack it.
+        """Pickles up to 0.3.0 have a dict of last slots, or none, and a cache of views."""
+        self.__dict__.update(state)
+        self.__dict__.pop("_views", None)
+        if isinstance(old := state.get("_last_slots", {}), dict):
+            games = range(max(old, default=0) + 1)
+            self._last_slots = np.array([old.get(game, NO_SLOT) for game in games], np.int8)
 
     def __call__(
         self,
@@ -196,38 +200,48 @@ class _FunctionAct:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> NDArray[np.int64]:
-        if len(self._views) > self._MAX_CACHED_VIEWS:
-            self._views.clear()
-        for game in game_ids[first].tolist():
-            self._last_slots.pop(game, None)
-        rows = np.flatnonzero(observations[:, self._laid])
-        fighting = np.ascontiguousarray(observations[rows], np.float32)
-        games = game_ids[rows].tolist()
-        encoded = fighting.view(f"V{4 * observations.shape[1]}").ravel().tolist()
-        last_slots = map(self._last_slots.get, games)
-        slots = [self._choose(key) for key in zip(encoded, last_slots, strict=True)]
-        self._last_slots.update(zip(games, slots, strict=True))
+        if (missing := game_ids.max(initial=0) + 1 - len(self._last_slots)) > 0:
+            self._last_slots = np.pad(self._last_slots, (0, missing), constant_values=NO_SLOT)
+        self._last_slots[game_ids[first]] = NO_SLOT
+        laid = observations[:, self._laid]
+        fighting = slice(None) if laid.all() else laid > 0
+        games = game_ids[fighting]
+        views = views_of(observations[fighting], self._last_slots[games], self._rules, self._level)
         actions = np.zeros(len(observations), np.int64)
-        actions[rows] = slots
+        actions[fighting] = self._last_slots[games] = self._choose(views)
         return actions
 
-    def _choose(self, key: tuple[bytes, int | None]) -> int:
-        view = self._views.get(key)
-        if view is None:
-            observation = np.frombuffer(key[0], np.float32)
-            view = self._views[key] = View.decode(observation, self._rules, self._level, key[1])
+    def _choose(self, views: list[View]) -> NDArray[np.uint8]:
+        """The function's slot for each view."""
+        function, answers = self._function, bytearray()
         try:
-            return self._checked(self._function(view), view)
+            for view in views:  # This runs for every choice, so `append` is its only check.
+                answer = _RAISED
+                answer = function(view)
+                answers.append(answer)
         except BaseException as error:
+            self._as_slots(answers, views)  # An earlier error comes first.
+            if answer is not _RAISED:
+                self._check(answer, view)
             vars(error)["_war_view"] = view
             raise
+        return self._as_slots(answers, views)
 
-    def _checked(self, action: Any, view: View) -> int:
+    def _as_slots(self, answers: bytearray, views: list[View]) -> NDArray[np.uint8]:
+        slots = np.frombuffer(answers, np.uint8)
+        if answers and slots.max() >= self._rules.war_cards:
+            for answer, view in zip(answers, views, strict=False):
+                self._check(answer, view)
+        return slots
+
+    def _check(self, answer: Any, view: View) -> None:
         slots = self._rules.war_cards
         try:
-            return check_action(action, slots, "what it returns")
-        except (TypeError, ValueError) as error:
-            message = str(error)
-            if isinstance(error, ValueError) and action == slots:
+            check_action(answer, slots, "what it returns")
+        except (TypeError, ValueError) as cause:
+            message = str(cause)
+            if isinstance(cause, ValueError) and answer == slots:
                 message += f"; code counts from 0, so card {slots} of the game is slot {slots - 1}"
-            raise error_at(message, find_return(self._function, view, action)) from None
+            error = error_at(message, find_return(self._function, view, answer))
+            error.view = view
+            raise error from None

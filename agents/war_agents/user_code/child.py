@@ -157,7 +157,7 @@ class Child:
 
     def _send(self, call: Any) -> None:
         assert self._process.stdin
-        content = pickle.dumps(call)
+        content = pickle.dumps(call, pickle.HIGHEST_PROTOCOL)
         with contextlib.suppress(OSError, ValueError):  # `_receive` reports a dead child.
             self._process.stdin.write(content)
             self._process.stdin.flush()

@@ -143,13 +143,15 @@ def start(
     _players[key] = Player(_hosted, rules, num_games, rng)
 
 
-def act(
-    key: int,
-    observations: NDArray[np.float32],
-    game_ids: NDArray[np.int64],
-    first: NDArray[np.bool_],
-) -> NDArray[np.int64]:
-    return _players[key].act(observations, game_ids, first)
+def act(key: int, observations: bytearray, game_ids: bytearray, first: bytearray) -> bytes:
+    """The arrays come and go as bytes, since pickling an array is slow beside a small strategy."""
+    player = _players[key]
+    slots = player.act(
+        np.frombuffer(observations, np.float32).reshape(-1, player.size),
+        np.frombuffer(game_ids, np.int64),
+        np.frombuffer(first, np.bool_),
+    )
+    return slots.astype(np.uint8).tobytes()
 
 
 def apply(function: Callable[..., Any], *arguments: Any) -> Any:

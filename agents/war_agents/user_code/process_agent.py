@@ -274,7 +274,10 @@ class _ProcessAct:
         game_ids: NDArray[np.int64],
         first: NDArray[np.bool_],
     ) -> NDArray[np.int64]:
-        return self.agent._play(self.process, hosting.act, self.key, observations, game_ids, first)
+        arrays = (observations, np.float32), (game_ids, np.int64), (first, np.bool_)
+        batch = [bytearray(np.ascontiguousarray(*array).data) for array in arrays]
+        slots = self.agent._play(self.process, hosting.act, self.key, *batch)
+        return np.frombuffer(slots, np.uint8).astype(np.int64)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored_act, (self.agent, self.agent._play(self.process, hosting.save, self.key))
