@@ -60,6 +60,11 @@ def test_a_seed_gives_the_released_games(release, name):
     assert released.play_on(env, 99) == played
 
 
+def test_a_function_pickled_in_mid_game_is_still_told_its_last_slots():
+    env, played = pickle.loads((DATA / "release-0.3.0" / "env-last-slots.pickle").read_bytes())
+    assert released.play_on(env, 99) == played
+
+
 def holds(now, then):
     """Whether all that was there still is. A later release may add fields."""
     if isinstance(then, dict):

@@ -219,7 +219,7 @@ class _FunctionAct:
                 answer = _RAISED
                 answer = function(view)
                 answers.append(answer)
-        except BaseException as error:
+        except (Exception, SystemExit) as error:
             self._as_slots(answers, views)  # An earlier error comes first.
             if answer is not _RAISED:
                 self._check(answer, view)

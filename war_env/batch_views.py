@@ -100,7 +100,8 @@ def _full_counts(rules: Rules) -> NDArray[np.float32]:
 def _whole_numbers(observations: NDArray[np.float32], rules: Rules) -> NDArray[np.int64]:
     """The counts behind `table` observations."""
     numbers = np.empty(observations.shape, np.int64)
-    return np.rint(observations * _full_counts(rules), out=numbers, casting="unsafe")
+    np.rint(observations * _full_counts(rules), out=numbers, casting="unsafe")
+    return numbers
 
 
 def _new_views(

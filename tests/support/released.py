@@ -31,6 +31,10 @@ def by_rank(view):
     return view.tied_rank % 4
 
 
+def next_slot(view):
+    return 0 if view.last_slot is None else (view.last_slot + 1) % 4
+
+
 def first_slot(observations):
     return np.zeros(len(observations), int)
 
@@ -198,6 +202,8 @@ def _store(folder):
     for name, make in ENVS.items():
         (env := make()).reset(seed=1)
         keep_env(name, env)
+    (env := gymnasium.make_vec("war_env/War-v0", 12, opponent=next_slot)).reset(seed=1)
+    keep_env("last-slots", env)
     results = _results()
     keep("results.pickle", pickle.dumps(results))
     keep("results.json", {name: contents(result) for name, result in results.items()})

@@ -106,3 +106,11 @@ def test_a_policy_that_samples_is_refused_once_its_weights_are_replaced(reads, w
     write(torch.tensor([0, 0, 0, 3.0]), "w.pt")
     with pytest.raises(ValueError, match=r"is from a run with agents=a\.py as it was then"):
         score("a.py", checkpoint="c.json")
+
+
+@pytest.mark.usefixtures("small_chunks")
+def test_a_file_that_imports_torch_plays_in_one_process(capfd, monkeypatch):
+    monkeypatch.setattr("war_experiments.duels.replicas._SECONDS_TO_WAIT", 120)
+    Path("a.py").write_text("import os, torch\nstrategy = lambda view: print(os.getpid()) or 0")
+    duel("a.py", games=400, workers=3)
+    assert len(set(capfd.readouterr().err.split())) == 1

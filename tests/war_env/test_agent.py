@@ -4,8 +4,10 @@ import sys
 import numpy as np
 import pytest
 
+from helpers import Recorder
 from war_env import AgentError, Rules, View, as_agent, war_v0
 from war_env.agent import Player
+from war_env.match import play_deals
 from war_experiments import duel
 
 HANDS = [[5, 9, 2, 3, 4, 14, 6], [4, 9, 7, 7], [3, 8, 2]]
@@ -109,3 +111,42 @@ def test_a_function_is_told_its_last_slot_in_each_game():
 
     ours, cycle = (duel(own, "slot0", "ordered", 5000, seed=1) for own in (by_last_slot, "cycle"))
     assert ours.score == cycle.score
+
+
+def test_a_function_is_called_once_for_every_choice():
+    views, recorder = [], Recorder()
+    play_deals(recorder, Recorder(), Rules(), 1, range(300))
+    choices = [
+        View.decode(seen, Rules()) for observations, *_ in recorder.calls for seen in observations
+    ]
+    agent = as_agent(lambda view: views.append(view) or view.cards % 4)
+    play_deals(agent, Recorder(), Rules(), 1, range(300))
+    assert [dataclasses.replace(view, last_slot=None) for view in views] == [
+        view for view in choices if view.laid
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        (lambda: 4, "not 4; code counts from 0"),
+        (lambda: -1, "not -1"),
+        (lambda: 256, "not 256"),
+        (lambda: 1.0, r"not 1\.0"),
+        (lambda: np.True_, "must be a slot"),
+        (lambda: int("x"), "raised ValueError"),
+        (lambda: next(iter([])), "raised StopIteration"),
+    ],
+)
+def test_the_first_error_in_a_batch_names_its_view_and_line(wrong, message):
+    views = []
+
+    def strategy(view):
+        views.append(view)
+        if len(views) == 90:
+            raise KeyError("a later error")
+        return wrong() if len(views) == 50 else np.int64(1)
+
+    with pytest.raises(AgentError, match=rf"{message}.*test_agent.py, line \d+") as caught:
+        duel(strategy, "slot0", games=600, seed=1)
+    assert caught.value.view is views[49]

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 # The audit events that change files, each with the positions of its path arguments.
-_CHANGES = {
+CHANGES = {
     "open": (0,),
     "os.chdir": (0,),
     "os.chmod": (0,),
@@ -51,13 +51,13 @@ def guard(copy: str) -> None:
         return real
 
     def audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _CHANGES or getattr(this_thread, "is_copying", False):
+        if event not in CHANGES or getattr(this_thread, "is_copying", False):
             return
         if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
             return
         this_thread.is_copying = True
         try:
-            for path in (arguments[index] for index in _CHANGES[event]):
+            for path in (arguments[index] for index in CHANGES[event]):
                 if not isinstance(path, int):  # Not a descriptor.
                     _copy_links_along(Path(os.fsdecode(path)).absolute(), copy)
         finally:

@@ -30,8 +30,6 @@ class Fork:
 
     def __init__(self, modules: tuple[str, ...], stderr: int) -> None:
         (child_stdin, stdin), (stdout, child_stdout) = os.pipe(), os.pipe()
-        import fcntl
-        fcntl.fcntl(stdin, fcntl.F_SETPIPE_SZ, 1 << 18)
         self.stdin, self.stdout = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb")
         self._to_watcher, watchers_end = socket.socketpair()
         self._status: int | None = None

@@ -1,6 +1,7 @@
 """The functions that a `ProcessAgent` calls in its child. The globals hold the child's agent."""
 
 import atexit
+import contextlib
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,19 +10,21 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
-from numpy.typing import NDArray
+import psutil
 
 from war_agents.user_code.entropy import seed_everything
 from war_agents.user_code.hand_in_path import put_own_modules_first
 from war_agents.user_code.loader import load_agent
 from war_agents.user_code.opened_files import OpenedFiles
 from war_agents.user_code.program import Program, user_modules
+from war_agents.user_code.replica import loading_as_replica, must_play_alone
 from war_agents.user_code.source import CellsNotRun
 from war_agents.user_code.state import State, state_of
 from war_env import Act, Agent, ObservationLevel, Rules, StepUnit
 from war_env.agent import Player
 from war_env.failures import as_agent_error
 from war_env.settings import Settings
+from war_env.support.machine import memory_size
 
 
 @dataclass(frozen=True)
@@ -76,18 +79,25 @@ def track_opened_files(copy: str | None, originals: str | None) -> None:
     _opened.in_the_whole_process()
 
 
-def load(program: Program, seed: int | None) -> Loaded:
+def load(program: Program, seed: int | None, is_replica: bool) -> Loaded:
     _prepare(program, seed)
-    return _host(program, load_agent(program), CellsNotRun())
+    with loading_as_replica() if is_replica else contextlib.nullcontext():
+        return _host(program, load_agent(program), CellsNotRun())
 
 
 def load_notebook(
-    program: Program, seed: int | None, cell_seconds: float, left_out: Mapping[int, str]
+    program: Program,
+    seed: int | None,
+    is_replica: bool,
+    cell_seconds: float,
+    left_out: Mapping[int, str],
 ) -> Loaded:
     from war_agents.user_code import notebook_shell
 
     _prepare(program, seed)
-    agent, cells = notebook_shell.load_notebook(program, cell_seconds, left_out)
+    notebook_shell.NotebookShell.instance()  # IPython's own start writes files.
+    with loading_as_replica() if is_replica else contextlib.nullcontext():
+        agent, cells = notebook_shell.load_notebook(program, cell_seconds, left_out)
     return _host(program, agent, cells)
 
 
@@ -125,6 +135,13 @@ def writes_files() -> bool:
     """Whether the program writes files while it plays, or may do so at exit."""
     at_exit = any(value is atexit for module in user_modules() for value in vars(module).values())
     return at_exit or _opened.is_writing() or _opened.written() != _written_when_loaded
+
+
+def most_replicas() -> int:
+    """How many replicas the program allows. Together they may take a quarter of the memory."""
+    if must_play_alone() or writes_files():
+        return 0
+    return memory_size() // 4 // int(psutil.Process().memory_info().rss)
 
 
 def opened_files() -> dict[str, str]:

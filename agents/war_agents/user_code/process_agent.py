@@ -69,6 +69,7 @@ class ProcessAgent:
         if program.folder is not None:
             snapshot = Snapshot(Path(program.folder), Path(program.place).parent)
         self._snapshot = snapshot
+        self._original: hosting.Loaded | None = None  # In a replica, what the first process loaded.
         self._process: _Process | None = None
         self._end_process: Callable[[], object] = lambda: None
         self._closed = False
@@ -133,6 +134,16 @@ class ProcessAgent:
         """The same program in a new, quiet process."""
         return ProcessAgent(self.program, self._limits, True, seed, snapshot=self._snapshot)
 
+    def most_replicas(self) -> int:
+        """0 unless each chunk starts afresh, and the program has so far kept to itself."""
+        return self._call(self._running(), hosting.most_replicas) if self._reloads else 0
+
+    def replica(self) -> "ProcessAgent":
+        """The same program in a process that may change nothing outside itself."""
+        replica = ProcessAgent(self.program, self._limits, self._quiet, self.seed, reloads=True)
+        replica._original = self.load()
+        return replica
+
     def close(self) -> None:
         """End the process permanently. Safe from any thread, even during a call."""
         with self._starting:
@@ -179,7 +190,7 @@ class ProcessAgent:
                     child, copy, hosting.load_notebook, self._limits.timeout, left_out
                 )
             except ChildEnded as ending:
-                if child.step is None:
+                if child.step is None or self._original:
                     raise
                 left_out[child.step] = f"{ending}, and was left out"
 
@@ -195,7 +206,10 @@ class ProcessAgent:
         copy_and_originals = (str(copy.root), str(copy.snapshot.root)) if copy else (None, None)
         child.call(hosting.track_opened_files, *copy_and_originals)
         with _reporting_limits(child, watch):
-            loaded = child.call(load, program, self.seed, *arguments, timeout=timeout)
+            is_replica = self._original is not None
+            loaded = child.call(load, program, self.seed, is_replica, *arguments, timeout=timeout)
+        if is_replica and loaded != self._original:
+            raise AgentError("its replica did not load as it did")
         if self._reloads:
             child.call(hosting.remember_state, timeout=timeout)
         return _Process(child, copy, watch, loaded, copy.listing() if copy else None)
@@ -215,7 +229,8 @@ class ProcessAgent:
             if math.isfinite(self._limits.timeout):  # Its speed must not depend on other agents.
                 variables["OMP_NUM_THREADS"] = "1"
             child = Child(copy, variables, _slow_imports(self.program), quiet=self._quiet)
-            cleanup.callback(child.close, gently=not self._quiet and self.program.kind != "model")
+            may_write = not (self._quiet or self._original or self.program.kind == "model")
+            cleanup.callback(child.close, gently=may_write)
             self._end_process = weakref.finalize(self, cleanup.pop_all().close)
         return child, copy
 

@@ -60,7 +60,7 @@ def duel(
     plan = Plan.make(rules, games, seed, margin, peek_rate, until_decided)
     plan, start = prepare_run(plan, seed, workers, scheduler, checkpoint)
     with _load((a, b), found, plan.seed) as agents, start(Lineup(agents)) as run:
-        return run.play((0, 1), progress)
+        return run.play(run.duel((0, 1)), progress)
 
 
 def prepare_run(

@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeGuard
 
 from war_agents.user_code.generators import BorrowedGenerators
 from war_agents.user_code.process_agent import ProcessAgent
@@ -22,14 +23,28 @@ class Lineup:
         self.generators = BorrowedGenerators()
         self.tracks_files = False
         """Whether to record the files that agents read in this process. A child always does."""
-        # A program's variables and generators are shared by all the games that its process plays.
-        self._is_serial = any(
-            isinstance(agent, ProcessAgent) and agent.program.kind != "model" for agent in agents
-        )
-        self._in_use = threading.Lock() if self._is_serial else contextlib.nullcontext()
+        self.is_serial = any(map(_is_serial, agents))
+        """Whether these agents can play only one job at a time."""
+        self._in_use = threading.Lock() if self.is_serial else contextlib.nullcontext()
 
     def usable_workers(self, workers: int) -> int:
-        return 1 if self._is_serial else workers
+        return workers
+
+    def most_replicas(self) -> int:
+        """How many replicas of a serial lineup may play beside it."""
+        return min(agent.most_replicas() for agent in self.agents if _is_serial(agent))
+
+    @contextlib.contextmanager
+    def replica(self) -> Iterator["Lineup"]:
+        """A lineup in which each program has a process of its own, not yet started."""
+        agents = [agent.replica() if _is_serial(agent) else agent for agent in self.agents]
+        replica = Lineup(agents)
+        replica.generators, replica.tracks_files = self.generators, self.tracks_files
+        try:
+            yield replica
+        finally:
+            for agent in filter(_is_serial, agents):
+                agent.close()
 
     @contextlib.contextmanager
     def seated(self, sides: Sequence[int], seed: int) -> Iterator[list[Agent]]:
@@ -46,6 +61,11 @@ class Lineup:
 
     def close(self) -> None:
         self.generators.close()
+
+
+def _is_serial(agent: Agent) -> TypeGuard[ProcessAgent]:
+    """A program's variables and generators are shared by all the games that its process plays."""
+    return isinstance(agent, ProcessAgent) and agent.program.kind != "model"
 
 
 def load_seed(duel_seed: int, side: int) -> int:

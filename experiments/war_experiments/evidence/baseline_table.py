@@ -53,9 +53,8 @@ def no_edge(
     with start(lineup) as run:
 
         def play(name: str, progress: Progress = no_progress, again: bool = False) -> DuelResult:
-            return run.play(
-                (names.index(name), names.index("random")), progress, [name], again=again
-            )
+            sides = names.index(name), names.index("random")
+            return run.play(run.duel(sides, [name], again=again), progress)
 
         steps = (part_of(progress, index, len(names) + 1) for index in range(len(names) + 1))
         proof = prove(rules, seed=plan.seed, workers=workers, progress=next(steps))
@@ -78,4 +77,4 @@ def against_random(
 ) -> DuelResult:
     """One baseline's duel, on this machine and without a checkpoint."""
     with start_local_run(plan, Lineup([make_agent(name), make_agent("random")]), workers) as run:
-        return run.play((0, 1), progress)
+        return run.play(run.duel((0, 1)), progress)

@@ -29,7 +29,7 @@ class IsolatedLineup(Lineup):
 
     def __init__(self, agents: Sequence[Agent], limits: Limits, in_place: bool) -> None:
         super().__init__(agents)
-        self.limits, self._in_place = limits, in_place
+        self.is_serial, self.limits, self._in_place = False, limits, in_place
         self.programs = [_program_for(agent) for agent in agents]
         self._lock = threading.Lock()
         self._idle: list[tuple[object, list[Agent]]] = []

@@ -1,18 +1,20 @@
 """Playing a tournament's duels, and skipping the later duels of an agent that failed."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 
 from war_agents.inspection import AgentInfo
 from war_agents.user_code.limits import Limits
 from war_agents.user_code.usage import Usage
 from war_env import AgentError, ObservationLevel
 from war_env.observations import OBSERVATION_LEVELS
+from war_experiments.duels.chunks import Played
 from war_experiments.duels.lineup import failure_of
 from war_experiments.duels.results import DuelResult
-from war_experiments.duels.run import Run
+from war_experiments.duels.run import Duel, Run
 from war_experiments.duels.tallies import Tallies
-from war_experiments.output.progress import Progress
+from war_experiments.output.progress import Progress, part_of
 from war_experiments.tournaments.results import Pairing
 
 STOPPED = "the run was stopped first"
@@ -50,14 +52,25 @@ class Referee:
                     f"{info.observation_level}, and the most allowed is {max_observation}"
                 )
 
-    def play(self, run: Run, sides: tuple[int, int], progress: Progress) -> None:
-        if self.failures.keys().isdisjoint(sides):
-            try:
-                row = [self._labels[side] for side in sides]
-                check = functools.partial(self._check_usage, run, sides)
-                self._results[sides] = run.play(sides, progress, row, check=check)
-            except AgentError as failure:
-                self._record_failure(sides[failure.side], failure)
+    def play(
+        self, run: Run, progress: Progress, announce: Callable[[tuple[int, int]], None]
+    ) -> None:
+        """Play every pair. Workers run ahead into later duels, but results count in order.
+
+        So who fails first, and which duels are skipped for that, does not depend on the workers.
+        """
+        number, count = 0, len(self._pairs)
+        while number < count:
+            # Where a sequential duel's chunks end is not known, so no other duel can follow them.
+            end = number + 1 if run.plan.until_decided else count
+            ahead = filter(self._is_playable, itertools.islice(self._pairs, number, end))
+            with run.playing(self._duel(run, sides) for sides in ahead) as answers:
+                while number < end:
+                    sides, part = self._pairs[number], part_of(progress, number, count)
+                    number += 1
+                    announce(sides)
+                    if self._is_playable(sides) and not self._add_up(run, sides, answers, part):
+                        break  # Start afresh, without the chunks of the agent that failed.
 
     def pairings(self) -> list[Pairing]:
         """A `Pairing` for every pair, played or not."""
@@ -68,6 +81,23 @@ class Referee:
             error = None if result else next(errors, STOPPED)
             pairings.append(Pairing(self._labels[sides[0]], self._labels[sides[1]], result, error))
         return pairings
+
+    def _is_playable(self, sides: tuple[int, int]) -> bool:
+        return self.failures.keys().isdisjoint(sides)
+
+    def _duel(self, run: Run, sides: tuple[int, int]) -> Duel:
+        return run.duel(sides, [self._labels[side] for side in sides])
+
+    def _add_up(
+        self, run: Run, sides: tuple[int, int], answers: Iterator[Played], progress: Progress
+    ) -> bool:
+        """Record a duel's result, or its failure. Return whether it has a result."""
+        check = functools.partial(self._check_usage, run, sides)
+        try:
+            self._results[sides] = run.add_up(self._duel(run, sides), answers, progress, check)
+        except AgentError as failure:
+            self._record_failure(sides[failure.side], failure)
+        return sides in self._results
 
     def _check_usage(self, run: Run, sides: Sequence[int], usage: Sequence[Usage]) -> None:
         """Each process knows only its own chunks, so the whole duel's usage is checked here."""

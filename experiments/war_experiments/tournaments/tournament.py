@@ -19,7 +19,7 @@ from war_env.support.checks import InputError, above_zero, one_of, seconds
 from war_experiments.defaults import DEFAULT_MARGIN, DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from war_experiments.duels.duel import AnyAgent, prepare_run
 from war_experiments.duels.plan import Plan
-from war_experiments.output.progress import Progress, no_progress, part_of
+from war_experiments.output.progress import Progress, no_progress
 from war_experiments.tournaments.entries import OwnFiles, make_entries
 from war_experiments.tournaments.hand_ins.download import Download
 from war_experiments.tournaments.hand_ins.platforms import Layout
@@ -30,7 +30,7 @@ from war_experiments.tournaments.standings import rank
 
 # The widest interval at which `until_decided` stops. Scores twice this far apart rank differently.
 _MAX_WIDTH = 0.04
-# The default time limit for hand-ins: about ten times what a plain function takes.
+# The default time limit for hand-ins: dozens of times what a small function takes.
 _GAMES_PER_SECOND, _MIN_SECONDS = 2000, 60
 
 
@@ -126,15 +126,17 @@ def tournament(
             labels.append(opponent)
         limits = Limits(timeout, time_limit or math.inf, memory_limit)
         referee = Referee(labels, len(entries), pairs, limits)
+
+        def announce(pair: tuple[int, int]) -> None:
+            if playing:
+                playing(" v ".join(entries[i].name for i in pair if i < len(entries)))
+
         try:
             with contextlib.closing(IsolatedLineup(everyone, limits, in_place)) as lineup:
                 lineup.names = labels
                 with start(lineup) as run:
                     referee.admit(run, max_observation)
-                    for number, pair in enumerate(pairs):
-                        if playing:
-                            playing(" v ".join(entries[i].name for i in pair if i < len(entries)))
-                        referee.play(run, pair, part_of(progress, number, len(pairs)))
+                    referee.play(run, progress, announce)
         except KeyboardInterrupt:
             so_far = rank(entries, downloads, plan, referee, opponent, finished=False)
             raise TournamentInterrupted(so_far) from None

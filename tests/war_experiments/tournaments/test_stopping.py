@@ -17,6 +17,7 @@ pytestmark = [
     pytest.mark.usefixtures("in_an_empty_folder"),
 ]
 COMMAND = [*WAR, "tournament", "class.zip", "--games", "10", "--out", "out", "--against", "random"]
+ONE_BY_ONE = [*COMMAND, "--workers", "1"]  # So that Ann's duel is over when Bo's begins.
 STOPPED = "the run was stopped first"
 
 
@@ -41,7 +42,7 @@ def written_rows():
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stopped_run_keeps_its_finished_rows_and_leaves_no_students_code(variables, how):
     hand_in()
-    with subprocess.Popen([*COMMAND, "--json"], env=variables, stdout=subprocess.PIPE) as run:
+    with subprocess.Popen([*ONE_BY_ONE, "--json"], env=variables, stdout=subprocess.PIPE) as run:
         wait_until(Path("stuck").exists)
         assert list(Path("temporary").rglob("bo.py"))
         run.send_signal(getattr(signal, how))
@@ -52,11 +53,20 @@ def test_a_stopped_run_keeps_its_finished_rows_and_leaves_no_students_code(varia
     assert len(list(Path("out/notes").iterdir())) == 3
 
 
+def test_a_run_that_is_stopped_while_two_workers_play_leaves_no_students_code(variables):
+    hand_in()
+    with subprocess.Popen([*COMMAND, "--workers", "2"], env=variables) as run:
+        wait_until(Path("stuck").exists)
+        run.send_signal(signal.SIGINT)
+    assert run.returncode == 130
+    assert written_rows()[1:] == [("bo", "0", STOPPED), ("cy", "0", STOPPED)]
+
+
 def test_a_terminal_that_is_really_closed_ends_the_run_as_ctrl_c_does(variables):
     import pexpect
 
     hand_in()
-    terminal = pexpect.spawn(COMMAND[0], COMMAND[1:], env=variables)
+    terminal = pexpect.spawn(ONE_BY_ONE[0], ONE_BY_ONE[1:], env=variables)
     terminal.expect("Playing")
     wait_until(Path("stuck").exists)
     terminal.ptyproc.fileobj.close()

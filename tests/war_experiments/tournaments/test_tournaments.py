@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from war_env import AgentError, Rules
+from war_env.support.machine import worker_count
 from war_experiments import duel, tournament
 from war_experiments.output.csv_file import write_csv
 
@@ -183,3 +184,28 @@ def test_one_agents_accident_does_not_reach_the_next(tmp_path):
     (tmp_path / "b.py").write_text("import random\nrandom.seed(1)\nstrategy = lambda view: 0")
     played = tournament([tmp_path / "a.py", tmp_path / "b.py"], "random", games=10, workers=1)
     assert [standing.error for standing in played.standings] == [None, None]
+
+
+@pytest.mark.skipif(worker_count(None) < 2, reason="needs two cores")
+def test_duels_of_one_chunk_are_played_side_by_side(tmp_path):
+    for name, other in ("ab", "ba"):
+        (tmp_path / f"{name}.py").write_text(
+            "import os, time\ndef strategy(view):\n"
+            f"    os.makedirs({str(tmp_path / name)!r}, exist_ok=True)\n"
+            f"    while not os.path.exists({str(tmp_path / other)!r}): time.sleep(0.01)\n"
+            "    return 0\n"
+        )
+    files = [tmp_path / "a.py", tmp_path / "b.py"]
+    rows = tournament(files, "random", games=10, workers=2, in_place=True).rows()
+    assert [row["error"] for row in rows] == [None, None]
+
+
+def test_a_failure_skips_the_same_duels_with_any_workers():
+    def seldom_fails(view):
+        return 4 * (view.cards == 37 and view.tied_rank == 5)
+
+    agents = ["slot0", seldom_fails, "slot1", "slot2", "cycle"]
+    one, two = (tournament(agents, rules="ordered", games=20, seed=1, workers=n) for n in (1, 2))
+    assert one == two
+    failed = [pairing.error is not None for pairing in one.pairings]
+    assert 0 < sum(failed) <= 4
