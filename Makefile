@@ -7,9 +7,13 @@ TORCH ?= torch==2.13.0
 
 # Every check. The GitHub workflow runs each as a job of its own.
 ALL = lint lint-workflow test test-slow test-audit test-wheel test-extras test-training \
-	test-oldest test-newest
+	test-oldest test-oldest-extras test-newest test-numbas
 
-.PHONY: run test-all test-sample browsers bench $(ALL)
+# The tests that use the extras' libraries and no others.
+USE_THE_EXTRAS = tests/war_agents/sb3 tests/war_env/test_vec_env.py $(addprefix tests/war_experiments/, \
+	duels/long_runs/test_cluster.py teaching/room/test_room.py teaching/test_notebooks.py training)
+
+.PHONY: run test-all test-sample browsers shells bench $(ALL)
 
 run: .venv/has-project
 	.venv/bin/war no-edge
@@ -19,7 +23,7 @@ test: .venv/has-test
 
 test-all: $(ALL)
 
-test-sample: .venv/has-test .venv-extras/ready .venv-training/ready browsers
+test-sample: .venv/has-test .venv-extras/ready .venv-training/ready browsers shells
 	.venv/bin/pytest -n auto -m "sample and (slow or audit)"
 	.venv-extras/bin/pytest -n auto -m "sample and extras"
 	.venv-training/bin/pytest -n auto -m "sample and training"
@@ -44,7 +48,7 @@ lint-workflow: .venv-actionlint/bin/actionlint
 test-wheel: .venv/has-lint
 	PYTHON=$(PYTHON) .ci/wheel
 
-test-extras: .venv-extras/ready browsers
+test-extras: .venv-extras/ready browsers shells
 	.venv-extras/bin/pytest -n auto -m extras
 
 test-training: .venv-training/ready
@@ -53,11 +57,18 @@ test-training: .venv-training/ready
 test-oldest: .venv-oldest/ready
 	.venv-oldest/bin/pytest -n auto -m "not slow"
 
+test-oldest-extras: .venv-oldest-extras/ready browsers
+	.venv-oldest-extras/bin/pytest -n auto -m "extras or training" $(USE_THE_EXTRAS)
+
+test-numbas: .venv/has-project .venv-numbas/ready
+	.ci/numbas
+
 test-newest: .venv-newest/ready
 	.venv-newest/bin/pytest -n auto -m "not slow"
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python experiments/benchmarks/ratios.py
+	.venv-bench/bin/python experiments/benchmarks/users_agents.py
 	.venv-bench/bin/python experiments/benchmarks/cold_starts.py
 	.venv-bench/bin/python experiments/benchmarks/limits.py
 	.venv-bench/bin/python experiments/benchmarks/classroom.py
@@ -72,7 +83,12 @@ browsers:
 	.ci/install-packages
 	$(MAKE) node_modules/ready
 
-# Debian has neither actionlint nor the newest Python.
+shells: browsers .venv-powershell/bin/pwsh
+
+# Debian has none of actionlint, PowerShell and the newest Python.
+.venv-powershell/bin/pwsh:
+	micromamba create -y -q -p $(CURDIR)/.venv-powershell -c conda-forge powershell
+
 .venv-actionlint/bin/actionlint:
 	micromamba create -y -q -p $(CURDIR)/.venv-actionlint -c conda-forge actionlint
 
@@ -106,16 +122,21 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 	@touch $@
 
 .venv-oldest/ready: .venv-oldest/pyvenv.cfg pyproject.toml
-	$(PYTHON) .ci/oldest.py > $(@D)/oldest.txt
+	$(PYTHON) .ci/oldest.py classroom > $(@D)/oldest.txt
 	$(INSTALL) --editable ".[classroom]" --group test -r $(@D)/oldest.txt
+	@touch $@
+
+.venv-oldest-extras/ready: .venv-oldest-extras/pyvenv.cfg pyproject.toml
+	$(PYTHON) .ci/oldest.py classroom cluster lessons train > $(@D)/oldest.txt
+	$(INSTALL) --editable . --group test-extras -r $(@D)/oldest.txt "$(TORCH)" sb3-contrib
 	@touch $@
 
 .venv-newest/pyvenv.cfg: override PYTHON = .venv-python/bin/python
 .venv-newest/pyvenv.cfg: .venv-python/bin/python
-.venv-newest/ready: .venv-newest/pyvenv.cfg pyproject.toml
+.venv-newest/ready .venv-numbas/ready: %/ready: %/pyvenv.cfg pyproject.toml
 	$(INSTALL) --editable ".[classroom]" --group test
 	@touch $@
 
 .venv-bench/ready: .venv-bench/pyvenv.cfg pyproject.toml experiments/benchmarks/requirements.txt
-	$(INSTALL) --editable ".[classroom]" -r experiments/benchmarks/requirements.txt
+	$(INSTALL) --editable ".[classroom,train]" -r experiments/benchmarks/requirements.txt "$(TORCH)"
 	@touch $@

@@ -49,7 +49,9 @@ jobs:
           - test-extras
           - test-training
           - test-oldest
+          - test-oldest-extras
           - test-newest
+          - test-numbas
     runs-on: ubuntu-latest
     container:
       image: python:3.11-bookworm # The tests drive Debian's browsers.

@@ -6,10 +6,12 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from war_env import Rules
 from war_env.rules import CHOICES
@@ -20,6 +22,19 @@ REFERENCE = json.loads((DATA / "reference.json").read_text())
 # The folders of what 6a01b3e, 1e9825a and 8dbc7fe stored.
 RELEASES = ("release-0.1.0", "release-0.2.0", "release-0.3.0")
 WAR = [sys.executable, "-m", "war_experiments"]
+
+
+def _can_make_links():
+    """Windows allows that only in its developer mode."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(OSError):
+        (link := Path(folder, "link")).symlink_to(ROOT, target_is_directory=True)
+        return link.is_symlink()
+    return False
+
+
+CAN_MAKE_LINKS = _can_make_links()
+needs_links = pytest.mark.skipif(not CAN_MAKE_LINKS, reason="needs symbolic links")
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX's signals, shell or files")
 
 
 def stored_json(release, name):

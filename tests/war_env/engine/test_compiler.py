@@ -5,23 +5,34 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import gymnasium
+import numba
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 import released
 import war_agents
 import war_env
 import war_experiments
-from helpers import Recorder, run_python
+from helpers import ROOT, Recorder, posix_only, run_python
 from war_env import BatchEnv, Rules, play_game, simulate, war_v0
 from war_env.engine.compiler import cache
+from war_env.engine.compiler.building import TESTED_NUMBAS
 from war_env.kernels.for_envs import advance, observe_role
 from war_env.kernels.for_matches import step_match
 from war_env.kernels.for_simulation import play_games
+from war_env.kernels.for_symmetry import check_wars
 from war_env.match import play_deals
+
+KERNELS = play_games, advance, observe_role, step_match, check_wars
+on_a_tested_numba = pytest.mark.skipif(
+    numba.__version__ not in TESTED_NUMBAS, reason="this Numba does not take the quick way"
+)
 
 PLAY = """
 from war_env import play_game
@@ -67,7 +78,8 @@ NOTICE = (
     "war-env: compiling the code for a test; this takes some seconds, and is normally done once\n"
 )
 SMALL_KERNEL = """
-import sys
+import sys, numba
+{numba}
 from war_env.engine.compiler import inlined, kernel
 
 @inlined
@@ -87,8 +99,9 @@ print(small(21), sum(small.dispatcher.stats.cache_hits.values()))
 def small_kernel(tmp_path):
     """Run a kernel that compiles quickly. It prints 42, and whether it was cached."""
 
-    def run(sabotage="", **environment):
-        (script := tmp_path / "small.py").write_text(SMALL_KERNEL.format(sabotage=sabotage))
+    def run(sabotage="", numba="", **environment):
+        script = tmp_path / "small.py"
+        script.write_text(SMALL_KERNEL.format(sabotage=sabotage, numba=numba))
         os.utime(script, (0, 0))  # Numba checks the modification time.
         variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | environment
         done = subprocess.run(
@@ -124,12 +137,14 @@ def test_a_compile_is_announced_and_a_cache_load_is_silent(small_kernel):
 
 
 @pytest.mark.slow
+@posix_only
 def test_a_kernel_runs_when_the_cache_cannot_be_written(small_kernel):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
     assert [small_kernel(no_room) for _ in range(2)] == [("42 0", NOTICE)] * 2
 
 
 @pytest.mark.slow
+@on_a_tested_numba
 @pytest.mark.parametrize(
     "sabotage",
     [
@@ -144,6 +159,46 @@ def test_failing_internals_lead_to_plain_numba_and_one_line(small_kernel, sabota
     assert printed == "42 0"
     (line,) = said.replace(NOTICE, "").splitlines()
     assert line.startswith("war-env: using plain Numba")
+
+
+def test_an_untested_numba_takes_the_public_way_where_the_quick_way_would_crash(small_kernel):
+    renamed = (
+        "from war_env.engine.compiler import linking\n"
+        "del linking._KernelLibrary._optimize_final_module"
+    )
+    assert small_kernel(renamed, numba="numba.__version__ += '.post1'") == ("42 0", NOTICE)
+
+
+@on_a_tested_numba
+def test_every_kernel_takes_the_quick_way_on_a_tested_numba():
+    names = [kernel.dispatcher.py_func.__qualname__ for kernel in KERNELS]
+    assert all("_quick_" in name for name in names), names
+
+
+def test_a_numba_that_lacks_what_both_ways_need_is_named():
+    code = "import numba.extending; del numba.extending.lower_builtin; from war_env import war_v0"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert f"ImportError: war-env cannot use Numba {numba.__version__}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "newest"),
+    [
+        ("darwin", "x86_64", "0.62.1"),
+        ("darwin", "arm64", TESTED_NUMBAS[-1]),
+        ("win32", "AMD64", TESTED_NUMBAS[-1]),
+    ],
+)
+def test_each_machine_gets_the_newest_tested_numba_that_has_a_wheel_for_it(system, machine, newest):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    there, allowed = {"sys_platform": system, "platform_machine": machine}, SpecifierSet()
+    for requirement in map(Requirement, project["dependencies"]):
+        if requirement.name == "numba" and (
+            not requirement.marker or requirement.marker.evaluate(there)
+        ):
+            allowed &= requirement.specifier
+    next_release = f"0.{int(TESTED_NUMBAS[-1].split('.')[1]) + 1}.0"
+    assert list(allowed.filter([*TESTED_NUMBAS, next_release]))[-1] == newest
 
 
 SEEDED_GAMES = """

@@ -1,7 +1,8 @@
 """Two ways to compile with Numba.
 
-The quick way goes through Numba's internals, which any release may change. Where they are missing
-or fail, or `WAR_PLAIN_NUMBA=1` is set, the same functions go through its public interface.
+The quick way goes through Numba's internals. Any release may change those, and a kernel may then
+crash the process, so only tested releases take that way. On any other, or if the quick way fails,
+or if `WAR_PLAIN_NUMBA=1` is set, the same functions go through Numba's public interface.
 """
 
 import contextlib
@@ -17,8 +18,28 @@ from typing import Any, NamedTuple
 import numba
 from numba.extending import register_jitable
 
-from war_env.engine.compiler import intrinsics  # noqa: F401  # It registers the operations.
 from war_env.engine.compiler.cache import CachedFunction
+
+# `make test-numbas` runs the engine's tests on each of these.
+TESTED_NUMBAS = (
+    "0.61.0",
+    "0.61.2",
+    "0.62.1",
+    "0.63.1",
+    "0.64.0",
+    "0.65.1",
+    "0.66.0",
+    "0.67.0",
+    "0.68.1",
+)
+
+try:
+    from war_env.engine.compiler import intrinsics  # noqa: F401  # It registers the operations.
+except (AttributeError, ImportError) as error:  # An installer has ignored our bounds.
+    raise ImportError(
+        f"war-env cannot use Numba {numba.__version__} ({error}); "
+        f"run: pip install numba=={TESTED_NUMBAS[-1]}"
+    ) from error
 
 _JIT = functools.partial(numba.njit, nogil=True, error_model="numpy")
 
@@ -33,7 +54,7 @@ class Source(NamedTuple):
 class Builder:
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._plain = False
+        self._plain = numba.__version__ not in TESTED_NUMBAS
         self._parts: list[tuple[Callable[..., Any], bool]] = []
         self._registered = 0
 
