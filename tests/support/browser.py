@@ -55,11 +55,21 @@ def chromium():
 class Room:
     """`war class`, as a teacher starts it."""
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, war=WAR):
         self.folder, self.flags, self.port, self.process = folder, flags, 0, None
+        self.war = war
 
     def start(self):
-        command = [*WAR, "class", "--port", str(self.port), "--seed", "1", "--json", *self.flags]
+        command = [
+            *self.war,
+            "class",
+            "--port",
+            str(self.port),
+            "--seed",
+            "1",
+            "--json",
+            *self.flags,
+        ]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True)
         lines = iter(self.process.stdout.readline, "}\n")
         self.opened = json.loads("".join(itertools.takewhile(bool, lines)) + "}")

@@ -1,18 +1,18 @@
 """Opening a room: its socket, its file and its scorer."""
 
+import asyncio
 import contextlib
 import ipaddress
 import os
-import socket
 import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from war_env.support.checks import InputError, whole_number
 from war_env.support.extras import require
 from war_experiments.teaching.room.addresses import Addresses, read_address
+from war_experiments.teaching.room.listener import BACKLOG, listen
 from war_experiments.teaching.room.scoring import keep_scoring
 from war_experiments.teaching.room.store import Store
 
@@ -45,7 +45,7 @@ def serve(
 
     if address is not None:
         read_address(address, port)  # Reject a bad address before creating the file.
-    with _listen(host, port) as listener, contextlib.closing(Store(file, seed)) as store:
+    with listen(host, port) as listener, contextlib.closing(Store(file, seed)) as store:
         host, port = listener.getsockname()
         addresses = Addresses(store, host, port)
         if address is not None:
@@ -70,25 +70,19 @@ def serve(
         sys.setswitchinterval(0.00001)
         scorer = threading.Thread(target=keep_scoring, args=(store, stop), daemon=True)
         scorer.start()
-        quiet = {"log_level": "error", "proxy_headers": False, "timeout_graceful_shutdown": 2}
+        config = uvicorn.Config(
+            app,
+            backlog=BACKLOG,
+            headers=[("connection", "close")],
+            log_level="error",
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+        )
         try:
-            uvicorn.Server(uvicorn.Config(app, **quiet)).run([listener])
+            # Windows's usual loop stops listening if a phone drops out as it connects:
+            # python/cpython issue 93821.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                runner.run(uvicorn.Server(config).serve([listener]))
         finally:
             stop.set()
             scorer.join(5)
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        address = "127.0.0.1" if host == "localhost" else str(ipaddress.IPv4Address(host))
-    except ValueError:
-        raise InputError(
-            f"--host must be 0.0.0.0 or one of this machine's IPv4 addresses, not {host!r}"
-        ) from None
-    try:
-        return socket.create_server((address, whole_number("--port", port, 0, 65535)), backlog=2048)
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise InputError(
-            f"cannot listen on {host}:{port}: {cause}; try another --port or --host"
-        ) from None

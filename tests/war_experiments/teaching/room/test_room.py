@@ -1,16 +1,19 @@
 """A room on loopback, by its routes: what it refuses, and what it recovers from."""
 
 import contextlib
+import http.client
+import json
 import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from browser import CLIENT, Room
-from helpers import DATA, WAR, wait_until
+from helpers import DATA, WAR, posix_only, wait_until
 from war_env.support.checks import InputError
 from war_experiments.teaching.room.addresses import Addresses, machine_addresses
 from war_experiments.teaching.room.class_file import CLASS_FORMAT
@@ -274,13 +277,49 @@ def test_nicknames_that_look_alike_or_blank_are_refused_and_an_emoji_stays_whole
     assert header.strip().split(",") == list(room.rows()[0])
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=str)
+def join_on_a_connection_that_is_kept(room, number):
+    """As a browser does. The answer is not awaited."""
+    connection = http.client.HTTPConnection("127.0.0.1", room.port, timeout=60)
+    body = json.dumps({"code": room.code, "nickname": f"student {number}"})
+    connection.request("POST", "/api/join", body, {"Authorization": f"Bearer {number:032}"})
+    return connection
+
+
+@posix_only
+@pytest.mark.sample
+@pytest.mark.parametrize("gone", [0, 200])
+def test_300_join_where_a_program_may_open_256_files(tmp_path, gone):
+    """`gone` phones have connected first, and have left the network without a word."""
+    limited = ["sh", "-c", 'ulimit -n 256; exec "$@"', "-", *WAR]
+    with Room(tmp_path, war=limited) as room, contextlib.ExitStack() as stack:
+        for _ in range(gone):
+            stack.enter_context(socket.create_connection(("127.0.0.1", room.port)))
+        phones = [join_on_a_connection_that_is_kept(room, number) for number in range(300)]
+        for phone in phones:
+            stack.callback(phone.close)
+        assert [phone.getresponse().status for phone in phones] == [200] * 300
+        assert len(room.students()) == 300
+
+
+def test_the_room_takes_the_selector_loop_whatever_the_systems_default(tmp_path):
+    code = (
+        "import asyncio, uvicorn; from war_experiments import cli\n"
+        "asyncio.new_event_loop = asyncio.events.new_event_loop = None\n"
+        "uvicorn.Config.get_loop_factory = None\n"
+        "cli.main()"
+    )
+    with Room(tmp_path, war=[sys.executable, "-c", code]) as room:
+        assert room.join("ann").status_code == 200
+
+
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stopped_room_leaves_the_whole_class_in_its_one_file(tmp_path, stop):
     ignored = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
     with Room(tmp_path) as room:
         signal.signal(signal.SIGHUP, ignored)
         room.join("ann")
-        room.process.send_signal(stop)
+        room.process.send_signal(getattr(signal, stop))
         assert room.process.wait() == 130
     assert [path.name for path in tmp_path.iterdir()] == ["class.sqlite"]
     with contextlib.closing(Store(tmp_path / "class.sqlite", 1)) as store:
