@@ -1,7 +1,7 @@
 """RLlib PPO in self-play on the PettingZoo env, with one module for all the seats.
 
 pip install "ray[rllib]" torch
-war audit -- python agents/training/rllib_ppo.py --module {module} --seed {seed}
+war audit -- python agents/training/rllib_ppo.py --module "{module}" --seed "{seed}"
 
 This drives RLlib's env runner and learner in one process, and does not start Ray. To train on
 Ray, call `make_config(...).build_algo()` as usual, without the three settings below.

@@ -1,7 +1,7 @@
 """Stable-Baselines3 PPO in self-play on the PettingZoo env, through SuperSuit.
 
 pip install stable-baselines3 supersuit
-war audit -- python agents/training/sb3_self_play.py --module {module} --seed {seed}
+war audit -- python agents/training/sb3_self_play.py --module "{module}" --seed "{seed}"
 """
 
 import importlib

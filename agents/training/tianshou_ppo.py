@@ -1,7 +1,7 @@
 """Tianshou PPO on the Gymnasium env, against a random opponent.
 
 pip install tianshou
-war audit -- python agents/training/tianshou_ppo.py --env-id {env} --seed {seed} --gamma 0.95
+war audit -- python agents/training/tianshou_ppo.py --env-id "{env}" --seed "{seed}" --gamma 0.95
 """
 
 from typing import Any

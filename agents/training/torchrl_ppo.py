@@ -1,7 +1,7 @@
 """TorchRL PPO in self-play on the PettingZoo env, with one network for all the seats.
 
 pip install torchrl
-war audit -- python agents/training/torchrl_ppo.py --module {module} --seed {seed}
+war audit -- python agents/training/torchrl_ppo.py --module "{module}" --seed "{seed}"
 """
 
 import importlib

@@ -1,8 +1,9 @@
 """Two small learners in NumPy, for any interface and space, with bugs that a flag plants.
 
-    war audit -- python experiments/benchmarks/small_learners.py Pendulum-v1
-    war audit -- python experiments/benchmarks/small_learners.py "{module}" --interface AEC \
-        --learner Q --bug "reward on another's turn lost"
+In this folder:
+
+    war audit -- python small_learners.py Pendulum-v1
+    war audit -- python small_learners.py "{module}" --interface AEC --bug "BUG" --learner Q
 
 Each bug is one `if bug == ...`, so this also shows what the audit's faults look like in code.
 """

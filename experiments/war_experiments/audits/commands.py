@@ -34,7 +34,7 @@ class Command:
     def __init__(self, command: str | Sequence[str | os.PathLike[str]]) -> None:
         words = _split(command) if isinstance(command, str) else command
         self.words = [os.fspath(word) for word in words]
-        self.name = re.sub(r"'(\{\w+\})'", r"\1", shlex.join(self.words))  # {env} needs no quotes.
+        self.name = shlex.join(self.words)
         self.replaces_envs = "{env}" not in self.name and "{module}" not in self.name
         if not self.words:
             raise InputError("the command is empty")
