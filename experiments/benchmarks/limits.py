@@ -74,6 +74,15 @@ def kilobytes_a_game() -> float:
     return peak / games / 1024
 
 
+def memory_growth() -> float:
+    """With three players, who have more views than the cache has room for."""
+    code = (
+        "from war_env import Rules; from war_experiments import duel; "
+        "duel(lambda view: 0, 'random', Rules(players=3), {})"
+    )
+    return peak_megabytes("-c", code.format(2_000_000)) / peak_megabytes("-c", code.format(200_000))
+
+
 def main() -> None:
     compile_all()
     long_duel = (*_WAR, "duel", "slot0", "random", "--games", "100000000")
@@ -107,6 +116,7 @@ def main() -> None:
             11,
         ),
         ("memory for a game of a batch", kilobytes_a_game, " KB", 8),
+        ("memory of a function's duel, ten times the games", memory_growth, "×", 1.1),
         ("memory of a duel of 100 million games", lambda: peak_megabytes(*long_duel), " MB", 500),
     ]
     print("\n| what | measured | limit |\n|---|---|---|")

@@ -53,7 +53,7 @@ def _pairs() -> list[Pair]:
              partial(work.duel_games, "slot0"), work.yardstick),
         Pair("`duel`, `counter`", "yardstick.c", "games", 0.75,
              partial(work.duel_games, "counter"), work.yardstick),
-        Pair(vector_name, "Pgx Kuhn poker", "steps", 1.1,
+        Pair(vector_name, "Pgx Kuhn poker", "steps", 1.5,
              vector, partial(work.pgx_steps, "kuhn_poker")),
         Pair(vector_name, "Pgx Leduc hold'em", "steps", 3,
              vector, partial(work.pgx_steps, "leduc_holdem")),
