@@ -3,10 +3,12 @@
 import ast
 from pathlib import Path
 
+import pytest
+
 import war_agents
 import war_env
 import war_experiments
-from helpers import run_python
+from helpers import ROOT, run_python
 
 A_PLAIN_DUEL = """
 import sys
@@ -45,3 +47,13 @@ def test_no_package_uses_a_private_attribute_of_another():
         defined, used = private_attributes(package)
         assert (used - defined) & below == set(), package.__name__
         below |= defined
+
+
+@pytest.mark.slow
+def test_the_tests_can_be_collected_without_the_signals_that_windows_lacks():
+    code = (
+        "import signal, pytest\n"
+        "del signal.SIGKILL, signal.SIGHUP, signal.SIGSTOP\n"
+        f"raise SystemExit(pytest.main(['--collect-only', '-q', {str(ROOT / 'tests')!r}]))"
+    )
+    assert " tests collected" in run_python("-c", code)

@@ -111,7 +111,7 @@ def test_a_half_finished_checkpoint_resumes_to_the_released_figures(
     release, name, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.py").write_text(released.AGENT_FILE)
+    (tmp_path / "mine.py").write_text(released.AGENT_FILE, newline="\n")
     shutil.copy(DATA / release / f"checkpoint-{name}.json", "run.json")
     function, arguments, _ = released.RUNS[name]
     for _ in range(2):  # The second time, from the file that this release wrote.

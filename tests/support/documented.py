@@ -87,7 +87,11 @@ def flags():
     from war_experiments.cli import app
 
     return {
-        name: {flag: repr(each.default) for each in command.params for flag in each.opts}
+        name: {
+            flag: repr(each.default).replace("WindowsPath", "PosixPath")
+            for each in command.params
+            for flag in each.opts
+        }
         for name, command in typer.main.get_command(app).commands.items()
     }
 

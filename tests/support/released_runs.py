@@ -72,7 +72,7 @@ UNSEEDED_RUNS = {
 def write_files():
     for name, text in FILES.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text)
+        Path(name).write_text(text, newline="\n")
 
 
 def _store(folder):

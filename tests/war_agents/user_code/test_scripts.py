@@ -1,5 +1,6 @@
 """A .py file runs as Python would run it, and errors point to the user's own line."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -106,7 +107,7 @@ def test_a_users_own_file_prints_to_stderr_and_may_close_its_files(capfd):
         "print('hello')\nlog = open('log', 'w')\nlog.write('kept')\n" + plays(0)
     )
     score("a.py")
-    assert (capfd.readouterr(), Path("log").read_text()) == (("", "hello\n"), "kept")
+    assert (capfd.readouterr(), Path("log").read_text()) == (("", f"hello{os.linesep}"), "kept")
 
 
 def test_a_file_from_torch_or_another_library_is_refused_with_instructions():

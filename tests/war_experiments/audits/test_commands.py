@@ -11,7 +11,7 @@ import pytest
 
 import audited
 from audited import LEARNER, TABLE, by_name
-from helpers import WAR, is_running, wait_until
+from helpers import WAR, is_running, posix_only, wait_until
 from war_experiments import audit_command
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -75,7 +75,7 @@ def test_a_timeout_is_the_first_thing_said():
     assert ("its timeout of 6 s" in cause, remedy) == (True, "Raise --timeout.")
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=posix_only), "spawn"])
 def test_envs_in_subprocesses_are_seen_and_so_are_their_shared_deals(method):
     command = script(
         "if __name__ == '__main__':\n"

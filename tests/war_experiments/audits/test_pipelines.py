@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from helpers import WAR
+from helpers import WAR, posix_only
 from war_env import AgentError
 from war_experiments import audit
 from war_experiments.audits.checks.time_limits import LIMIT
@@ -200,7 +200,7 @@ def test_a_pipeline_that_learns_nothing_does_not_exit_with_0(war, tmp_path):
     assert "waived   held_out" in printed
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+@posix_only
 def test_ctrl_c_ends_the_pipeline(tmp_path):
     os.mkfifo(tmp_path / "alive")
     (tmp_path / "slow.py").write_text(

@@ -1,6 +1,5 @@
 """Each training works in a copy of the working folder, and leaves nothing behind."""
 
-import os
 import subprocess
 import sys
 import sysconfig
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from download import files_in, write_files
-from helpers import is_running, wait_until
+from helpers import CAN_MAKE_LINKS, is_running, needs_links, posix_only, wait_until
 from war_experiments import audit, audit_command
 
 TRAINS = """
@@ -65,7 +64,8 @@ def project(tmp_path, monkeypatch):
     write_files(
         folder := tmp_path / "project", files | {"model.zip": "trained", "b.zip": "trained"}
     )
-    (folder / "link").symlink_to(tmp_path / "shared", target_is_directory=True)
+    if CAN_MAKE_LINKS:
+        (folder / "link").symlink_to(tmp_path / "shared", target_is_directory=True)
     monkeypatch.chdir(folder)
     return folder
 
@@ -85,12 +85,14 @@ def runs(result):
     ],
     ids=["a command", "its full path", "a file of functions"],
 )
+@needs_links
 def test_a_training_finds_the_users_files_and_changes_none(tmp_path, run, workers):
     before = files_in(tmp_path)
     assert runs(run(workers=workers)).status == "pass"
     assert files_in(tmp_path) == before
 
 
+@needs_links
 def test_functions_that_are_passed_train_in_copies_too(tmp_path, project, monkeypatch):
     monkeypatch.syspath_prepend(project)
     monkeypatch.setattr("sys.dont_write_bytecode", True)
@@ -102,7 +104,7 @@ def test_functions_that_are_passed_train_in_copies_too(tmp_path, project, monkey
     assert files_in(tmp_path) == before
 
 
-@pytest.mark.skipif(os.name == "nt", reason="uses a POSIX shell and environment")
+@posix_only
 def test_the_projects_own_environment_runs_and_is_not_copied(project):
     venv.create(".venv", symlinks=True)
     (packages,) = Path(".venv/lib").glob("*/site-packages")
@@ -126,6 +128,7 @@ def test_a_full_path_in_an_argument_leads_into_the_copy(project):
 
 
 @pytest.mark.parametrize("argument", ["{0}/model", "--out={0}/model", "--out={0}/"])
+@needs_links
 def test_a_full_path_through_a_link_leads_into_the_copy(tmp_path, project, monkeypatch, argument):
     (link := tmp_path / "a link").symlink_to(project)
     monkeypatch.setenv("PWD", str(link))
@@ -145,6 +148,7 @@ def test_a_full_path_through_a_link_leads_into_the_copy(tmp_path, project, monke
         ("../shared/a.py", "subprocess.run(['rm', Path(__file__).resolve().with_name('m.zip')])"),
     ],
 )
+@needs_links
 def test_a_computed_path_stays_in_the_copy(tmp_path, script, saves):
     Path(script).write_text(f"{PLAYS}from pathlib import Path\n{saves}")
     before = files_in(tmp_path)
@@ -152,6 +156,7 @@ def test_a_computed_path_stays_in_the_copy(tmp_path, script, saves):
     assert files_in(tmp_path) == before
 
 
+@needs_links
 def test_the_whole_project_is_copied_if_it_fits(tmp_path, monkeypatch):
     """Like `torch.save`, `rm` changes a file without Python seeing the write."""
     write_files(".", {"src/a.py": PLAYS + "subprocess.run(['rm', '-f', '../data/table.csv'])"})

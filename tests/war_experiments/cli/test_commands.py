@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from helpers import WAR, run_python
+from helpers import WAR, posix_only, run_python
 from war_agents import honest_baselines
 from war_env import Rules, __version__, simulate
 
@@ -166,6 +166,7 @@ def test_help_loads_nothing_slow():
         "tournament started.py:stuck random",
     ],
 )
+@posix_only
 def test_ctrl_c_stops_a_run_that_would_not_end(tmp_path, command):
     (tmp_path / "started.py").write_text(
         "import functools\n"

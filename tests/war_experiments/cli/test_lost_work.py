@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import WAR
+from helpers import WAR, posix_only
 from war_env import Rules
 from war_env.support import files
 from war_experiments import duel
@@ -48,6 +48,7 @@ def test_files_are_written_though_the_reader_has_gone(tmp_path):
     assert len((tmp_path / "p/tournament.csv").read_text().splitlines()) == 31
 
 
+@posix_only
 def test_the_score_is_printed_though_no_checkpoint_can_be_written(tmp_path):
     done = shell(
         f"ulimit -f 0; {COMMAND} duel slot0 --games 100 --seed 1 --checkpoint c --json", tmp_path
@@ -69,6 +70,7 @@ def test_the_score_is_printed_though_no_checkpoint_can_be_written(tmp_path):
         ("watch --save p.html", "winner"),
     ],
 )
+@posix_only
 def test_a_result_is_printed_though_its_files_cannot_be_written(tmp_path, command, key):
     # One block, since an old SciPy cannot be imported without a temporary file.
     done = shell(f"ulimit -f 1; {COMMAND} {command} --seed 1 --json", tmp_path)
@@ -78,6 +80,7 @@ def test_a_result_is_printed_though_its_files_cannot_be_written(tmp_path, comman
 
 
 @pytest.mark.parametrize("closed", [">&-", "2>&-", "<&-"])
+@posix_only
 def test_a_closed_stream_is_no_error(tmp_path, closed):
     done = shell(f"{COMMAND} duel slot0 random --games 2 {closed}", tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
@@ -139,6 +142,7 @@ def test_a_cycle_is_still_found_after_many_positions(monkeypatch):
     assert watching.Recording(rules, [], hands=hands).play_all().period == period == 2
 
 
+@posix_only
 def test_a_name_with_escapes_or_stray_bytes_is_spelt_out_in_a_replay(war, tmp_path):
     (tmp_path / (name := os.fsdecode(b"\x1b[2J\xff.py"))).write_text("strategy = lambda view: 0")
     war("watch", name, "--ranks", 3, "--save", "x.html")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from download import notebook, plays
-from helpers import stop_after
+from helpers import posix_only, stop_after
 from war_agents import make_agent
 from war_experiments import duel, tournament
 
@@ -127,6 +127,7 @@ def test_notes_in_a_hand_ins_folder_do_not_outlast_a_chunk():
     assert one == two
 
 
+@posix_only
 def test_the_workers_that_a_program_forks_do_not_all_draw_alike():
     Path("a.py").write_text(
         "import os, numpy as np\nfor _ in range(2):\n    if os.fork() == 0:\n"

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from helpers import WAR, is_running, wait_until
+from helpers import WAR, is_running, posix_only, wait_until
 from war_experiments import tournament
 
 NOTES_ITS_PROCESS = """
@@ -38,6 +38,7 @@ def test_each_duel_has_a_fresh_process_and_none_is_left(tmp_path):
 
 
 @pytest.mark.slow
+@posix_only
 def test_a_tournament_runs_without_fork(tmp_path):
     """As on macOS and Windows. Every process is made to believe that it runs there."""
     (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork")
@@ -57,7 +58,8 @@ def test_a_tournament_runs_without_fork(tmp_path):
     assert not any(map(is_running, noted(tmp_path)))
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["SIGTERM", "SIGHUP", "SIGKILL"])
+@posix_only
 def test_a_stuck_agent_ends_with_the_run(tmp_path, how):
     # Its note is made inside `sum`, after which no thread of its own can run.
     (tmp_path / "a.py").write_text(
@@ -69,7 +71,7 @@ def test_a_stuck_agent_ends_with_the_run(tmp_path, how):
     with subprocess.Popen(command, cwd=tmp_path) as run:
         try:
             wait_until(lambda: noted(tmp_path))
-            run.send_signal(how)
+            run.send_signal(getattr(signal, how))
             wait_until(lambda: not any(map(is_running, noted(tmp_path))))
         finally:
             run.kill()

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from download import plays, write_files, zipped
-from helpers import WAR, wait_until
+from helpers import WAR, posix_only, wait_until
 
 pytestmark = [
-    pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals"),
+    posix_only,
     pytest.mark.usefixtures("in_an_empty_folder"),
 ]
 COMMAND = [*WAR, "tournament", "class.zip", "--games", "10", "--out", "out", "--against", "random"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from download import files_in, notebook, plays, slot_of, write_files
+from helpers import needs_links
 from war_experiments import duel, tournament
 
 # Programs as lists of cells. Each needs every one of its statements.
@@ -122,6 +123,7 @@ def test_files_that_are_named_one_by_one_are_kept_apart(
     assert files_in(tmp_path) == before
 
 
+@needs_links
 def test_files_that_are_named_one_by_one_find_what_they_find_in_place(tmp_path, monkeypatch):
     reads = {
         "working": "open('slot.txt').read()",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from helpers import DATA, WAR, Recorder
+from helpers import DATA, WAR, Recorder, posix_only
 from war_agents import PolicyAgent
 from war_experiments import duel, no_edge
 
@@ -19,8 +19,9 @@ CHANGED = "is from a run with agents="
 
 @pytest.mark.slow
 @pytest.mark.parametrize("until_decided", [False, True])
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 @pytest.mark.sample
+@posix_only
 def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_decided):
     # This agent plays as slot0, but stalls once games are saved, for as long as `stall` exists.
     (tmp_path / "agent.py").write_text(
@@ -40,7 +41,7 @@ def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_deci
         while not (tmp_path / "stalled").exists():
             assert run.poll() is None
             time.sleep(0.05)
-        run.send_signal(how)
+        run.send_signal(getattr(signal, how))
     saved = json.loads((tmp_path / "run.json").read_text())
     (tmp_path / "stall").unlink()
     whole = duel("slot0", games=300_000, seed=8, until_decided=until_decided)

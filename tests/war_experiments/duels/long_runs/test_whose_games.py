@@ -29,8 +29,9 @@ AGENTS = {
     "never repeats": f"import random\nchance, SLOT = {UNSEEDED}, {READS}\n{EXPLORES}",
     "reads it only in a rare war": plays(f"{READS} if view.depth > 2 else 0"),
     "reads it where Python does not see": (
-        "import ctypes, random\nlibc = ctypes.CDLL(None)\nbyte = ctypes.create_string_buffer(1)\n"
-        "libc.read(libc.open('slot.txt'.encode(), 0), byte, 1)\n"
+        "import ctypes, os, random\nbyte = ctypes.create_string_buffer(1)\n"
+        "libc, _ = (ctypes.cdll.msvcrt, '_') if os.name == 'nt' else (ctypes.CDLL(None), '')\n"
+        "libc[_ + 'read'](libc[_ + 'open']('slot.txt'.encode(), 0), byte, 1)\n"
         f"chance, SLOT = {UNSEEDED}, int(byte.raw)\n{EXPLORES}"
     ),
 }
@@ -187,7 +188,7 @@ def test_a_checkpoint_resumes_after_its_folder_has_moved(chunks, monkeypatch):
 def resume(release, name, runs):
     """Lay out its files, and return the function that resumes it."""
     released_runs.write_files()
-    Path("mine.py").write_text(released.AGENT_FILE)
+    Path("mine.py").write_text(released.AGENT_FILE, newline="\n")
     shutil.copy(DATA / release / f"checkpoint-{name}.json", "run.json")
     function, arguments, _ = runs[name]
     return lambda: getattr(war_experiments, function)(**arguments, checkpoint="run.json")

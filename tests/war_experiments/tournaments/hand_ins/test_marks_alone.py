@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from download import notebook, plays, write_files, zipped
+from helpers import posix_only
 from war_experiments import duel, tournament
 from war_experiments.tournaments.hand_ins.platforms import LAYOUTS
 
@@ -111,6 +112,7 @@ def marks(**more):
 @pytest.mark.filterwarnings("error::UserWarning")  # Such as a warning of replayed duels.
 @pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.sample), 1, 2])
 @pytest.mark.parametrize("layout", LAYOUTS)
+@posix_only
 def test_each_mark_is_the_one_that_the_student_gets_alone(tmp_path, monkeypatch, layout, seed):
     rng = random.Random(f"{layout} {seed}")
     students = {name: a_student(rng) for name in NAMES}

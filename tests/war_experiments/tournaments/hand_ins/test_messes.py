@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from download import notebook, plays, slots_played, zipped
+from helpers import posix_only
 from war_experiments import read_hand_ins, tournament
 from war_experiments.tournaments.hand_ins import unpacking
 from war_experiments.tournaments.notes import note_for
@@ -65,7 +66,7 @@ def test_a_damaged_member_of_the_download_is_one_row():
     assert "ann.py could not be read, and may be damaged" in found["ann"]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="makes links and pipes")
+@posix_only
 def test_links_and_special_files_stop_nothing_and_are_reported():
     for name in ("ann", "bo", "cy"):
         Path("class", name).mkdir(parents=True)
