@@ -1,10 +1,11 @@
-"""The room's socket, which keeps the number of open connections within every system's limit."""
+"""The room's connections, whose number is kept within every system's limit."""
 
-import contextlib
+import asyncio
 import ipaddress
 import socket
-import time
 from typing import Any
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from war_env.support.checks import InputError, whole_number
 
@@ -12,28 +13,33 @@ from war_env.support.checks import InputError, whole_number
 # connection is closed after one answer, so the phones take turns, and the rest wait in the backlog.
 _MOST_CONNECTIONS = 180
 BACKLOG = 2048
-# A phone that has left the network never closes its connection.
-_SECONDS_TO_HOLD_ONE = 3
+_SECONDS_FOR_A_REQUEST = 10
+
+
+class Connection(H11Protocol):
+    """Closes in the end, since a phone that has left the network never closes its side."""
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        asyncio.get_running_loop().call_later(_SECONDS_FOR_A_REQUEST, transport.close)
 
 
 class Listener(socket.socket):
+    """Accepts nothing while the most connections are open."""
+
     def __init__(self, fileno: int) -> None:
         super().__init__(fileno=fileno)
-        self._accepted_at: dict[socket.socket, float] = {}
+        self._open: list[socket.socket] = []
 
     def accept(self) -> tuple[socket.socket, Any]:
-        """While the room is full, accept nothing, and drop the connections that have stalled."""
-        self._accepted_at = {
-            each: when for each, when in self._accepted_at.items() if each.fileno() != -1
-        }
-        if len(self._accepted_at) >= _MOST_CONNECTIONS:
-            for connection, when in self._accepted_at.items():
-                if time.monotonic() - when > _SECONDS_TO_HOLD_ONE:
-                    with contextlib.suppress(OSError):
-                        connection.shutdown(socket.SHUT_RDWR)  # The event loop then closes it.
+        self._open = [connection for connection in self._open if connection.fileno() != -1]
+        if len(self._open) >= _MOST_CONNECTIONS:
             raise BlockingIOError
-        connection, address = super().accept()
-        self._accepted_at[connection] = time.monotonic()
+        try:
+            connection, address = super().accept()
+        except OSError as error:  # Each system has its own errors for a phone that has dropped out.
+            raise BlockingIOError from error
+        self._open.append(connection)
         return connection, address
 
 

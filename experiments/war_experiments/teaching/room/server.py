@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 
 from war_env.support.extras import require
 from war_experiments.teaching.room.addresses import Addresses, read_address
-from war_experiments.teaching.room.listener import BACKLOG, listen
 from war_experiments.teaching.room.scoring import keep_scoring
 from war_experiments.teaching.room.store import Store
 
@@ -42,6 +41,7 @@ def serve(
     require("starlette", "classroom")
     require("segno", "classroom")
     from war_experiments.teaching.room.app import Room
+    from war_experiments.teaching.room.listener import BACKLOG, Connection, listen
 
     if address is not None:
         read_address(address, port)  # Reject a bad address before creating the file.
@@ -74,6 +74,7 @@ def serve(
             app,
             backlog=BACKLOG,
             headers=[("connection", "close")],
+            http=Connection,
             log_level="error",
             proxy_headers=False,
             timeout_graceful_shutdown=2,
