@@ -213,26 +213,19 @@ class _FunctionAct:
 
     def _choose(self, views: list[View]) -> NDArray[np.uint8]:
         """The function's slot for each view."""
-        function, answers = self._function, bytearray()
+        function, answers, slots = self._function, bytearray(), tuple(range(self._rules.war_cards))
         try:
-            for view in views:  # This runs for every choice, so `append` is its only check.
+            for view in views:  # This runs for every choice, so its checks are the cheapest.
                 answer = _RAISED
                 answer = function(view)
-                answers.append(answer)
+                answers.append(answer)  # Raises unless it is a whole number from 0.
+                slots[answer]  # Raises if it is too high.
         except (Exception, SystemExit) as error:
-            self._as_slots(answers, views)  # An earlier error comes first.
             if answer is not _RAISED:
                 self._check(answer, view)
             vars(error)["_war_view"] = view
             raise
-        return self._as_slots(answers, views)
-
-    def _as_slots(self, answers: bytearray, views: list[View]) -> NDArray[np.uint8]:
-        slots = np.frombuffer(answers, np.uint8)
-        if answers and slots.max() >= self._rules.war_cards:
-            for answer, view in zip(answers, views, strict=False):
-                self._check(answer, view)
-        return slots
+        return np.frombuffer(answers, np.uint8)
 
     def _check(self, answer: Any, view: View) -> None:
         slots = self._rules.war_cards

@@ -130,6 +130,7 @@ def test_a_function_is_called_once_for_every_choice():
     ("wrong", "message"),
     [
         (lambda: 4, "not 4; code counts from 0"),
+        (lambda: np.int64(4), "code counts from 0"),
         (lambda: -1, "not -1"),
         (lambda: 256, "not 256"),
         (lambda: 1.0, r"not 1\.0"),
@@ -138,15 +139,16 @@ def test_a_function_is_called_once_for_every_choice():
         (lambda: next(iter([])), "raised StopIteration"),
     ],
 )
-def test_the_first_error_in_a_batch_names_its_view_and_line(wrong, message):
+def test_the_first_error_in_a_batch_ends_it_and_names_its_view_and_line(wrong, message):
     views = []
 
     def strategy(view):
         views.append(view)
-        if len(views) == 90:
-            raise KeyError("a later error")
-        return wrong() if len(views) == 50 else np.int64(1)
+        if len(views) >= 50:
+            return wrong()
+        return np.int64(1)
 
     with pytest.raises(AgentError, match=rf"{message}.*test_agent.py, line \d+") as caught:
         duel(strategy, "slot0", games=600, seed=1)
-    assert caught.value.view is views[49]
+    assert "return wrong()" in caught.value.trace
+    assert all(view is caught.value.view for view in views[49:])
