@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import socket
+import time
 from typing import Any
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -13,7 +14,8 @@ from war_env.support.checks import InputError, whole_number
 # connection is closed after one answer, so the phones take turns, and the rest wait in the backlog.
 _MOST_CONNECTIONS = 180
 BACKLOG = 2048
-_SECONDS_FOR_A_REQUEST = 10
+_SECONDS_FOR_A_REQUEST, _SECONDS_FOR_AN_ANSWER = 10, 60
+_SECONDS_BETWEEN_TRIES = 0.002
 
 
 class Connection(H11Protocol):
@@ -21,7 +23,9 @@ class Connection(H11Protocol):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        asyncio.get_running_loop().call_later(_SECONDS_FOR_A_REQUEST, transport.close)
+        loop = asyncio.get_running_loop()
+        loop.call_later(_SECONDS_FOR_A_REQUEST, transport.close)  # This waits for unsent data.
+        loop.call_later(_SECONDS_FOR_AN_ANSWER, transport.abort)
 
 
 class Listener(socket.socket):
@@ -33,14 +37,18 @@ class Listener(socket.socket):
 
     def accept(self) -> tuple[socket.socket, Any]:
         self._open = [connection for connection in self._open if connection.fileno() != -1]
-        if len(self._open) >= _MOST_CONNECTIONS:
-            raise BlockingIOError
-        try:
-            connection, address = super().accept()
-        except OSError as error:  # Each system has its own errors for a phone that has dropped out.
-            raise BlockingIOError from error
-        self._open.append(connection)
-        return connection, address
+        if len(self._open) < _MOST_CONNECTIONS:
+            try:
+                connection, address = super().accept()
+            except BlockingIOError:
+                raise
+            except OSError:  # Each system has its own errors for a phone that has dropped out.
+                pass
+            else:
+                self._open.append(connection)
+                return connection, address
+        time.sleep(_SECONDS_BETWEEN_TRIES)  # The loop asks again at once, and would take a core.
+        raise BlockingIOError
 
 
 def listen(host: str, port: int) -> Listener:
