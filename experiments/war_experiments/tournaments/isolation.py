@@ -59,7 +59,9 @@ class IsolatedLineup(Lineup):
             self._end(agents)
             raise
         with self._lock:
-            self._idle.append(((tuple(sides), seed), agents))
+            # A worker that ran ahead may finish after `end_duel` has ended its processes.
+            if all(agent in self._open for agent in agents if isinstance(agent, ProcessAgent)):
+                self._idle.append(((tuple(sides), seed), agents))
 
     def factory(self) -> Callable[[Sequence[Agent]], Lineup]:
         return functools.partial(IsolatedLineup, limits=self.limits, in_place=self._in_place)
@@ -67,7 +69,7 @@ class IsolatedLineup(Lineup):
     def end_duel(self) -> None:
         """End all processes: a busy one would slow the next duel."""
         with self._lock:
-            self._idle, running = [], list(self._open)
+            running, self._open, self._idle = list(self._open), set(), []
         self._end(running)
 
     def close(self) -> None:

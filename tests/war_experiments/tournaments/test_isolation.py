@@ -1,5 +1,6 @@
 """Agents' processes: fresh for each duel, quiet, and gone when the run is."""
 
+import contextlib
 import json
 import os
 import signal
@@ -8,7 +9,10 @@ import subprocess
 import pytest
 
 from helpers import WAR, is_running, posix_only, wait_until
+from war_agents import make_agent
+from war_agents.user_code.limits import Limits
 from war_experiments import tournament
+from war_experiments.tournaments.isolation import IsolatedLineup
 
 NOTES_ITS_PROCESS = """
 import os, pathlib
@@ -89,3 +93,13 @@ def test_what_an_agent_writes_is_dropped_and_a_long_error_is_shortened(war, tmp_
     assert "NOISE" not in done.stdout + done.stderr
     assert 200 < done.stdout.count("x") < 400
     assert "(long.py, line 2)" in " ".join(done.stdout.split())
+
+
+def test_processes_that_were_ended_under_a_worker_are_not_used_again(tmp_path):
+    (tmp_path / "a.py").write_text("strategy = lambda view: 0")
+    agents = [make_agent("a.py")]
+    with contextlib.closing(IsolatedLineup(agents, Limits(), in_place=True)) as lineup:
+        with lineup.seated([0], seed=1):
+            lineup.end_duel()
+        with lineup.seated([0], seed=1) as (agent,):
+            assert agent.observation_level == "table"
