@@ -125,6 +125,11 @@ class Child:
         self.ended_because = self.ended_because or reason
         self.close()
 
+    def exit(self) -> int | None:
+        """Ask an idle child to exit. Return its status, or None if it takes too long."""
+        self._send(None)
+        return self._process.exit_status(_SECONDS_TO_EXIT)
+
     def close(self, *, gently: bool = False) -> None:
         """Kill the child. `gently` first lets an idle child exit, so that it flushes its files."""
         if self._owner != os.getpid():
@@ -135,8 +140,7 @@ class Child:
             self.closed.set()
             try:
                 if gently and not self._calling.locked():
-                    self._send(None)
-                    self._process.exit_status(_SECONDS_TO_EXIT)
+                    self.exit()
             finally:
                 self.descendants.kill()
                 self._process.kill()

@@ -120,6 +120,8 @@ class ProcessAgent:
         self._process.watch.check()
         files, loaded = self._call(self._process, hosting.opened_files), self._process.loaded
         passed_over = frozenset(loaded.cells.passed_over)
+        if self._original:
+            self._retire_if_changed(self._process)
         return Usage(self._seconds_played, files, passed_over, loaded.observation_level)
 
     def opened_files(self) -> dict[str, str]:
@@ -171,6 +173,16 @@ class ProcessAgent:
         elif process.copy.listing() != process.listing:
             return False
         return self._call(process, hosting.is_unchanged)
+
+    def _retire_if_changed(self, replica: _Process) -> None:
+        """A program may save what it has noted as it exits. Then this chunk must not count."""
+        if self._call(replica, hosting.is_unchanged):
+            replica.was_used = False
+            return
+        status = replica.child.exit()
+        self._end_process()
+        if status != 0:
+            raise AgentError("its replica had something to save")
 
     def _run_program(self) -> _Process:
         if self.program.fault:

@@ -17,7 +17,7 @@ from war_env import Agent, AgentError, Rules
 from war_env.match import play_deals
 from war_env.support.seeds import derive
 from war_env.support.threads import Heartbeat
-from war_experiments.duels.lineup import Lineup, charged_to
+from war_experiments.duels.lineup import Lineup, charged_to, draws_only_from_rng
 from war_experiments.duels.plan import Plan
 from war_experiments.stats.tally import Tally
 
@@ -91,7 +91,7 @@ def _seeded(agent: Agent, side: int, chunk: Chunk, lineup: Lineup) -> Agent:
         with charged_to(side):
             agent.begin_chunk(seed, chunk.earlier_usage[side].seconds)
         return agent
-    if getattr(agent, "draws_only_from_rng", False):
+    if draws_only_from_rng(agent):
         return agent
     return SeededAgent(agent, lineup.generators, seed, lineup.tracks_files)
 

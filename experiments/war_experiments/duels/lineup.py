@@ -32,6 +32,8 @@ class Lineup:
 
     def most_replicas(self) -> int:
         """How many replicas of a serial lineup may play beside it."""
+        if not all(isinstance(a, ProcessAgent) or draws_only_from_rng(a) for a in self.agents):
+            return 0  # A user's agent in this process may keep notes from one chunk to the next.
         return min(agent.most_replicas() for agent in self.agents if _is_serial(agent))
 
     @contextlib.contextmanager
@@ -66,6 +68,11 @@ class Lineup:
 def _is_serial(agent: Agent) -> TypeGuard[ProcessAgent]:
     """A program's variables and generators are shared by all the games that its process plays."""
     return isinstance(agent, ProcessAgent) and agent.program.kind != "model"
+
+
+def draws_only_from_rng(agent: Agent) -> bool:
+    """True of war-env's own agents, whose state is all in what `start` returns."""
+    return getattr(agent, "draws_only_from_rng", False)
 
 
 def load_seed(duel_seed: int, side: int) -> int:

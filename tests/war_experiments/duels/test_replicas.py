@@ -118,3 +118,44 @@ def test_a_replica_that_is_slow_to_load_holds_nothing_up(monkeypatch):
         "open('loaded', 'w').close()\n" + plays(0)
     )
     assert duel("a.py", **SETTINGS, workers=2).score == duel("slot0", **SETTINGS).score
+
+
+@pytest.mark.parametrize(
+    "saves",
+    [
+        "from atexit import register\nregister(save)",
+        "import weakref\nweakref.finalize(save, save)",
+        "class Log:\n    def __del__(self, save=save): save()\nlog = Log()",
+    ],
+)
+def test_what_a_file_saves_as_it_exits_is_the_same_with_any_workers(saves):
+    Path("a.py").write_text(
+        "import os\nwars = []\n"
+        "def save(wars=wars, open=os.open, write=os.write, flags=os.O_WRONLY | os.O_APPEND):\n"
+        "    write(open('log', flags), b'.' * len(wars))\n"
+        f"{saves}\n" + plays("wars.append(0) or 0")
+    )
+    logs = []
+    for workers in (1, 3):
+        Path("log").write_text("")
+        duel("a.py", **SETTINGS, workers=workers)
+        logs.append(len(Path("log").read_text()))
+    assert logs[0] == logs[1] > 0
+
+
+def test_a_file_with_notes_but_nothing_to_save_plays_on_every_worker(capfd):
+    notes = TELLS_ITS_PROCESS.replace("view.cards % 4", "wars.append(0) or len(wars) % 4")
+    Path("a.py").write_text("wars = []" + notes)
+    alone = duel("a.py", **SETTINGS, workers=1)
+    assert capfd.readouterr().err.count("loading") == 7
+    assert duel("a.py", **SETTINGS, workers=3) == alone
+    assert capfd.readouterr().err.count("loading") == 3  # The first process plays three chunks.
+
+
+def test_a_function_with_notes_meets_a_files_chunks_in_order():
+    def played(workers):
+        wars = []
+        return duel(lambda _: wars.append(0) or len(wars) % 4, "a.py", **SETTINGS, workers=workers)
+
+    Path("a.py").write_text(plays(0))
+    assert played(3) == played(1)
