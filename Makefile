@@ -128,7 +128,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet
 
 .venv-oldest-extras/ready: .venv-oldest-extras/pyvenv.cfg pyproject.toml
 	$(PYTHON) .ci/oldest.py classroom cluster lessons train > $(@D)/oldest.txt
-	$(INSTALL) --editable . --group test-extras -r $(@D)/oldest.txt "$(TORCH)" sb3-contrib
+	$(INSTALL) --editable . --group test-extras -r $(@D)/oldest.txt "$(TORCH)" sb3-contrib supersuit
 	@touch $@
 
 .venv-newest/pyvenv.cfg: override PYTHON = .venv-python/bin/python
