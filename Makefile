@@ -58,7 +58,7 @@ test-oldest: .venv-oldest/ready
 	.venv-oldest/bin/pytest -n auto -m "not slow"
 
 test-oldest-extras: .venv-oldest-extras/ready browsers
-	.venv-oldest-extras/bin/pytest -n auto -m "extras or training" $(USE_THE_EXTRAS)
+	.venv-oldest-extras/bin/pytest -n auto -m "extras or training" -k "not torchrl" $(USE_THE_EXTRAS)
 
 test-numbas: .venv/has-project .venv-numbas/ready
 	.ci/numbas

@@ -34,6 +34,8 @@ def _can_make_links():
 
 CAN_MAKE_LINKS = _can_make_links()
 needs_links = pytest.mark.skipif(not CAN_MAKE_LINKS, reason="needs symbolic links")
+HAS_NUMPY_2 = not np.__version__.startswith("1.")
+needs_numpy_2 = pytest.mark.skipif(not HAS_NUMPY_2, reason="the file was saved under NumPy 2")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX's signals, shell or files")
 
 

@@ -106,6 +106,11 @@ def load_model(content: bytes, name: str, path: Path) -> Agent:
         state = torch.load(io.BytesIO(weights), "cpu", weights_only=True)
         policy = _new_policy(data, state)
     except ModuleNotFoundError as error:
+        if str(error.name).startswith("numpy._core"):
+            raise AgentError(
+                f"it was saved under NumPy 2, which NumPy {np.__version__} cannot read; "
+                "upgrade NumPy"
+            ) from error
         raise AgentError(
             f"it needs the module {error.name}: install that, or put its file beside the model"
         ) from error

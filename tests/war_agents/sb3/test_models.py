@@ -33,7 +33,7 @@ from stable_baselines3.common.vec_env import (
 )
 
 from download import zipped
-from helpers import DATA, WAR, Recorder
+from helpers import DATA, HAS_NUMPY_2, WAR, Recorder, needs_numpy_2
 from war_agents import PolicyAgent, make_agent, model_agent, save_model
 from war_agents.loading import find_agent, trained_on
 from war_agents.sb3.model_file import read_model
@@ -330,6 +330,7 @@ def test_a_loaded_model_keeps_its_setup_until_it_trains_in_another_env():
         score("stale.zip")
 
 
+@needs_numpy_2
 def test_arguments_override_a_loaded_models_file_with_a_warning():
     with pytest.warns(UserWarning, match=r"saved with \(ordered.*the arguments stand"):
         agent = model_agent(PPO.load(FORMAT_2), "choose")
@@ -365,23 +366,33 @@ def test_a_guess_is_settled_by_arguments_or_by_an_env():
 # Files
 
 
+@pytest.mark.skipif(HAS_NUMPY_2, reason="`make test-oldest-extras` has NumPy 1")
+def test_a_model_from_a_later_numpy_names_both_versions():
+    with pytest.raises(AgentError, match=r"saved under NumPy 2, which NumPy 1\.26"):
+        make_agent(FORMAT_2)
+
+
+@needs_numpy_2
 def test_a_model_of_format_1_scores_as_it_did():
     assert trained_on(find_agent(FORMAT_1)) == Settings(ORDERED, "memory")
     assert trained_on(make_agent(FORMAT_1)).rules == ORDERED
     assert duel(FORMAT_1, "random", "ordered", 4000, 1).score == pytest.approx(0.9535, abs=1e-9)
 
 
+@needs_numpy_2
 def test_a_model_of_format_2_scores_as_it_did():
     assert trained_on(find_agent(FORMAT_2)) == Settings(ORDERED, "peek", peek_rate=0.5)
     played = duel(FORMAT_2, "random", "ordered", 4000, 1, peek_rate=0.5)
     assert played.score == pytest.approx(0.89075, abs=1e-9)
 
 
+@needs_numpy_2
 def test_a_normalised_model_of_release_0_3_0_scores_as_it_did():
     played = duel(DATA / "release-0.3.0/model.zip", "random", "ordered", 4000, 1)
     assert played.score == pytest.approx(0.953, abs=1e-9)
 
 
+@needs_numpy_2
 def test_an_env_pickled_with_released_model_agents_carries_on():
     envs, agent, seen = pickle.loads((DATA / "release-0.1.0/model-opponents.pickle").read_bytes())
     for env, then in zip(envs, seen, strict=True):
@@ -392,6 +403,7 @@ def test_an_env_pickled_with_released_model_agents_carries_on():
 @pytest.mark.parametrize(
     ("release", "scored"), [("release-0.2.0", 0.89075), ("release-0.3.0", 0.953)]
 )
+@needs_numpy_2
 def test_an_env_pickled_with_a_saved_model_as_its_opponent_carries_on(release, scored):
     (env,), agent, (then,) = pickle.loads((DATA / release / "model-opponents.pickle").read_bytes())
     assert [env.step(np.zeros(4, int))[0].tolist() for _ in then] == then

@@ -9,7 +9,7 @@ from stable_baselines3.common.env_util import make_vec_env
 
 import documented
 import released
-from helpers import DATA, RELEASES, same, stored_json
+from helpers import DATA, RELEASES, needs_numpy_2, same, stored_json
 from war_env import BatchEnv
 from war_env.sb3 import WarVecEnv
 
@@ -61,6 +61,7 @@ def test_self_play_fills_every_seat_of_the_batch():
 
 @pytest.mark.parametrize("name", ["sb3", "sb3-self"])
 @pytest.mark.parametrize("release", RELEASES)
+@needs_numpy_2
 def test_a_vec_env_pickled_in_mid_game_carries_on(release, name):
     env, played = pickle.loads((DATA / release / f"env-{name}.pickle").read_bytes())
     assert released.play_on(env, 99) == played
