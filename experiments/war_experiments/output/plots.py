@@ -68,9 +68,12 @@ def _percent(share: float, position: int) -> str:
 def safe_label(name: str) -> str:
     """A user's name as a label: short, and never read as mathematics."""
     text = printable(name)
-    if len(text) > 32:
-        text = "…" + text[-31:]
-    return text.replace("$", r"\$")
+    return whole_label(text if len(text) <= 32 else "…" + text[-31:])
+
+
+def whole_label(name: str) -> str:
+    """A user's name as a label, for a plot that makes room for it."""
+    return printable(name).replace("$", r"\$")
 
 
 def score_map(

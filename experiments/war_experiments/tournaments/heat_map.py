@@ -8,10 +8,12 @@ from matplotlib import font_manager
 
 from war_env.rules import describe_rules
 from war_experiments.output import plots
-from war_experiments.output.names import shorten_names
+from war_experiments.output.names import printable
+from war_experiments.tournaments.finding import finding
 from war_experiments.tournaments.results import Tournament
 
 _MAX_LABELLED = 16
+_LEAST_WIDTH = 8  # In inches, without the names.
 
 
 def plot_tournament(played: Tournament) -> plots.Plot:
@@ -23,7 +25,7 @@ def plot_tournament(played: Tournament) -> plots.Plot:
     if not standings:
         figure, (panel,) = plots.new_plot(4, 1)
         panel.set_axis_off()
-        figure.suptitle("No agent has a score.")
+        figure.suptitle(finding(played))
         return figure
     agents = [standing.agent for standing in standings]
     opponents = agents if played.against is None else [played.against]
@@ -32,15 +34,15 @@ def plot_tournament(played: Tournament) -> plots.Plot:
 
     if played.against is None:
         side = min(2.8 + 0.55 * len(agents), 18)
-        figure, (panel,) = plots.new_plot(side + 1.6, side)
+        figure, (panel,) = plots.new_plot(max(side, _LEAST_WIDTH), side)
     else:
-        figure, (panel, intervals) = plots.new_plot(9, 2 + 0.28 * len(agents), columns=2)
+        figure, (panel, intervals) = plots.new_plot(_LEAST_WIDTH, 2 + 0.28 * len(agents), columns=2)
         panel.get_gridspec().set_width_ratios([1, 5])  # type: ignore[union-attr]
         plots.interval_rows(intervals, cells[:, 0], fair)
         plots.label(intervals, "", "score, with intervals that hold together; dashed: fair")
 
     shown = played.shown_as()
-    names = shorten_names([shown[agent] for agent in agents], 60)
+    names = [printable(shown[agent]) for agent in agents]
     marks = [" (peeks)" if standing.peeks else "" for standing in standings]
     labels, fonts = _labels_and_fonts(names)
     labels = [label + mark for label, mark in zip(labels, marks, strict=True)]
@@ -49,16 +51,23 @@ def plot_tournament(played: Tournament) -> plots.Plot:
         cells,
         fair,
         labels,
-        labels if played.against is None else [plots.safe_label(played.against)],
+        labels if played.against is None else [plots.whole_label(played.against)],
         labelled=len(opponents) <= _MAX_LABELLED,
     )
-    figure.suptitle(
-        f"Score of each row's agent under {describe_rules(played.rules)}\n"
+    figure.suptitle(finding(played), fontweight="bold", wrap=True)
+    figure.supxlabel(
+        f"Score of each row's agent under the rules “{describe_rules(played.rules)}”\n"
         "bold: surely not fair; blank: not played",
-        fontsize=11,
+        fontsize=10,
+        wrap=True,
     )
-    for label in (*panel.get_xticklabels(), *panel.get_yticklabels()):
+    rows, columns = panel.get_yticklabels(), panel.get_xticklabels()
+    for label in (*rows, *columns):
         label.set_fontfamily(fonts)
+    # The figure grows by the room that whole names take. The columns' names slant to the left.
+    width = max(label.get_window_extent().width for label in (*rows, *columns))
+    height = max(label.get_window_extent().height for label in columns)
+    figure.set_size_inches(*(figure.get_size_inches() + np.array([width, height]) / figure.dpi))
     return figure
 
 
@@ -84,7 +93,7 @@ def _labels_and_fonts(names: list[str]) -> tuple[list[str], list[str]]:
             stacklevel=2,
         )
     labels = [
-        f"row {row}" if row in undrawable else plots.safe_label(name)
+        f"row {row}" if row in undrawable else plots.whole_label(name)
         for row, name in enumerate(names, 1)
     ]
     return labels, fonts or ["sans-serif"]

@@ -5,6 +5,7 @@ import math
 from war_env.rules import describe_rules
 from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
+from war_experiments.tournaments.finding import finding
 from war_experiments.tournaments.results import Tournament
 
 _NAMES_PER_SCREEN = 30
@@ -24,6 +25,7 @@ def leaderboard_page(played: Tournament) -> str:
     return fill_page(
         "tournaments/leaderboard.html",
         played=played,
+        finding=finding(played),
         rules=describe_rules(played.rules),
         names={agent: printable(name) for agent, name in played.shown_as().items()},
         screens=screens,
