@@ -70,5 +70,6 @@ def why_no_war(game: Snapshot, names: Sequence[str]) -> str:
         return ""
     if game.result == "draw":
         return "A tie, with too few cards for a war."
-    short = " and ".join(names[seat] for seat in tied if seat != game.taker)
-    return f"A tie, but {short} had too few cards for a war."
+    short = [names[seat] for seat in tied if seat != game.taker]
+    who = short[0] if len(short) == 1 else f"{len(short)} players"  # The note has one line.
+    return f"A tie, but {who} had too few cards for a war."

@@ -11,18 +11,16 @@ export function cardTable(players, slots) {
     const pile = make("div");
     const up = make("div");
     const laid = Array.from({ length: slots }, () => make("div"));
-    const out = make("span.out", { hidden: true }, "out");
-    const title = make("div.name", { style: `color: ${colour}` }, make("bdi", {}, name), out);
+    const title = make("div.name", { style: `color: ${colour}` }, make("bdi", {}, name));
     const box = make("div.seat", {}, title, make("div.cards", {}, pile, up, laid));
-    return { box, pile, up, laid, out };
+    return { box, pile, up, laid };
   });
 
   function show(shown) {
-    seats.forEach(({ box, pile, up, laid, out }, number) => {
+    seats.forEach(({ box, pile, up, laid }, number) => {
       const seat = shown[number];
       box.classList.toggle("lit", seat.lit);
-      out.hidden = !seat.out;
-      draw(pile, "pile", seat.pile ? {} : null, seat.pile);
+      draw(pile, "pile", seat.pile ? {} : null, seat.out ? "out" : seat.pile);
       draw(up, "up", seat.up);
       laid.forEach((place, slot) =>
         draw(place, seat.laid[slot] ? "laid" : "slot", seat.laid[slot]),
@@ -31,7 +29,7 @@ export function cardTable(players, slots) {
   }
 
   const boxes = seats.map((seat) => seat.box);
-  return { element: make("div.card-table", {}, boxes), show };
+  return { element: make("div.card-table", { style: `--slots: ${slots}` }, boxes), show };
 }
 
 function draw(place, role, card, label = "") {
