@@ -1,6 +1,7 @@
 """The result of `no_edge`, and the sentences that it supports."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from war_env import Rules
 from war_experiments.duels.results import DuelResult
@@ -44,25 +45,86 @@ class NoEdge:
         if self.proof.bound < 0.5:
             sentences.append(f"{TRUST} The duels are independent evidence.")
         sentences += [_finding(self), *_reasons(self)]
-        if failed_controls := [row.agent for row in self.controls if row.verdict != "better"]:
+        if failed := failed_controls(self):
             sentences.append(
-                f"Take care: {_join_names(failed_controls)} showed no clear edge as a control, "
+                f"Take care: {_join_names(failed)} showed no clear edge as a control, "
                 "so this run does not show that the test can see one."
             )
         return sentences
 
 
-def answer(found: NoEdge) -> str:
-    """Whether the choice matters, in the fewest words. Only the bound can support a no."""
+class Answer(NamedTuple):
+    """Whether the choice matters, in the fewest words, and why, in words that need no glossary."""
+
+    verdict: str
+    reason: str
+
+
+def answer(found: NoEdge) -> Answer:
+    """Where there is a choice, only the bound can support a no."""
+    rules, proof = found.rules, found.proof
+    cannot_tell = "This run cannot tell."
     if found.broken:
-        return "This run cannot tell."
-    if found.proof.bound <= found.margin or not found.rules.has_choice:
-        return "No."
-    if any(not row.low <= row.fair <= row.high for row in _latest_rows(found)):
-        return "Under these rules, yes."
-    if found.proof.holds and found.proof.bound < 0.5:
-        return f"Not by more than {points_at_most(found.proof.bound)}."
-    return "This run cannot tell."
+        return Answer(
+            cannot_tell,
+            "It found something that the rules do not allow, so the program is broken. "
+            "Trust nothing else on this page.",
+        )
+    if not rules.has_choice:
+        laid = (
+            "only one card face down"
+            if rules.war_cards == 1
+            else f"{rules.war_cards} cards face down and always turns up the last"
+        )
+        return Answer(
+            "No.",
+            f"Under these rules there is nothing to choose. After a tie, a player lays {laid}.",
+        )
+    if not proof.positions:
+        return Answer(cannot_tell, "A player chooses only after a tie, and our check met no tie.")
+
+    choice = (
+        f"After a tie, a player lays {rules.war_cards} cards face down and picks one to turn up."
+    )
+    if rules.war_flip == "mixed":
+        why = (
+            f"{choice} The cards are mixed first, so every pick is the same gamble, whatever the "
+            "player remembers."
+        )
+    else:
+        why = (
+            f"{choice} The cards are not mixed, but a tie in which the pick could matter "
+            f"{'hardly ever' if proof.failures else 'never'} came up in the games that we checked."
+        )
+    if proof.bound <= found.margin:
+        return Answer("No.", why)
+
+    unmixed = f"{choice} The cards are not mixed, so a player may know which card is where."
+    if edges := [row for row in _latest_rows(found) if not row.low <= row.fair <= row.high]:
+        largest = max(edges, key=lambda row: abs(row.score - row.fair))
+        return Answer(
+            "Under these rules, yes.",
+            f"{unmixed} One way of picking scored {largest.score:.2%}, where picking at random "
+            f"scores {100 * largest.fair:.4g}%.",
+        )
+    if not proof.holds:
+        return Answer(
+            cannot_tell,
+            f"{unmixed} Yet no way of picking that we tried did clearly better or worse than "
+            "picking at random.",
+        )
+    too_few = f"{why} We checked too few games to say more."
+    if proof.bound < 0.5:
+        return Answer(
+            f"Not by more than {points_at_most(proof.bound)}.",
+            f"{too_few} A point is one game in a hundred.",
+        )
+    return Answer(cannot_tell, too_few)
+
+
+def failed_controls(found: NoEdge) -> list[str]:
+    """The controls that should have shown an edge, and did not."""
+    return [row.agent for row in found.controls if row.verdict != "better"]
 
 
 def _latest_rows(found: NoEdge) -> list[DuelResult]:

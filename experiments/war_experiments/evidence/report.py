@@ -19,7 +19,7 @@ from war_env.support.files import check_writable, write_atomically
 from war_env.support.seeds import as_seed
 from war_experiments.defaults import DEFAULT_MARGIN
 from war_experiments.evidence.baseline_table import no_edge
-from war_experiments.evidence.conclusion import NoEdge, answer
+from war_experiments.evidence.conclusion import NoEdge, answer, failed_controls
 from war_experiments.evidence.proof import TRUST, prove
 from war_experiments.evidence.solver.values import Solution, solve
 from war_experiments.evidence.studies.calibration import study_calibration
@@ -92,6 +92,7 @@ def write_report(
         plays={name: baseline.plays for name, baseline in BASELINES.items()},
         found=found,
         answer=answer(found),
+        failed_controls=failed_controls(found),
         # The page says in plainer words what the bound trusts.
         conclusion=[sentence for sentence in found.conclusion() if TRUST not in sentence],
         choices=CHOICES,
