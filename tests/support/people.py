@@ -1,6 +1,8 @@
 """A student who takes the lesson, and a teacher, in any browser's tab."""
 
 import json
+import math
+import time
 
 from helpers import wait_until
 
@@ -27,6 +29,7 @@ _NEXT_KEY = f"""name => {{
   return control.type === "radio" && focused.name === control.name ? "ArrowRight" : "Tab";
 }}"""
 TIES = ("2 or 3", "4 to 7", "8 to 10", "J to A")
+_DOUBLE_TAP_SECONDS, _SAME_SPOT = 0.55, 25
 
 
 class Person:
@@ -34,6 +37,7 @@ class Person:
 
     def __init__(self, tab, by_keyboard=False, look=lambda tab, name: None):
         self.tab, self.by_keyboard, self._look = tab, by_keyboard, look
+        self._last_tap = (math.inf, math.inf), 0
 
     def look(self, name):
         self._look(self.tab, name)
@@ -67,9 +71,18 @@ class Person:
         self.tab.write(text)
 
     def _tap(self, name):
-        if centre := self.tab.js(_CENTRE, name):
-            self.tab.tap(*centre)
-        return centre
+        centre = self.tab.js(_CENTRE, name)
+        spot, when = self._last_tap
+        if not centre or (
+            math.dist(centre, spot) < _SAME_SPOT and time.monotonic() < when + _DOUBLE_TAP_SECONDS
+        ):
+            return False  # The lesson would take a tap so soon for the second half of a double tap.
+        self.touch(name, centre)
+        self._last_tap = centre, time.monotonic()
+        return True
+
+    def touch(self, name, centre):
+        self.tab.tap(*centre)
 
     def _wait(self, condition, wanted):
         try:
@@ -101,6 +114,10 @@ class Student(Person):
         self.press(button)
         self.sees(title, "h1")
 
+    def jump(self, title):
+        self.press("Chapters")
+        self.next(title, title)
+
     def join(self, link, nickname):
         self.tab.goto(link)
         self.write("A nickname", nickname)
@@ -127,10 +144,10 @@ class Student(Person):
     def play(self):
         self.look("rules")
         self.next("Play a game", "Play")
-        self.pick(8, "play")
+        self.pick(5, "play")
         if not self.state()["play"]["finished"]:
             self.press("Skip to the end")
-        self.sees("Play again")
+        self._wait(lambda: self.can_use("Play again"), "the game's end")
         self.look("play-over")
 
     def plan(self, cards):
@@ -151,55 +168,65 @@ class Student(Person):
         self.look("habit")
         self.next("Make a prediction", "Use this system")
 
-    def predict(self):
+    def slide_to(self, wins):
         self.press("Wins in 100 games")
-        for _ in range(12):
-            self.tab.press("ArrowRight")
+        self.tab.js("() => document.querySelector('[type=range]').focus()")  # A touch gives none.
+        for _ in range(abs(wins - 50)):
+            self.tab.press("ArrowRight" if wins > 50 else "ArrowLeft")
+
+    def predict(self):
+        self.slide_to(62)
         self.look("predict")
+        self.press("Lock it in")
+        self.look("predicted")
 
     def test(self, to_the_million=True):
-        self.next("Put it to the test", "I predict…")
+        self.next("Put it to the test")
         self.look("hundred-0")
-        self.press("Play 100 games")
-        self.sees("Test 1")
-        self.look("hundred-1")
-        self.press("Test it again")
-        self.sees("Test 2")
-        self.look("hundred-2")
+        for test in (1, 2):
+            self.press("Play 100 games")
+            self.sees(f"Test {test}")
+            self.look(f"hundred-{test}")
         self.next("A million games")
         self.look("million-0")
-        self.press("Play a million games")
+        self.press("Play a million")
         if not to_the_million:
-            self.sees("Close up: ")
-            self.tab.js("() => document.querySelector('.stop')?.click()")  # It may have ended.
-        self.sees("of 1,000,000 games" if to_the_million else "The band is our margin")
+            self._wait(lambda: self.results()["million"]["latest"], "a first look")
+            self.tab.js("() => dock.lastChild.click()")  # The run may have ended.
+        self.sees("of 1,000,000 games" if to_the_million else "Green means")
         self.look("million")
 
     def make_noise(self):
-        self.next("Find a champion")
+        self.next("The champion")
         self.look("champion-0")
         self.press("Try 20 systems")
-        self.sees("The best of the 20 won")
+        self.sees("Bow to the champion")
         self.look("champion")
         self.press("Test it on new games")
-        self.sees("On new games it won")
+        self.sees("just the luckiest")
         self.look("champion-fresh")
         self.next("Quit while you're ahead")
-        while (boast := self.results()["boast"])["score"] < 0.55:
-            if boast["games"] == 20:
+        self.look("boast-0")
+        while not self.can_use("Stop now!"):
+            if self.results()["boast"]["games"] >= 30:
                 self.press("Throw these out")
+                self.sees("No games yet")
+            games = self.results()["boast"]["games"]
             self.press("Play 10 games")
-            self.sees(f"of {boast['games'] % 20 + 10} games")
+            self._wait(lambda was=games: self.results()["boast"]["games"] > was, "ten games")
         self.look("ahead")
-        self.press("Stop now!")
+        self.next("Read all about it", "Stop now!")
+        self.look("headline-0")
         self.press("Test it on new games")
         self.sees("p-hacking")
-        self.look("boast")
+        self.look("headline")
 
     def find_the_mark(self):
-        self.next("Marked cards")
-        self.pick(12, "marks")
-        self.press("★Deck A…")
+        self.next("Slick cheats")
+        self.look("marking")
+        self.next("Marked cards", "Deal")
+        self.pick(8, "marks")
+        self.press("Deck A…")
         self.look("guess")
         self.next("Can our test tell?")
         self.look("marks-test-0")
@@ -207,45 +234,84 @@ class Student(Person):
         self.sees("positive control")
         self.look("marks-test")
 
+    def sort_orders(self, name):
+        """For two places. Returns the labels of the piles each time."""
+        self.look(f"{name}-0")
+        piles = []
+        for card in (1, 3):
+            self.press(f"Card {card}")
+            self.look(f"{name}-picked-{card}")
+            self.press("Sort by that card")
+            self.look(f"{name}-sorted-{card}")
+            piles.append(" ".join(self.text(".pile-labels").split()))
+        return piles
+
     def see_why(self):
-        self.next("Watch the mix")
-        self.press("Mix")
-        self.press("Mix 1,000 times")
-        self.sees("mixed 1,001 times")
+        self.next("Mix four cards")
+        self.look("mix-0")
+        while not self.can_use("Keep mixing"):
+            self.press("Mix")
+        self.look("mix-3")
+        self.press("Keep mixing")
+        self.sees("All 24 orders")
         self.look("mix")
-        self.next("Is any card better?")
-        self.press("Card 1")
-        self.press("Card 3")
-        self.sees("Card 3 is the ace in 6 of the 24")
-        self.look("why")
+        self.next("Is any place better?")
+        assert self.sort_orders("why") == ["6 aces 6 jacks 6 sevens 6 twos"] * 2
         self.next("Remember this?")
         self.sees("“A lot”")
         self.look("feeling")
 
     def unmix(self, cards=(1, 3, 4, 4)):
         self.next("Unmix the cards")
-        for battle in range(3):
-            if battle == 2:
-                self.look("unmix-battle")
+        self.look("unmix-0")
+        while not self.can_use("Play on"):
             self.press("Take both cards")
+        self.look("unmix-battles")
         self.press("Play on")
-        self.sees("Now the tie is a clue")
+        self.sees("A low card tied")
         self.look("unmix-war")
+        self.next("The proof breaks")
+        assert self.sort_orders("unmixed") == [
+            "24 aces 0 jacks 0 sevens 0 twos",
+            "0 aces 24 jacks 0 sevens 0 twos",
+        ]
         self.next("Build a real winner")
         self.plan(cards)
         self.look("winner-0")
         self.press("Play 4,000 games")
         self.sees("of 4,000 games")
         self.look("winner")
-
-    def finish(self):
         self.next("Is it real this time?")
         self.look("victory-0")
         self.press("Test it on new games")
         self.sees("You found a real edge")
         self.look("victory")
+
+    def finish(self):
+        self.next("Is it mixed?")
+        self.look("life-0")
+        for choice in (1, 2, 3, 4):
+            if choice > 1:
+                self.press("Another")
+            self.sees(f"{choice} of 4")
+            self.press("Pure luck")
+            self.look(f"life-{choice}")
+        self.next("Your table")
+        self.look("sandbox-0")
+        for switch, run in (
+            ("Mixed", "Mixed: 1,000"),
+            ("Not mixed", "Not mixed: 1,000"),
+            ("Marked", "Not mixed, marked: 1,000"),
+        ):
+            self.press(switch)
+            self.press("Play")
+            self.sees(run)
+        self.look("sandbox")
         self.next("What you found")
         self.look("ending")
+        self.press("Chapters")
+        self.look("chapters")
+        self.press("Close")
 
     def take_the_lesson(self):
         self.play()

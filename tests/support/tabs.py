@@ -19,7 +19,15 @@ from browser import CLIENT, chromium
 from helpers import wait_until
 
 BROWSERS = ("chromium", "firefox", "webkit")
-_KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Space": " ", "ArrowRight": "\ue014"}
+_KEYS = {
+    "Tab": "\ue004",
+    "Enter": "\ue007",
+    "Space": " ",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "ArrowLeft": "\ue012",
+    "ArrowRight": "\ue014",
+}
 _NOTE_FAULTS = """() => {
   window.faults = [];
   addEventListener("error", event => faults.push(event.message));

@@ -1,6 +1,6 @@
 // Making elements. Children that are strings become text, so no name is ever read as markup.
 
-const DOUBLE_CLICK_MS = 500;
+export const DOUBLE_CLICK_MS = 500;
 
 /** `spec` is a tag with classes, such as "p.note". Attributes that begin with "on" are listeners. */
 export function make(spec, attributes = {}, ...children) {

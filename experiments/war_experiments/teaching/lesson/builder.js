@@ -1,91 +1,76 @@
 // Building a system by tapping cards, and showing a system.
-import { make, percent } from "../../output/web/dom.js";
-import { Chance, newSeed } from "./chance.js";
-import { Game, rankOf } from "./engine.js";
-import { GROUPS, HABITS, groupOf } from "./system.js";
-import { Table, findWar } from "./table.js";
+import { make, percent, say } from "../../output/web/dom.js";
+import { rankName } from "./cards.js";
+import { WORDS } from "./script.js";
+import { GROUP_TOPS, HABITS, habitsOf } from "./system.js";
+import { choice } from "./widgets.js";
 
-const SHORT_HABITS = { stay: "same", switch: "next" };
+const words = WORDS.system;
 
-const radio = (name, label, checked, onchange) =>
-  make("input", { type: "radio", name, "aria-label": label, checked, onchange });
-
-export function tieIn(game) {
-  const rank = rankOf(game.seats[0].up);
-  return `Two ${["jack", "queen", "king", "ace"][rank - 11] ?? rank}s tie`;
+/** The lowest and the highest rank of a group of ties, as two small cards. */
+function ranksOf(group) {
+  const [low, high] = [(GROUP_TOPS[group - 1] ?? 1) + 1, GROUP_TOPS[group]].map((rank) =>
+    make("b", {}, rankName(rank)),
+  );
+  return make("span.ranks", { "aria-hidden": "true" }, low, "–", high);
 }
 
 /**
- * The `plan` has a row of four cards for each group of ties. A tap changes the draft, and plays an
- * `example` war. With a `survey`, each card shows the share of wars that it won.
+ * A row of four cards for each group of ties. A tap changes the draft, and calls
+ * `onPick(group, slot)`. With a `survey`, each card shows the share of wars that it won.
  */
-export function planBuilder(draft, { rules, survey, onChange }) {
-  const table = new Table({});
-  const warOf = (group) =>
-    findWar(new Game(rules, new Chance(newSeed())), (rank) => groupOf(rank) === group);
-
-  function pick(group, slot) {
-    draft.byRank[group] = slot;
-    const game = warOf(group);
-    table.playExample(game, slot, `${tieIn(game)}, so card ${slot + 1}.`);
-    onChange();
-  }
-
-  function choice(group, slot) {
+export function planChoices(draft, onPick, survey = null) {
+  function card(group, slot) {
     const share = survey?.[group][slot];
-    const label = `Tie of ${GROUPS[group].name}: card ${slot + 1}`;
-    return make(
-      "label.choice",
-      survey ? { style: `--share: ${share}` } : {},
-      radio(
-        `tie-${group}`,
-        survey ? `${label}, which won ${percent(share)}` : label,
-        draft.byRank[group] === slot,
-        () => pick(group, slot),
-      ),
-      make("span", {}, survey ? percent(share) : String(slot + 1)),
+    const name = words.choice(group, slot);
+    return choice(
+      {
+        group: `tie-${group}`,
+        name: survey ? words.surveyed(name, share) : name,
+        checked: draft.byRank[group] === slot,
+        onchange() {
+          draft.byRank[group] = slot;
+          onPick(group, slot);
+        },
+        style: survey && `--share: ${share}`,
+      },
+      survey ? percent(share) : String(slot + 1),
     );
   }
 
   const slots = [0, 1, 2, 3];
-  const heads = slots.map((slot) => make("span", {}, `Card ${slot + 1}`));
-  const rows = GROUPS.map(({ name }, group) =>
+  const rows = GROUP_TOPS.map((_, group) =>
     make(
       "div.plan-row",
-      { role: "radiogroup", "aria-label": `Tie of ${name}` },
-      make("b", {}, name),
-      slots.map((slot) => choice(group, slot)),
+      { role: "radiogroup", "aria-label": words.tie(group) },
+      ranksOf(group),
+      slots.map((slot) => card(group, slot)),
     ),
   );
-  const firstWar = warOf(Math.max(draft.byRank.indexOf(null), 0));
-  table.show(firstWar);
-  table.tell(`${tieIn(firstWar)}. The cards ${firstWar.mixed ? "are mixed" : "lie in order"}.`);
+  const heads = [words.tieOf, ...(survey ? slots.map(WORDS.frame.card) : [words.flip])];
   const head = make(
     "div.plan-row.heads",
     { "aria-hidden": "true" },
-    make("span", {}, "Tie of"),
-    heads,
+    heads.map((text) => make("span", {}, text)),
   );
-  return {
-    plan: make(survey ? "div.plan.surveyed" : "div.plan", {}, head, rows),
-    example: make("div.felt", {}, table.element),
-  };
+  return make(survey ? "div.plan.surveyed" : "div.plan", {}, head, rows);
 }
 
+/** The two habits, and a line on how much of the plan they leave in use. */
 export function habitChoices(draft, onChange) {
-  return Object.entries({ afterWin: "win", afterLoss: "lose" }).map(([field, verb]) => {
-    const question = `After I ${verb} a war, I play`;
-    const choices = Object.entries(HABITS).map(([habit, words]) =>
-      make(
-        "label.choice",
-        {},
-        radio(field, `${question} ${words}`, draft[field] === habit, () => {
-          draft[field] = habit;
-          onChange();
-        }),
-        make("span", {}, words),
-      ),
-    );
+  const note = make("p.who-picks", { role: "status" });
+  const showNote = () => say(note, words.whoPicks[habitsOf(draft).length]);
+  const questions = Object.entries(words.questions).map(([field, question]) => {
+    const choices = HABITS.map((habit) => {
+      function onchange() {
+        draft[field] = habit;
+        showNote();
+        onChange();
+      }
+      const name = `${question} ${words.habits[habit]}`;
+      const checked = draft[field] === habit;
+      return choice({ group: field, name, checked, onchange }, words.habits[habit]);
+    });
     return make(
       "fieldset.habits",
       {},
@@ -93,16 +78,15 @@ export function habitChoices(draft, onChange) {
       make("div", {}, choices),
     );
   });
+  showNote();
+  return [note, questions];
 }
 
 /** A compact view of a system, shown beside its results. */
 export function badge(title, system) {
-  const habits = [
-    system.afterWin !== "rank" && `After a win: ${SHORT_HABITS[system.afterWin]}.`,
-    system.afterLoss !== "rank" && `After a loss: ${SHORT_HABITS[system.afterLoss]}.`,
-  ].filter(Boolean);
+  const habits = habitsOf(system).map((field) => words.inShort[field](system[field]));
   const cards = system.byRank.map((slot, group) =>
-    make("b", { title: `Tie of ${GROUPS[group].name}` }, String(slot + 1)),
+    make("b", { title: words.tie(group) }, String(slot + 1)),
   );
   return make(
     "p.badge",

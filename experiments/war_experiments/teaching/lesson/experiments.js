@@ -2,7 +2,7 @@
 import { Chance } from "./chance.js";
 import { Game, SLOTS, rankOf, shuffledHands } from "./engine.js";
 import { Tally, fixedInterval, sequentialInterval } from "./intervals.js";
-import { GROUPS, groupOf, slotOf } from "./system.js";
+import { GROUP_TOPS, groupOf, slotOf } from "./system.js";
 
 const DEALS_IN_A_STEP = 2000;
 
@@ -69,7 +69,7 @@ function* watchedDuel({ rules, player, milestones, counts, seed }) {
 /** For each group of tied ranks and each slot, the share of the wars that a random choice won. */
 function* survey({ rules, games, seed }) {
   const game = new Game(rules, new Chance(seed));
-  const counts = GROUPS.map(() => Array.from({ length: SLOTS }, () => [0, 0]));
+  const counts = GROUP_TOPS.map(() => Array.from({ length: SLOTS }, () => [0, 0]));
   for (let played = 0; played < games; played++) {
     for (game.deal(shuffledHands(game.chance)).skipToWar(); !game.over; game.skipToWar()) {
       const group = groupOf(rankOf(game.seats[0].up)),

@@ -1,10 +1,10 @@
 // The phone's link to the room. Answers wait in the saved state until the server has them.
 import { callApi } from "../../output/web/api.js";
+import { WORDS } from "./script.js";
 
 const POLL_MS = 2000;
 const PATIENCE_MS = 8000;
-const SAFE = "Your work is safe here.";
-const OFFLINE = `No connection. ${SAFE} If this lasts, scan the class's code again.`;
+const NEW_CLASS = "?new-class";
 
 function newToken() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
@@ -17,6 +17,7 @@ export class Link {
     Object.assign(this, { progress, onNews, trouble: "", busy: false, placeSent: null });
     // The QR link carries the class's code. Remove it from the URL, or it would outlive the class.
     if (location.hash) this.room.code = location.hash.slice(1);
+    if (location.search === NEW_CLASS && !this.room.nickname) this.room.reason = "newClass";
     history.replaceState(history.state, "", location.pathname);
     addEventListener("hashchange", () => location.reload());
     setInterval(() => this.sync(), POLL_MS);
@@ -24,8 +25,8 @@ export class Link {
   }
 
   /**
-   * `nickname` is set while the student is in the class, `removed` after a removal,
-   * and `asking` while they wait to be let back in.
+   * `nickname` is set while the student is in the class, and `asking` while they wait to be let
+   * back in. `reason` says why they are outside. `counts` has their system as the class sees it.
    */
   get room() {
     // The phone makes its own token, so a join whose reply was lost can simply be sent again.
@@ -67,20 +68,22 @@ export class Link {
   }
 
   async sync() {
-    const { nickname, removed, asking, token } = this.room;
-    if (this.busy || this.progress.isBehind() || !(nickname || removed || asking)) return;
+    const { nickname, reason, asking, token } = this.room;
+    const isKnown = nickname || asking || reason === "removed";
+    if (this.busy || this.progress.isBehind() || !isKnown) return;
     this.busy = true;
     const reply = await (nickname ? this.exchange() : this.seeIfLetIn());
     this.busy = false;
-    // Meanwhile the student may have joined or started again, and then the reply is out of date.
-    if (this.room.token === token && this.room.nickname === nickname) this.hear(reply);
+    // Meanwhile the student may have joined, asked or started again. Then the reply is out of date.
+    const now = this.room;
+    if (now.token === token && now.nickname === nickname && now.asking === asking) this.hear(reply);
   }
 
   /** A server that cannot save still opens chapters, so fetch the room's status anyway. */
   async exchange() {
     const reply = await this.sendAll();
     if (reply.status !== 503) return reply;
-    return { ...(await this.call("GET", "me")), warning: `${reply.body.error} ${SAFE}` };
+    return { ...(await this.call("GET", "me")), warning: WORDS.link.cannotSave };
   }
 
   /** Every reply carries the room's status. Returns the last reply. */
@@ -114,16 +117,19 @@ export class Link {
     if (!reply.ok) return reply;
     if (reply.body.place && this.room.token === token) {
       this.progress.replace(reply.body.place);
-      Object.assign(this.room, { token, nickname });
+      Object.assign(this.room, { token, nickname, asking });
     }
     return news;
   }
 
   hear({ ok, status, body, warning = "" }) {
     const room = this.room;
-    if (ok) Object.assign(room, body, { removed: false, asking: false });
-    if (status === 401 && room.nickname)
-      Object.assign(room, { nickname: undefined, removed: true });
+    if (ok) Object.assign(room, body, { reason: undefined, asking: false });
+    if (status === 401 && !body.asking) {
+      const lost = room.asking ? "refused" : "replaced";
+      const reason = body.removed ? "removed" : lost;
+      Object.assign(room, { nickname: undefined, asking: false, reason });
+    }
     this.trouble = ok || status === 401 ? warning : body.error;
     this.progress.save();
     this.onNews();
@@ -135,12 +141,12 @@ export class Link {
     try {
       return await callApi(request, readReply);
     } catch {
-      return { ok: false, body: { error: OFFLINE } };
+      return { ok: false, body: { error: WORDS.link.offline } };
     }
   }
 }
 
 async function readReply(response) {
-  if (response.status === 410) location.reload(); // Another class has begun at this address.
+  if (response.status === 410) location.replace(NEW_CLASS); // Another class has begun here.
   return { ok: response.ok, status: response.status, body: await response.json() };
 }

@@ -1,32 +1,54 @@
 // The students' page: one screen at a time, alone or in a room.
-import { byId, fill, make, onSinglePress, say } from "../../output/web/dom.js";
-import { ScreenHistory } from "./history.js";
+import { byId, fill, make, say } from "../../output/web/dom.js";
+import { showChapters } from "./chapters.js";
+import { Dock } from "./dock.js";
+import { followGestures } from "./history.js";
 import { Link } from "./link.js";
 import { Progress } from "./progress.js";
+import { speak } from "./rival.js";
 import { run } from "./runner.js";
 import { SCREENS } from "./screens/all.js";
 import { join, startAgain, waitToReturn } from "./screens/entrance.js";
+import { WORDS } from "./script.js";
+import { standing } from "./standing.js";
+import { ignoreSecondTaps } from "./taps.js";
+import { rich } from "./widgets.js";
 
-const NOT_KEPT = "This page cannot save your work here, so do not reload it.";
-const CHAPTERS = SCREENS[SCREENS.length - 1].chapter;
+const LAST = SCREENS.length - 1;
 const roomName = document.body.dataset.room;
 const progress = new Progress(`war-lesson-${roomName}`);
 const state = progress.state;
 const link = roomName ? new Link(progress, showNews) : null;
-const screenHistory = new ScreenHistory(followHistory);
+const addHistoryEntry = followGestures(
+  (step) => mayOpen(SCREENS[current() + step]) && turnBy(step),
+);
+const dock = new Dock(byId("dock"), () => {
+  if (byId("finding").textContent) byId("finding").scrollIntoView({ block: "nearest" });
+});
 let shown;
 let leaving = new AbortController();
 let isAskingToStartAgain = false;
 
-function screenNumber() {
-  const found = SCREENS.findIndex((screen) => screen.name === state.screen);
+function numberOf(name) {
+  const found = SCREENS.findIndex((screen) => screen.name === name);
   return Math.max(found, 0);
+}
+
+const current = () => numberOf(state.screen);
+const reached = () => Math.max(numberOf(state.reached), current());
+const isClosed = (screen) => Boolean(link) && screen?.chapter > link.room.chapter;
+
+/** Any screen behind the student, and any that they have reached and the teacher has open. */
+function mayOpen(screen) {
+  const number = SCREENS.indexOf(screen);
+  if (number < 0 || number > reached() || (link && !link.room.nickname)) return false;
+  return number <= current() || !isClosed(screen);
 }
 
 function screenToShow() {
   if (isAskingToStartAgain) return startAgain;
   if (link && !link.room.nickname) return link.room.asking ? waitToReturn : join;
-  return SCREENS[screenNumber()];
+  return SCREENS[current()];
 }
 
 /** What a screen can use. `signal` aborts when the screen is left or redrawn. */
@@ -36,22 +58,27 @@ function pageFor(signal) {
     link,
     signal,
     save,
+    speak: (line) => speak(line, shown.wearing?.(state)),
+    conclude,
     answer(name, value) {
       link?.answer(name, value);
       save();
     },
-    /** Disables the screen's controls until the next redraw, except those that stop the run. */
+    /** Disables the screen's controls until the next redraw. */
     run(job, onLook) {
+      dock.isBusy = true;
+      dock.refresh();
       byId("screen").setAttribute("aria-busy", "true");
       for (const control of byId("screen").querySelectorAll("button, input"))
-        control.disabled = !control.classList.contains("stop");
+        control.disabled = true;
       return run(job, signal, onLook);
     },
+    /** The keyboard's focus stays on the control of the same name. */
     redraw() {
+      const name = document.activeElement.getAttribute("aria-label");
       draw();
-      byId("screen").querySelector("[data-focus]")?.focus();
-      const conclusion = byId("screen").querySelector(".finding")?.parentElement;
-      conclusion?.scrollIntoView({ block: "nearest" });
+      const controls = [...byId("screen").querySelectorAll("input[aria-label]")];
+      controls.find((control) => control.getAttribute("aria-label") === name)?.focus();
     },
     carryOn() {
       isAskingToStartAgain = false;
@@ -67,19 +94,28 @@ function pageFor(signal) {
   };
 }
 
+/** Show what the screen has found, or nothing. */
+function conclude(text) {
+  fill(byId("finding"), text ? make("p.finding", {}, rich(text)) : null);
+}
+
 function draw() {
   leaving.abort();
   leaving = new AbortController();
   shown = screenToShow();
-  const { above, stage, below } = shown.draw(pageFor(leaving.signal));
+  const page = pageFor(leaving.signal);
+  conclude(null);
+  const { line, stage, finding, below, actions = [] } = shown.draw(page);
   byId("screen").className = `screen-${shown.name}`;
+  byId("screen").classList.toggle("has-more", Boolean(below));
+  byId("screen").dataset.chapter = shown.chapter ?? 0;
   byId("screen").removeAttribute("aria-busy");
-  fill(
-    byId("screen"),
-    make("div.above", {}, make("h1", { tabindex: -1 }, shown.title), above),
-    make("div.stage.felt", {}, stage),
-    make("div.below", {}, below),
-  );
+  byId("title").textContent = WORDS[shown.name].title;
+  if (line) page.speak(line);
+  if (finding) conclude(finding);
+  fill(byId("stage"), stage);
+  fill(byId("below"), below);
+  dock.offer(actions);
   save();
 }
 
@@ -90,26 +126,25 @@ function save() {
 
 /** Why the student cannot go on yet, or "" if they can. */
 function obstacle() {
-  const next = SCREENS[screenNumber() + 1];
-  const isClosed = link && next?.chapter > link.room.chapter;
-  return shown.todo?.(state) || (isClosed ? "Wait for your teacher" : "");
+  return shown.todo?.(state) || (isClosed(SCREENS[current() + 1]) ? WORDS.frame.wait : "");
 }
 
-/** The header and the footer. */
+/** All that surrounds the screen's own content. */
 function showFrame() {
   const inLesson = SCREENS.includes(shown);
-  const number = screenNumber();
-  byId("place").textContent = shown.chapter ? `Chapter ${shown.chapter} of ${CHAPTERS}` : "War";
-  byId("who").textContent = link?.room.nickname ?? "";
-  byId("restart").hidden = shown === startAgain || !(state.play || link?.room.nickname);
-  byId("progress").style.width = `${(100 * number) / (SCREENS.length - 1)}%`;
-  say(byId("trouble"), progress.isKept ? (link?.trouble ?? "") : NOT_KEPT);
-  document.querySelector("footer").hidden = !inLesson;
+  const place = shown.chapter ? WORDS.chapters.place(shown.chapter, SCREENS[LAST].chapter) : "";
+  byId("place").textContent = place;
+  byId("menu").hidden = shown === startAgain || !(state.play || link?.room.nickname);
+  byId("progress").style.width = `${(100 * current()) / LAST}%`;
+  say(byId("trouble"), progress.isKept ? (link?.trouble ?? "") : WORDS.frame.notKept);
+  fill(byId("standing"), link && shown.showsStanding && standing(state, link));
+  dock.refresh();
+  byId("turning").hidden = !inLesson;
   if (!inLesson) return;
-  byId("back").disabled = number === 0;
-  byId("next").hidden = number === SCREENS.length - 1;
+  byId("back").disabled = current() === 0;
+  byId("next").hidden = current() === LAST;
   byId("next").disabled = Boolean(obstacle());
-  byId("next").textContent = shown.nextLabel?.(state) ?? "Next";
+  byId("next").textContent = WORDS[shown.name].next ?? WORDS.frame.next;
   say(byId("status"), obstacle());
 }
 
@@ -120,36 +155,45 @@ function showNews() {
 
 /** Show the state's screen from its top. */
 function open() {
-  screenHistory.startAt(screenNumber());
   draw();
   document.querySelector("main").scrollTop = 0;
-  byId("screen").querySelector("h1").focus({ preventScroll: true });
+  byId("title").focus();
 }
 
 function turnTo(number) {
+  if (number > current()) addHistoryEntry();
+  turnBy(number - current());
+}
+
+function turnBy(steps) {
+  const number = current() + steps;
+  state.reached = SCREENS[Math.max(reached(), number)].name;
   state.screen = SCREENS[number].name;
   isAskingToStartAgain = false;
   open();
 }
 
-/** Going forward must skip no task, and must not confirm a choice. */
-function followHistory(target) {
-  const number = screenNumber();
-  const mayGoOn = SCREENS.includes(shown) && !obstacle() && !shown.confirm;
-  if (target < number || (target === number + 1 && mayGoOn)) turnTo(target);
-  else if (target !== number) history.go(number - target);
-}
-
-onSinglePress(byId("back"), () => screenHistory.goBack(screenNumber()));
-onSinglePress(byId("next"), () => {
+byId("back").textContent = WORDS.frame.back;
+byId("back").onclick = () => turnBy(-1);
+byId("next").onclick = () => {
   shown.confirm?.(pageFor(leaving.signal));
-  const next = screenNumber() + 1;
-  screenHistory.add(next);
-  turnTo(next);
-});
-byId("restart").onclick = () => {
-  isAskingToStartAgain = true;
-  open();
+  turnTo(current() + 1);
 };
+byId("menu").setAttribute("aria-label", WORDS.chapters.title);
+byId("menu").onclick = () =>
+  showChapters({
+    current: shown,
+    reached: reached(),
+    mayOpen,
+    nickname: link?.room.nickname,
+    turnTo,
+    startAgain() {
+      isAskingToStartAgain = true;
+      open();
+    },
+  });
+byId("blocked").remove();
+for (const part of [byId("screen"), document.querySelector("footer")]) part.hidden = false;
+ignoreSecondTaps();
 open();
 link?.sync();

@@ -1,8 +1,10 @@
 // All that a student has done, kept in the browser across reloads.
 import { fromFormat1 } from "./format_1.js";
-import { keyOf } from "./system.js";
+import { fromFormat2 } from "./format_2.js";
+import { keyOf, systemOf } from "./system.js";
 
-const FORMAT = 2;
+const FORMAT = 3;
+const MIGRATIONS = { 1: fromFormat1, 2: fromFormat2 };
 
 export class Progress {
   /** The `state` is always the same object. Without storage, it lasts until a reload. */
@@ -22,7 +24,8 @@ export class Progress {
   /** Load a stored place, or start afresh if given null. */
   replace(place) {
     for (const name of Object.keys(this.state)) delete this.state[name];
-    const current = place?.format === 1 ? fromFormat1(place) : place;
+    let current = place;
+    while (MIGRATIONS[current?.format]) current = MIGRATIONS[current.format](current);
     const fresh = { format: FORMAT, screen: "rules" };
     Object.assign(this.state, current?.format === FORMAT ? current : fresh);
   }
@@ -82,10 +85,20 @@ function parsed(text) {
   }
 }
 
-/** The results of the student's current system. Results of earlier systems are kept but hidden. */
+/** The prediction and results of the student's current system. Other systems keep their own. */
 export function resultsOf(state) {
   state.results ??= {};
   return (state.results[keyOf(state.system)] ??= { hundreds: [] });
+}
+
+/**
+ * The { system, results } of the current system if its results pass the test, or else of an earlier
+ * one. A student may change their system, and then jump ahead to a screen that needs its results.
+ */
+export function systemWith(state, test) {
+  if (test(resultsOf(state))) return { system: state.system, results: resultsOf(state) };
+  const [key, results] = Object.entries(state.results).find(([, earlier]) => test(earlier));
+  return { system: systemOf(key), results };
 }
 
 /** The attempt, { system, score, low, high, games }, that did best with unmixed cards. */

@@ -2,14 +2,15 @@
 import { fill, make, pause, say, wantsStillness } from "../../output/web/dom.js";
 import { back, face, rankName } from "./cards.js";
 import { SLOTS, rankOf, shuffledHands } from "./engine.js";
+import { WORDS } from "./script.js";
 
-/** The total duration of the lay and mix animations in cards.css. */
+/** The duration of the mix's animation in cards.css. */
 const LAYING_MS = 1400;
 
 export class Table {
   /** With `onPick`, the student's cards are buttons, and the keys 1 to 4 pick too. */
   constructor({ onPick, signal }) {
-    this.seats = ["You", "Computer"].map((name, seat) => ({
+    this.seats = WORDS.table.seats.map((name, seat) => ({
       name,
       pile: make("div.pile"),
       up: make("div.up"),
@@ -19,8 +20,14 @@ export class Table {
           : make("div.slot"),
       ),
     }));
-    const [yours, computers] = this.seats.map(({ name, pile, up, slots }) =>
-      make(`div.side.${name.toLowerCase()}`, {}, pile, up, make("div.laid", {}, slots)),
+    const [yours, his] = this.seats.map(({ pile, up, slots }, seat) =>
+      make(
+        seat === 0 ? "div.side.you" : "div.side.opponent",
+        {},
+        pile,
+        up,
+        make("div.laid", {}, slots),
+      ),
     );
     this.news = make("p.news", { role: "status" });
     this.share = make("span");
@@ -28,12 +35,13 @@ export class Table {
       onPick ? "div.table.large" : "div.table.small",
       {},
       this.news,
-      make("div.sides", {}, computers, yours),
+      make("div.sides", {}, his, yours),
       onPick && make("div.share", {}, this.share),
     );
     const onKey = (event) => {
       const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
-      if (isPlain && /^[1-4]$/.test(event.key)) onPick(Number(event.key) - 1);
+      const isAtTheTable = !document.querySelector("dialog[open]");
+      if (isPlain && isAtTheTable && /^[1-4]$/.test(event.key)) onPick(Number(event.key) - 1);
     };
     if (onPick) addEventListener("keydown", onKey, { signal });
   }
@@ -42,9 +50,9 @@ export class Table {
     say(this.news, news);
   }
 
-  /** Show the game as it stands. In a war the cards are laid, and mixed if the rules say so. */
+  /** Show the game as it stands. In a war the cards are laid and mixed. */
   show(game, markedSlot = null) {
-    this.element.dataset.phase = game.atWar ? (game.mixed ? "mixed" : "in-order") : "battle";
+    this.element.dataset.phase = game.atWar ? "mixed" : "battle";
     this.seats.forEach(({ name, pile, up, slots }, number) => {
       const seat = game.seats[number];
       fill(pile, back(make("b", {}, String(seat.held))), make("span.name", {}, name));
@@ -57,15 +65,15 @@ export class Table {
         place.className = "slot";
         fill(place, isLaid && back(isMarked && make("em", {}, "★")));
         if (isLaid && number === 0) place.append(make("span.number", {}, String(slot + 1)));
-        describe(place, `Card ${slot + 1}${isMarked ? ", marked" : ""}`, isLaid);
+        describe(place, isMarked ? WORDS.table.marked(slot) : WORDS.frame.card(slot), isLaid);
       });
     });
-    const [yours, computers] = game.seats.map((seat) => seat.held + seat.staked + seat.laidCount);
-    this.share.style.width = `${(100 * yours) / (yours + computers)}%`;
+    const [yours, his] = game.seats.map((seat) => seat.held + seat.staked + seat.laidCount);
+    this.share.style.width = `${(100 * yours) / (yours + his)}%`;
   }
 
-  /** Play the war, and turn both picks over where they lie. The student's other cards show too. */
-  flip(game, slot) {
+  /** Play the war, and turn both picks over where they lie. The student's others may show too. */
+  flip(game, slot, { showsOthers = true } = {}) {
     const laid = game.seats.map((seat) => [...seat.laid.slice(0, seat.laidCount)]);
     const picks = flipAgainstRandom(game, slot);
     this.element.dataset.phase = "flipped";
@@ -73,10 +81,12 @@ export class Table {
       laid[number].forEach((card, index) => {
         const place = slots[index];
         const isPicked = index === picks[number];
-        if (isPicked || number === 0) fill(place, face(card));
+        const isShown = isPicked || (number === 0 && showsOthers);
+        if (isShown) fill(place, face(card));
         place.classList.add(isPicked ? "picked" : "passed");
         place.classList.toggle("won", isPicked && game.warWinner === number);
-        describe(place, `Card ${index + 1}: ${rankName(rankOf(card))}`, false);
+        const name = WORDS.table.flipped(index, rankName(rankOf(card)));
+        describe(place, isShown ? name : WORDS.frame.card(index), false);
       });
     });
   }
@@ -89,7 +99,7 @@ export class Table {
     if (!wantsStillness()) await pause(LAYING_MS);
     if (example !== this.example) return;
     this.flip(game, slot % game.seats[0].laidCount);
-    this.tell(`${reason} ${outcomeOf(game, ["It wins!", "It loses.", "It ties."])}`);
+    this.tell(`${reason} ${WORDS.table.outcomes[outcomeOf(game.warWinner)]}`);
   }
 }
 
@@ -107,11 +117,8 @@ export function flipAgainstRandom(game, slot) {
   return slots;
 }
 
-/** One of three texts: the student won the last war, lost it, or tied again. */
-export function outcomeOf(game, [won, lost, tied]) {
-  if (game.warWinner < 0) return tied;
-  return game.warWinner === 0 ? won : lost;
-}
+/** How a war or a game with this winning seat went for the student. */
+export const outcomeOf = (winner) => ["tied", "won", "lost"][winner + 1];
 
 /** Play on at random, dealing again if need be, to a war with four cards each that `fits`. */
 export function findWar(game, fits = () => true) {

@@ -1,21 +1,36 @@
 // Parts that several screens use.
 import { intervals, scaleFor } from "../../output/web/charts.js";
-import { button, download, make, number, paragraph, percent } from "../../output/web/dom.js";
+import { button, download, make, paragraph } from "../../output/web/dom.js";
 import { back } from "./cards.js";
-import { asPython } from "./system.js";
+import { asPython } from "./python_file.js";
+import { WORDS } from "./script.js";
 
 const FRESH_GAMES = 50_000;
 
+/** A text of the script, with its *bold words* and its [terms]. */
+export function rich(text) {
+  return text.split(/(\*.+?\*|\[.+?\])/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    return make(part.startsWith("*") ? "strong" : "dfn", {}, part.slice(1, -1));
+  });
+}
+
 export const actions = (...buttons) => make("div.actions", {}, buttons);
 export const quietButton = (text, onclick) => button(text, onclick, { class: "quiet" });
-/** The button that gets the keyboard's focus when its screen is redrawn. */
-export const mainButton = (text, onclick) => button(text, onclick, { "data-focus": true });
-export const finding = (...children) =>
-  make("p.finding", { tabindex: -1, "data-focus": true }, children);
-const caption = (...children) => make("p.caption", {}, children);
-export const captioned = (words, picture) => make("div.captioned", {}, caption(words), picture);
-export const term = (name) => make("dfn", {}, name);
+export const caption = (text) => make("p.caption", {}, rich(text));
+export const captioned = (text, picture) => make("div.captioned", {}, caption(text), picture);
 export const bigNumber = (text, unit) => make("p.big", {}, make("b", {}, text), " ", unit);
+
+/** A radio button with this name for a screen reader, lying unseen over its `content`. */
+export function choice({ group, name, checked, onchange, disabled, style }, ...content) {
+  const attributes = { type: "radio", name: group, "aria-label": name };
+  return make(
+    "label.choice",
+    { style },
+    make("input", { ...attributes, checked, onchange, disabled }),
+    make("span", {}, content),
+  );
+}
 
 /** Wins are counted in halves, since a game that nobody won is shared out. */
 export const winsIn = ({ score, games }) => Math.round(2 * score * games) / 2;
@@ -25,7 +40,7 @@ export function fan() {
   return make("div.fan", { "aria-hidden": "true" }, cards);
 }
 
-/** A chip for each game or war, the first `won` of them gold. */
+/** A chip for each game or pick, the first `won` of them gold. */
 export function chips(won, count) {
   const each = Array.from({ length: count }, (_, index) =>
     make(index < Math.floor(won) ? "i.won" : "i", { style: `--index: ${index}` }),
@@ -33,35 +48,31 @@ export function chips(won, count) {
   return make(count === 100 ? "div.chips.hundred" : "div.chips", { "aria-hidden": "true" }, each);
 }
 
-/** A claimed score above its retest, `claim.fresh`, whose row is empty until that is played. */
-export function claimAndRetest(label, { score, fresh }) {
+/** A result of any length as so many of 100 chips. */
+export const chipsFor = (result) => chips(Math.round(100 * (result?.score ?? 0)), 100);
+
+/** A claimed result above its retest, `fresh`, whose row is empty until that is played. */
+export function claimAndRetest(label, { score, games, fresh }) {
+  const { share } = WORDS.frame;
   const rows = [
-    { label, score, best: true, text: percent(score, score < 0.51 ? 1 : 0) },
-    {
-      ...fresh,
-      label: `${number(FRESH_GAMES)} new games`,
-      text: fresh ? percent(fresh.score, 1) : "?",
+    { label, score, best: true, text: share({ score, games }) },
+    { ...fresh, label: WORDS.retest.newGames(FRESH_GAMES), text: fresh ? share(fresh) : "?" },
+  ];
+  // With room around the claim, the scale stays as it is when the retest comes.
+  const scale = scaleFor([...rows, { low: score - 0.03, high: score + 0.03 }], 0.1);
+  return intervals(rows, { layout: "stacked", scale });
+}
+
+/** The action that tests a claim on new games, once. */
+export function retest(claim, job, { run, redraw }) {
+  return {
+    label: WORDS.retest.button,
+    when: () => claim && !claim.fresh,
+    async act() {
+      claim.fresh = await run({ ...job, games: FRESH_GAMES });
+      redraw();
     },
-  ];
-  return intervals(rows, { layout: "stacked", scale: scaleFor(rows, 0.1) });
-}
-
-export function retestButton(claim, job, { run, redraw }) {
-  return mainButton("Test it on new games", async () => {
-    claim.fresh = await run({ ...job, games: FRESH_GAMES });
-    redraw();
-  });
-}
-
-/** The conclusion of a retest with mixed cards, which claims only what the games showed. */
-export function retestInWords({ score, low, high }) {
-  const missesHalf = low > 0.5 || high < 0.5;
-  return [
-    `On new games it won ${percent(score, 1)}. `,
-    missesHalf
-      ? "Its bar just misses 50%. Luck does that in at most 1 test in 20."
-      : "Its bar covers 50%, the score for guessing.",
-  ];
+  };
 }
 
 /** A course site may silently block the download, so the code is shown as well. */
@@ -70,7 +81,7 @@ export function savePython(system, rules) {
   const copy = make(
     "div",
     { hidden: true },
-    paragraph(`If no file arrived, copy this into a file named ${name}.`),
+    paragraph(WORDS.system.copy(name)),
     make("pre", {}, code),
   );
   const save = () => {
@@ -78,5 +89,5 @@ export function savePython(system, rules) {
     copy.hidden = false;
     copy.scrollIntoView({ block: "nearest" });
   };
-  return [actions(quietButton("Save as Python", save)), copy];
+  return [actions(quietButton(WORDS.system.save, save)), copy];
 }

@@ -29,13 +29,14 @@ SYSTEMS = [
 
 @pytest.fixture
 def js():
-    """Call a function of JavaScript, with all that the worker's modules export as globals."""
+    """Call a function of JavaScript, with all that the engine's modules export as globals."""
     with chromium() as new_page:
         page = new_page(offline=True)
-        page.add_script_tag(
-            content=inline_script("teaching/lesson/experiments.js")
-            + "Object.assign(window, ...Object.values(modules));"
-        )
+        for module in ("experiments", "python_file"):
+            script = inline_script(f"teaching/lesson/{module}.js")
+            page.add_script_tag(
+                content=f"{{ {script} Object.assign(window, ...Object.values(modules)); }}"
+            )
         yield page.evaluate
 
 

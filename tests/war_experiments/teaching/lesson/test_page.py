@@ -20,7 +20,7 @@ SCREENS = ((320, 568), (844, 340), (195, 330), (683, 325))
 @pytest.fixture
 def lesson(war, tmp_path):
     war("class", "--save", "war.html")
-    assert (tmp_path / "war.html").stat().st_size < 200_000
+    assert (tmp_path / "war.html").stat().st_size < 300_000
     return (tmp_path / "war.html").as_uri()
 
 
@@ -65,7 +65,7 @@ def test_a_student_takes_the_lesson_on_a_small_phone_in_other_browsers(lesson, b
         (student := Student(tab, look=look)).take_the_lesson()
         assert_true_figures(student)
         tab.back()
-        student.sees("Is it real this time?", "h1")
+        student.sees("Your table", "h1")
 
 
 @pytest.mark.sample
@@ -77,7 +77,7 @@ def test_by_keyboard_alone_a_student_meets_each_idea_before_its_name(lesson, war
         student.take_the_lesson()
         assert_true_figures(student)
         with tab.page.expect_download() as saving:
-            student.press("Save as Python")
+            student.press("Save my system as Python")
         saving.value.save_as(file := tmp_path / saving.value.suggested_filename)
         assert student.text("pre").strip() == file.read_text().strip()
 
@@ -86,8 +86,8 @@ def test_by_keyboard_alone_a_student_meets_each_idea_before_its_name(lesson, war
 
     before_the_tests = list(read)[: list(read).index("hundred-2")]
     assert not [word for word in GIVEAWAYS for name in before_the_tests if word in read[name]]
-    named = {word: first_seen(word) for word in ("interval", "edge", "margin", "band", "illusion")}
-    assert list(named.values()) == ["hundred-2", "million", "million", "million", "feeling"]
+    named = {word: first_seen(word) for word in ("interval", "edge", "green", "illusion")}
+    assert list(named.values()) == ["hundred-2", "million", "million", "feeling"]
     assert "mixed" in read["play-war"]
     assert re.search(r"you predicted\s+62%", read["feeling"])
 
@@ -95,6 +95,40 @@ def test_by_keyboard_alone_a_student_meets_each_idea_before_its_name(lesson, war
     assert file.name == "my_unmixed_system.py"
     command = shlex.split(file.read_text().splitlines()[0].partition("war ")[2])
     assert re.search(r"\b7[345]\.\d+%", war(*command, "--games", 20_000, "--seed", 1).stdout)
+
+
+def test_with_motion_the_proofs_orders_grow_one_by_one_and_slide_into_their_piles(lesson):
+    count_each_frame = """() => {
+      window.counts = new Set();
+      new MutationObserver(() => counts.add(document.querySelectorAll(".order").length))
+        .observe(stage, { childList: true, subtree: true });
+    }"""
+    # Each order's cards, and its column on the screen once every slide has ended.
+    orders = """async () => {
+      await Promise.all(document.getAnimations().map(slide => slide.finished.catch(() => {})));
+      const board = document.querySelector(".board").getBoundingClientRect();
+      return [...document.querySelectorAll(".order")].map(order => [
+        [...order.querySelectorAll("b")].map(rank => rank.textContent).join(""),
+        Math.round(4 * (order.getBoundingClientRect().left - board.left) / board.width)]);
+    }"""
+    with browser_tabs("chromium") as new_tab:
+        tab = new_tab(360, 640, has_touch=True, offline=True, reduced_motion="no-preference")
+        tab.goto(lesson)
+        (student := Student(tab)).resume({"format": 3, "screen": "mix"})
+        assert tab.js(orders) == [["AJ72", 0]]
+        tab.js(count_each_frame)
+        while not student.can_use("Keep mixing"):
+            student.press("Mix")
+        student.press("Keep mixing")
+        student.sees("All 24 orders")
+        assert tab.js("() => [...counts].filter(count => count > 1)") == list(range(2, 25))
+        student.next("Is any place better?")
+        for place in range(4):
+            student.press(f"Card {place + 1}")
+            student.press("Sort by that card")
+            piles = dict(tab.js(orders))
+            assert piles.keys() == set(map("".join, itertools.permutations("AJ72")))
+            assert all("AJ72"[column] == order[place] for order, column in piles.items())
 
 
 def test_a_wars_cards_are_seen_to_mix_but_no_button_moves(lesson):
@@ -171,7 +205,7 @@ def test_without_storage_or_workers_the_page_works_and_says_that_it_cannot_save(
         tab.goto(lesson)
         (student := Student(tab)).sees("cannot save your work here")
         student.next("Play a game", "Play")
-        student.next("can you find a system?", "Back")
+        student.next("Can you beat Slick?", "Back")
         job = {"player": {"realMark": True}, "games": 10_000}
         run = "job => modules['teaching/lesson/runner.js'].run(job, new AbortController().signal)"
         assert tab.js(run, job)["games"] == 10_000

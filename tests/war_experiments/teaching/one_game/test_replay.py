@@ -79,12 +79,6 @@ def every_step(tab, script):
     )
 
 
-def press(tab, key):
-    """WebDriver gives keys such as Home a character of their own."""
-    codes = {"ArrowLeft": "\ue012", "Home": "\ue011", "End": "\ue010"}
-    tab.press(key if hasattr(tab, "page") else codes.get(key, key))
-
-
 def test_the_flipped_card_is_turned_over_in_its_slot(replay, tab, tmp_path):
     (tmp_path / (name := "<b>&.py")).write_text("strategy = lambda view: 2")
     viewer = replay(f"{name} slot0 --rules ordered", "K 5 2 3 A 4 / 3 5 6 7 8 9")
@@ -105,11 +99,11 @@ def test_the_flipped_card_is_turned_over_in_its_slot(replay, tab, tmp_path):
         ("Home", deal),
         ("w", at_war),
     ]:
-        press(tab, key)
+        tab.press(key)
         assert shown() == wanted
     viewer.press("Back")
     tab.js("() => document.getElementById('slider').focus()")
-    press(tab, "ArrowRight")  # With the slider in focus, a key still makes one step.
+    tab.press("ArrowRight")  # With the slider in focus, a key still makes one step.
     assert shown() == at_war
     first_pile = "() => document.querySelectorAll('#chart path')[1].getAttribute('d')"
     assert tab.js(first_pile) == "M0 6L1 5L2 10L3 0"
@@ -120,7 +114,7 @@ def test_beyond_the_first_and_the_last_war_there_is_none_to_go_to(replay, tab):
     viewer = replay("slot2 slot0 --rules ordered", "K 5 2 3 A 4 / 3 5 6 7 8 9")
     viewer.press("Next war")
     for key, button in (("w", "Next war"), ("q", "Previous war")):
-        press(tab, key)
+        tab.press(key)
         assert viewer.text("#headline") == "War! 10 cards at stake"
         assert not viewer.can_use(button)
 
@@ -134,7 +128,7 @@ def test_space_always_plays_and_pauses_and_stepping_pauses(replay, tab):
     viewer.press("Next war")
     at_war = flip()
     for label in ("Pause", "Play", "Pause"):
-        press(tab, "Space")  # The focus is on "Next war".
+        tab.press("Space")  # The focus is on "Next war".
         assert viewer.text("#play") == label
     wait_until(lambda: flip() >= at_war + 2)
     viewer.press("Back")

@@ -1,46 +1,48 @@
 // Chapter 2: what it felt like, a system, and a prediction.
-import { fill, make, paragraph } from "../../../output/web/dom.js";
-import { badge, habitChoices, planBuilder, tieIn } from "../builder.js";
+import { fill, make, sum } from "../../../output/web/dom.js";
+import { badge, habitChoices, planChoices } from "../builder.js";
 import { back } from "../cards.js";
 import { Chance, newSeed } from "../chance.js";
 import { Game, rankOf } from "../engine.js";
 import { resultsOf } from "../progress.js";
-import { HABITS, blankDraft, copyOf, habitOf, isComplete, slotOf } from "../system.js";
+import { WORDS } from "../script.js";
+import { blankDraft, copyOf, groupOf, habitOf, isComplete, slotOf } from "../system.js";
 import { Table, findWar } from "../table.js";
-import { actions, bigNumber, captioned, chips, quietButton, term } from "../widgets.js";
-import { warsInWords } from "./play.js";
+import { bigNumber, captioned, chips, choice } from "../widgets.js";
+import { picksInWords } from "./play.js";
 
-export const FEELINGS = ["None", "A little", "Some", "A lot", "Total control"];
+/** The slot that the student picked more than once, and more than any other, or else -1. */
+function favouriteOf(slots) {
+  const most = Math.max(...slots);
+  return most > 1 && slots.indexOf(most) === slots.lastIndexOf(most) ? slots.indexOf(most) : -1;
+}
 
 export const control = {
   name: "control",
   chapter: 2,
-  title: "How did that feel?",
-  todo: (state) => !state.control && "Pick an answer",
+  todo: (state) => !state.control && WORDS.control.todo,
   draw({ state, answer }) {
-    const choices = FEELINGS.map((feeling, index) => {
+    const words = WORDS.control;
+    const choices = words.feelings.map((name, index) => {
       const onchange = () => {
         state.control = index + 1;
         answer("control", state.control);
       };
       const checked = state.control === index + 1;
-      return make(
-        "label.choice",
-        { style: `--share: ${index / 4}` },
-        make("input", { type: "radio", name: "control", checked, onchange }),
-        make("span", {}, feeling),
-      );
+      const style = `--share: ${index / 4}`;
+      return choice({ group: "control", name, checked, onchange, style }, name);
     });
-    const picks = state.play.slots.map((times, slot) =>
-      make("div", {}, back(make("b", {}, String(slot + 1))), `${times}×`),
+    const { slots, won } = state.play;
+    const picks = slots.map((times, slot) =>
+      make("div", {}, back(make("b", {}, String(slot + 1))), words.times(times)),
     );
-    const question = make("legend", {}, "How much control did you have over who won the wars?");
     return {
+      line: favouriteOf(slots) < 0 ? words.noFavourite : words.favourite(favouriteOf(slots)),
       stage: [
-        captioned(warsInWords(state.play), chips(state.play.won, state.play.wars)),
-        captioned("Your picks", make("div.favourites", {}, picks)),
+        make("div.favourites", {}, picks),
+        captioned(picksInWords(state.play), chips(won, sum(slots))),
       ],
-      below: make("fieldset.feelings", {}, question, choices),
+      below: make("fieldset.feelings", {}, make("legend", {}, words.question), choices),
     };
   },
 };
@@ -48,15 +50,26 @@ export const control = {
 export const build = {
   name: "build",
   chapter: 2,
-  title: "Make a plan",
-  todo: (state) => !isComplete(state.draft) && "Tap a card in each row",
+  todo: (state) => !isComplete(state.draft) && WORDS.build.todo,
   draw({ state, save }) {
-    state.draft ??= blankDraft();
-    const { plan, example } = planBuilder(state.draft, { rules: "choose", onChange: save });
+    const draft = (state.draft ??= blankDraft());
+    const table = new Table({});
+    const warOf = (group) =>
+      findWar(new Game("choose", new Chance(newSeed())), (rank) => groupOf(rank) === group);
+
+    function playExample(group, slot) {
+      const game = warOf(group);
+      table.playExample(game, slot, WORDS.table.byPlan(rankOf(game.seats[0].up), slot));
+      save();
+    }
+
+    const firstWar = warOf(Math.max(draft.byRank.indexOf(null), 0));
+    table.show(firstWar);
+    table.tell(WORDS.table.example(rankOf(firstWar.seats[0].up)));
     return {
-      above: paragraph("Every war starts with a tie. For each kind of tie, tap the card to flip."),
-      stage: plan,
-      below: example,
+      line: WORDS.build.line,
+      stage: planChoices(draft, playExample),
+      below: make("div.felt", {}, table.element),
     };
   },
 };
@@ -64,11 +77,12 @@ export const build = {
 export const habit = {
   name: "habit",
   chapter: 2,
-  title: "Add a habit?",
-  nextLabel: () => "Use this system",
   confirm({ state, answer }) {
     state.system = copyOf(state.draft);
     answer("system", state.system);
+    // The room takes a prediction to be for the system that was sent last before it.
+    const { prediction } = resultsOf(state);
+    if (prediction !== undefined) answer("prediction", prediction);
   },
   draw({ state: { draft }, save }) {
     const table = new Table({});
@@ -79,64 +93,75 @@ export const habit = {
       const winner = lastWar?.warWinner ?? -1;
       const won = winner < 0 ? null : winner === 0;
       const game = findWar(new Game("choose", new Chance(newSeed())));
-      const slot = slotOf(draft, rankOf(game.seats[0].up), won, lastSlot);
+      const rank = rankOf(game.seats[0].up);
+      const slot = slotOf(draft, rank, won, lastSlot);
       const reason =
         habitOf(draft, won) === "rank"
-          ? `${tieIn(game)}, so card ${slot + 1}.`
-          : `After a ${won ? "win" : "loss"}, ${HABITS[habitOf(draft, won)]}: ${slot + 1}.`;
+          ? WORDS.table.byPlan(rank, slot)
+          : WORDS.table.byHabit(won, habitOf(draft, won), slot);
       table.playExample(game, slot, reason);
       [lastWar, lastSlot] = [game, slot];
     }
 
     playExample();
     return {
-      above: paragraph("Your plan and your habits make up your ", term("system"), "."),
-      stage: [table.element, actions(quietButton("Another example", playExample))],
+      line: WORDS.habit.line,
+      stage: table.element,
       below: habitChoices(draft, () => {
         save();
         playExample();
       }),
+      actions: [{ label: WORDS.habit.example, quiet: true, act: playExample }],
     };
   },
 };
 
-const sliderPosition = (state) => state.slider ?? state.prediction ?? 50;
-const wasTested = (state) => resultsOf(state).hundreds.length > 0;
+/** A system gets one prediction, and only before its first test. */
+const mayPredict = ({ prediction, hundreds, million }) =>
+  prediction === undefined && !hundreds.length && !million?.latest;
+
+function remarkOnPrediction(results) {
+  const words = WORDS.predict;
+  const wins = results.prediction;
+  if (wins === undefined) return mayPredict(results) ? words.line : words.tooLate;
+  return (wins > 55 ? words.bold : wins < 45 ? words.humble : words.modest)(wins);
+}
 
 export const predict = {
   name: "predict",
   chapter: 2,
-  title: "Make a prediction",
-  nextLabel: (state) => (wasTested(state) ? "Next" : `I predict ${sliderPosition(state)}`),
-  confirm({ state, answer }) {
-    if (wasTested(state)) return;
-    state.prediction = sliderPosition(state);
-    answer("prediction", state.prediction);
-  },
-  draw({ state, save }) {
+  showsStanding: true,
+  todo: (state) => mayPredict(resultsOf(state)) && WORDS.predict.todo,
+  draw({ state, save, answer, redraw }) {
+    const words = WORDS.predict;
+    const results = resultsOf(state);
     const picture = make("div", { "aria-hidden": "true" });
     const show = (wins) =>
-      fill(picture, bigNumber(String(wins), wins === 1 ? "win" : "wins"), chips(wins, 100));
-    const position = wasTested(state) ? state.prediction : sliderPosition(state);
+      fill(picture, bigNumber(String(wins ?? "?"), words.wins(wins)), chips(wins, 100));
+    const position = mayPredict(results) ? (results.slider ?? 50) : results.prediction;
     const slider = make("input", {
       type: "range",
-      "aria-label": "Wins in 100 games",
+      "aria-label": words.slider,
       value: position,
-      disabled: wasTested(state),
+      disabled: !mayPredict(results),
       oninput() {
-        state.slider = Number(slider.value);
-        show(state.slider);
+        results.slider = Number(slider.value);
+        show(results.slider);
         save();
       },
     });
+
+    function lock() {
+      results.prediction = Number(slider.value);
+      answer("prediction", results.prediction);
+      redraw();
+    }
+
     show(position);
     return {
-      above: paragraph(
-        "Your system will play 100 games. The computer picks its cards at random. ",
-        "Slide to say how many you will win.",
-      ),
-      stage: [badge("Your system", state.system), picture, slider],
-      below: wasTested(state) && make("p.note", {}, "The test has begun, so this stays as it is."),
+      line: remarkOnPrediction(results),
+      stage: [badge(WORDS.system.yours, state.system), picture, slider],
+      actions: [{ label: words.lock, when: () => mayPredict(results), act: lock }],
     };
   },
 };

@@ -1,90 +1,95 @@
-// Chapter 7 ends: the winner's retest, and the summary.
-import { make, paragraph, percent, strong } from "../../../output/web/dom.js";
-import { badge } from "../builder.js";
-import { verdictOf } from "../intervals.js";
-import { bestAttempt, resultsOf } from "../progress.js";
-import {
-  actions,
-  bigNumber,
-  captioned,
-  chips,
-  claimAndRetest,
-  finding,
-  retestButton,
-  savePython,
-} from "../widgets.js";
+// Chapter 8: everyday choices to sort, and the names of the ideas.
+import { make } from "../../../output/web/dom.js";
+import { icon } from "../icons.js";
+import { bestAttempt, systemWith } from "../progress.js";
+import { WORDS } from "../script.js";
+import { captioned, chipsFor, savePython } from "../widgets.js";
 
-const IDEAS = {
-  "Illusion of control": "Feeling in charge of what is pure chance.",
-  "Equivalence test": "Showing that any edge fits inside a small margin.",
-  "P-hacking": "Trying, picking and stopping until luck looks like a result.",
-  "Positive control": "Planting an edge, to check that a test can see one.",
-};
+/** Each everyday choice, and its honest answer. */
+const TRUTH = { lottery: "mixed", queue: "unmixed", quiz: "mixed", scissors: "depends" };
+const CHOICES = Object.keys(TRUTH);
 
-function confetti() {
-  // Multiples of two irrational numbers scatter the pieces evenly.
-  const pieces = Array.from({ length: 48 }, (_, index) =>
-    make("i", { style: `--across: ${(index * 0.618) % 1}; --down: ${(index * 0.414) % 1}` }),
-  );
-  return make("div.confetti", { "aria-hidden": "true" }, pieces);
+function remarkOn(name, guess) {
+  const words = WORDS.life;
+  if (!guess) return name === CHOICES[0] ? words.line : words.again;
+  if (TRUTH[name] === "depends") return words.either;
+  return guess === TRUTH[name] ? words.agreed : words.disagreed;
 }
 
-const heldUp = ({ fresh }) => Boolean(fresh) && verdictOf(fresh) === "better";
+/** The choices that have been sorted so far, each under its honest answer. */
+function trays(guesses) {
+  const { kinds, choices } = WORDS.life;
+  const each = Object.entries(kinds).map(([kind, label]) => {
+    const held = CHOICES.filter((name) => guesses[name] && TRUTH[name] === kind);
+    const pictures = held.map((name) =>
+      make("span", { role: "img", "aria-label": choices[name].name }, icon(name)),
+    );
+    return held.length > 0 && make("div", {}, make("b", {}, label), make("div", {}, pictures));
+  });
+  return make("div.trays", {}, each);
+}
 
-export const victory = {
-  name: "victory",
-  chapter: 7,
-  title: "Is it real this time?",
-  todo(state) {
-    const best = bestAttempt(state);
-    if (!best.fresh) return "Test it";
-    return !heldUp(best) && "Go back for a better one";
-  },
-  draw(page) {
-    const best = bestAttempt(page.state);
-    const evidence = [badge("Your best", best.system), claimAndRetest("Its first test", best)];
-    if (!best.fresh) {
-      return {
-        above: paragraph(
-          "The last two winners won only about half of their new games. Will yours hold up?",
-        ),
-        stage: evidence,
-        below: actions(retestButton(best, { rules: "ordered", player: best.system }, page)),
-      };
+export const life = {
+  name: "life",
+  chapter: 8,
+  todo: (state) => CHOICES.some((name) => !state.life.guesses[name]) && WORDS.life.todo,
+  draw({ state, redraw }) {
+    const words = WORDS.life;
+    const sorting = (state.life ??= { position: 0, guesses: {} });
+    const name = CHOICES[sorting.position];
+    const guess = sorting.guesses[name];
+    const { question, answer } = words.choices[name];
+
+    const sortAs = (kind) => ({
+      label: words.kinds[kind],
+      when: () => !guess,
+      act() {
+        sorting.guesses[name] = kind;
+        redraw();
+      },
+    });
+    function showAnother() {
+      sorting.position = (sorting.position + 1) % CHOICES.length;
+      redraw();
     }
-    const score = percent(best.fresh.score, 1);
-    if (!heldUp(best)) {
-      return {
-        stage: evidence,
-        below: finding(`On new games it won ${score}, so its lead may have been luck.`),
-      };
-    }
+
+    const count = make("small", {}, words.count(sorting.position + 1, CHOICES.length));
     return {
-      stage: [confetti(), make("p.quote", {}, "It's real!"), bigNumber(score, "won"), evidence],
-      below: finding("It holds up on new games. You found a real edge, and you showed it."),
+      line: remarkOn(name, guess),
+      stage: [
+        make("div.everyday", {}, count, icon(name), make("p", {}, question)),
+        trays(sorting.guesses),
+      ],
+      finding: guess && words.answer(words.kinds[TRUTH[name]], answer),
+      actions: [
+        sortAs("mixed"),
+        sortAs("unmixed"),
+        { label: words.another, quiet: true, when: () => guess, act: showAnother },
+      ],
     };
   },
 };
 
 export const ending = {
   name: "ending",
-  chapter: 7,
-  title: "What you found",
+  chapter: 8,
   draw({ state }) {
+    const words = WORDS.ending;
     const best = bestAttempt(state);
-    const wins = (words, { score }) =>
-      captioned([words, strong(percent(score, 1))], chips(Math.round(100 * score), 100));
-    const ideas = Object.entries(IDEAS).map(([idea, meaning]) =>
+    const mixed = systemWith(state, (results) => results.million?.latest).results.million.latest;
+    const unmixed = best.fresh ?? best;
+    const ideas = Object.entries(words.ideas).map(([idea, meaning]) =>
       make("div", {}, make("dt", {}, idea), make("dd", {}, meaning)),
     );
     return {
-      above: paragraph(
-        strong("A choice matters only if the options differ, and you can tell how."),
+      line: words.line,
+      stage: make(
+        "div.pair",
+        {},
+        captioned(words.mixed(mixed), chipsFor(mixed)),
+        captioned(words.unmixed(unmixed), chipsFor(unmixed)),
       ),
-      stage: [
-        wins("Cards mixed: your system won ", resultsOf(state).million.latest),
-        wins("Cards in order: your best won ", best.fresh ?? best),
-      ],
+      finding: words.moral,
       below: [make("dl", {}, ideas), savePython(best.system, "ordered")],
     };
   },

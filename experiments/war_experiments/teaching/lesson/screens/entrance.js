@@ -1,11 +1,12 @@
 // Outside the chapters: joining a room, coming back to it, and starting again.
-import { button, fill, make, paragraph } from "../../../output/web/dom.js";
+import { fill, make, paragraph } from "../../../output/web/dom.js";
+import { WORDS } from "../script.js";
 import { actions, fan, quietButton } from "../widgets.js";
 
 export const join = {
   name: "join",
-  title: "Join your class",
   draw({ link, save }) {
+    const words = WORDS.join;
     const room = link.room;
     const field = (name, attributes) =>
       make("input", {
@@ -30,8 +31,8 @@ export const join = {
         outcome,
         refusal && make("p.refusal", {}, refusal.error),
         refusal?.taken && [
-          paragraph("Was it you, earlier in this class?"),
-          actions(quietButton("Yes, let me back in", () => send("askToReturn"))),
+          paragraph(words.wasItYou),
+          actions(quietButton(words.letMeIn, () => send("askToReturn"))),
         ],
       );
       outcome.scrollIntoView({ block: "nearest" });
@@ -43,15 +44,16 @@ export const join = {
     }
 
     return {
-      above: room.removed && paragraph("This device is out of the class. Its work is still here."),
+      line: words.line,
       stage: fan(),
+      finding: words.reasons[room.reason],
       below: make(
         "form",
         { onsubmit },
-        make("label.field", {}, "The code on the screen", code),
-        make("label.field", {}, "A nickname", nickname),
-        make("p.note", {}, "The whole class will see your nickname. It need not be your name."),
-        actions(make("button", {}, "Join")),
+        make("label.field", {}, words.code, code),
+        make("label.field", {}, words.nickname, nickname),
+        make("p.note", {}, words.note),
+        actions(make("button", {}, words.join)),
         outcome,
       ),
     };
@@ -60,32 +62,35 @@ export const join = {
 
 export const waitToReturn = {
   name: "waitToReturn",
-  title: "Ask your teacher",
-  draw({ link, redraw }) {
+  draw({ link, carryOn }) {
     function giveUp() {
       link.room.asking = false;
-      redraw();
+      carryOn();
     }
     return {
+      line: WORDS.waitToReturn.line,
       stage: fan(),
-      below: [
-        paragraph("Once your teacher lets you back in, you carry on where you left off."),
-        actions(quietButton("Use another nickname", giveUp)),
-      ],
+      actions: [{ label: WORDS.waitToReturn.giveUp, quiet: true, act: giveUp }],
     };
   },
 };
 
 export const startAgain = {
   name: "startAgain",
-  title: "Start again?",
-  draw: ({ link, carryOn, erase }) => ({
-    stage: fan(),
-    below: [
-      paragraph("This erases the games, systems and answers on this device."),
-      link && paragraph("The class keeps what you sent, and someone else can then join from here."),
-      link?.hasUnsentAnswers && make("p.refusal", {}, "Some answers have not been sent yet."),
-      actions(button("Keep my work", carryOn), quietButton("Erase it", erase)),
-    ],
-  }),
+  draw({ link, carryOn, erase }) {
+    const words = WORDS.startAgain;
+    return {
+      line: words.line,
+      stage: fan(),
+      below: [
+        paragraph(words.erases),
+        link && paragraph(words.inARoom),
+        link?.hasUnsentAnswers && make("p.refusal", {}, words.unsent),
+      ],
+      actions: [
+        { label: words.keep, act: carryOn },
+        { label: words.erase, quiet: true, act: erase },
+      ],
+    };
+  },
 };

@@ -1,76 +1,56 @@
 // Chapter 3 begins: a hundred games, and again.
-import { intervals, scaleFor } from "../../../output/web/charts.js";
-import { paragraph } from "../../../output/web/dom.js";
+import { intervals, scaleAround50 } from "../../../output/web/charts.js";
 import { badge } from "../builder.js";
 import { resultsOf } from "../progress.js";
-import {
-  actions,
-  bigNumber,
-  chips,
-  finding,
-  mainButton,
-  quietButton,
-  term,
-  winsIn,
-} from "../widgets.js";
+import { WORDS } from "../script.js";
+import { bigNumber, chips, winsIn } from "../widgets.js";
 
 const TESTS_SHOWN = 3;
+const SURPRISE = 4;
+const words = WORDS.hundred;
 
-function lessonOf(tests) {
-  const wins = tests.map(winsIn);
-  const [least, most] = [Math.min(...wins), Math.max(...wins)];
-  return [
-    least === most
-      ? `It won ${most} each time, but luck can move a score a long way. `
-      : `The same system won ${least} in one test, and ${most} in another. That is luck. `,
-    "Its true, long-run score is very likely on the bar, which is called an ",
-    term("interval"),
-    ".",
-  ];
+function remarkOn(tests) {
+  const [now, before] = tests.map(winsIn).reverse();
+  if (now === undefined) return words.line;
+  if (before !== undefined)
+    return (Math.abs(now - before) < SURPRISE ? words.steady : words.moved)(before, now);
+  return now === 50 ? words.level : now > 50 ? words.youLead(now) : words.heLeads(now);
 }
 
 export const hundred = {
   name: "hundred",
   chapter: 3,
-  title: "Put it to the test",
-  todo: (state) => resultsOf(state).hundreds.length < 2 && "Test it twice",
+  showsStanding: true,
+  todo: (state) => resultsOf(state).hundreds.length < 2 && words.todo,
   draw({ state, run, redraw }) {
-    const tests = resultsOf(state).hundreds;
-    const latest = tests[tests.length - 1];
+    const { hundreds: tests, prediction } = resultsOf(state);
+    const wins = tests.length ? winsIn(tests[tests.length - 1]) : undefined;
     async function test() {
       tests.push(await run({ player: state.system, games: 100 }));
       redraw();
     }
     // The bars come once a second test has shown why they are needed.
-    const shown = tests
+    const rows = tests
       .map((result, index) => ({
         ...(tests.length > 1 ? result : { score: result.score }),
-        label: `Test ${index + 1}`,
+        label: words.test(index + 1),
         text: String(winsIn(result)),
       }))
       .slice(-TESTS_SHOWN);
-    const { prediction } = state;
-    const rows = [
-      { label: "You said", score: prediction / 100, text: String(prediction), best: true },
-      ...shown,
-    ];
+    if (prediction !== undefined) {
+      const score = prediction / 100;
+      rows.unshift({ label: words.youSaid, score, text: String(prediction), best: true });
+    }
     return {
-      above: !latest && paragraph(`You predicted ${prediction} in 100. Guessing wins about 50.`),
+      line: remarkOn(tests),
       stage: [
-        badge("Your system", state.system),
-        tests.length < 2 && bigNumber(latest ? String(winsIn(latest)) : "?", "wins"),
-        chips(latest ? winsIn(latest) : 0, 100),
-        latest && intervals(rows, { scale: scaleFor(rows, 0.25) }),
+        badge(WORDS.system.yours, state.system),
+        tests.length < 2 && bigNumber(String(wins ?? "?"), WORDS.predict.wins(wins)),
+        chips(wins, 100),
+        tests.length > 0 && intervals(rows, { scale: scaleAround50(0.5) }),
       ],
-      below: [
-        tests.length === 1 && paragraph("Would it win as many a second time?"),
-        tests.length < 2
-          ? actions(mainButton(latest ? "Test it again" : "Play 100 games", test))
-          : [
-              finding(lessonOf(tests.slice(-TESTS_SHOWN))),
-              actions(quietButton("Test it again", test)),
-            ],
-      ],
+      finding: tests.length > 1 && words.finding,
+      actions: [{ label: words.play, act: test }],
     };
   },
 };

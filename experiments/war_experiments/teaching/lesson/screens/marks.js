@@ -1,48 +1,76 @@
-// Chapter 5: the positive control.
-import { intervals, scaleAround50 } from "../../../output/web/charts.js";
-import { countOf, make, paragraph, percent } from "../../../output/web/dom.js";
-import { back } from "../cards.js";
+// Chapter 5: the rival's marked decks, which are the positive control.
+import { make, paragraph, say } from "../../../output/web/dom.js";
+import { back, faceNamed } from "../cards.js";
 import { Chance, newSeed } from "../chance.js";
 import { Game } from "../engine.js";
 import { markedSlot } from "../experiments.js";
 import { verdictOf } from "../intervals.js";
+import { WORDS } from "../script.js";
 import { Table, findWar, outcomeOf } from "../table.js";
-import { actions, captioned, finding, mainButton, term } from "../widgets.js";
+import { captioned, chipsFor, choice } from "../widgets.js";
 
-const DECKS = ["Deck A", "Deck B"];
-const WARS_EACH = 6;
+const DECKS = [0, 1];
+const WARS_EACH = 4;
 const REVEAL_MS = 1500;
+const words = WORDS.marks;
 
-function recordOf({ starred, won }, deck) {
-  if (!starred[deck]) return "You never took the ★.";
-  return `You took the ★ in ${countOf(starred[deck], "war")}, and won ${won[deck]}.`;
+const wearing = () => "mask";
+const star = () => make("em", {}, "★");
+const recordOf = ({ starred, won }, deck) => words.record(starred[deck], won[deck]);
+const hasPlayed = (trial) => trial.wars >= DECKS.length * trial.warsEach;
+
+/** Four cards face up, with a star over one. */
+function example(marked) {
+  const cards = ["5♦", "K♠", "3♣", "9♥"].map((name, slot) =>
+    make("div", {}, faceNamed(name), slot === marked && star()),
+  );
+  return make("div.starred", { "aria-hidden": "true" }, cards);
 }
 
-function playBothDecks({ state: { marks: trial }, save, redraw, signal }) {
+export const marking = {
+  name: "marking",
+  chapter: 5,
+  wearing,
+  draw: () => ({
+    line: WORDS.marking.line,
+    stage: [captioned(WORDS.marking.real, example(1)), captioned(WORDS.marking.fake, example(2))],
+    below: paragraph(WORDS.marking.task(WARS_EACH)),
+  }),
+};
+
+function playBothDecks({ state: { marks: trial }, save, speak, redraw, signal }) {
   const table = new Table({ onPick: pick, signal });
-  const tally = make("p");
+  const tally = make("p.caption.record");
   let game, deck, mark;
 
   function nextWar() {
     if (signal.aborted) return;
-    deck = Math.floor(trial.wars / WARS_EACH);
-    if (deck === DECKS.length) return redraw();
+    if (hasPlayed(trial)) {
+      redraw();
+      return document.querySelector(".decks").focus();
+    }
+    const nextDeck = Math.floor(trial.wars / trial.warsEach);
+    if (nextDeck !== deck) speak(words.decks[nextDeck]);
+    deck = nextDeck;
     game = findWar(new Game("choose", new Chance(newSeed())));
     mark = markedSlot(game.seats[0], deck === trial.real, game.chance);
     table.element.dataset.deck = deck;
     table.show(game, mark);
-    table.tell(`${DECKS[deck]}, war ${(trial.wars % WARS_EACH) + 1} of ${WARS_EACH}. Pick a card.`);
-    tally.textContent = trial.starred[deck]
-      ? recordOf(trial, deck)
-      : "Try the ★. In one of two decks, it is a real tip.";
+    table.tell(words.war(deck, (trial.wars % trial.warsEach) + 1, trial.warsEach));
+    say(tally, recordOf(trial, deck));
   }
 
   function pick(slot) {
     if (mark === null) return;
-    table.flip(game, slot);
-    table.tell(outcomeOf(game, ["You win the war!", "You lose the war.", "A tie."]));
+    table.flip(game, slot, { showsOthers: false }); // They would give the deck away at once.
+    const outcome = outcomeOf(game.warWinner);
+    table.tell(words.outcomes[outcome]);
+    const remarks = { won: words.starWon, lost: words.starLost, tied: words.starTied };
+    const lines = slot === mark ? remarks[outcome] : words.starPassed;
+    speak(lines[trial.wars % lines.length]);
     if (slot === mark) trial.starred[deck]++;
-    if (slot === mark && game.warWinner === 0) trial.won[deck]++;
+    if (slot === mark && outcome === "won") trial.won[deck]++;
+    say(tally, recordOf(trial, deck));
     trial.wars++;
     mark = null;
     save();
@@ -50,104 +78,78 @@ function playBothDecks({ state: { marks: trial }, save, redraw, signal }) {
   }
 
   nextWar();
-  return { stage: table.element, below: make("div.record", {}, tally) };
+  return { stage: [table.element, tally] };
 }
 
 function guessTheDeck({ state: { marks: trial }, save }) {
-  const choices = DECKS.map((name, deck) =>
-    make(
-      "label.choice",
-      { "data-deck": deck },
-      make("input", {
-        type: "radio",
-        name: "deck",
-        checked: (trial.guess ?? trial.leaning) === deck,
-        disabled: trial.guess !== undefined,
-        onchange() {
-          trial.leaning = deck;
-          save();
-        },
-      }),
-      make("span", {}, back(make("em", {}, "★")), make("b", {}, name), " ", recordOf(trial, deck)),
-    ),
-  );
+  const choices = DECKS.map((deck) => {
+    const settings = {
+      group: "deck",
+      name: `${words.deck(deck)}. ${recordOf(trial, deck)}`,
+      checked: (trial.guess ?? trial.leaning) === deck,
+      disabled: trial.guess !== undefined,
+      onchange() {
+        trial.leaning = deck;
+        save();
+      },
+    };
+    return choice(settings, back(star()), make("b", {}, words.deck(deck)), recordOf(trial, deck));
+  });
+  const question = make("legend.caption", {}, words.question);
   return {
-    above: paragraph(
-      "In one deck, the ★ was always on your highest card. In the other, it meant nothing.",
-    ),
-    stage: make(
-      "fieldset.decks",
-      { tabindex: -1, "data-focus": true },
-      make("legend.caption", {}, "Which deck had the real tip?"),
-      make("div", {}, choices),
-    ),
+    line: words.whichOne,
+    stage: make("fieldset.decks", { tabindex: -1 }, question, make("div", {}, choices)),
   };
 }
 
 export const marks = {
   name: "marks",
   chapter: 5,
-  title: "Marked cards",
+  wearing,
   todo({ marks: trial }) {
-    if (trial.wars < DECKS.length * WARS_EACH) return "Try both decks";
-    return (trial.guess ?? trial.leaning) === undefined && "Pick a deck";
+    if (!hasPlayed(trial)) return words.todo;
+    return (trial.guess ?? trial.leaning) === undefined && words.todoGuess;
   },
   confirm({ state: { marks: trial }, answer }) {
     trial.guess ??= trial.leaning;
     answer("mark", trial.guess === trial.real);
   },
   draw(page) {
-    page.state.marks ??= { real: newSeed() % 2, wars: 0, starred: [0, 0], won: [0, 0] };
-    const hasPlayed = page.state.marks.wars >= DECKS.length * WARS_EACH;
-    return hasPlayed ? guessTheDeck(page) : playBothDecks(page);
+    page.state.marks ??= {
+      real: newSeed() % 2,
+      warsEach: WARS_EACH,
+      wars: 0,
+      starred: [0, 0],
+      won: [0, 0],
+    };
+    return hasPlayed(page.state.marks) ? guessTheDeck(page) : playBothDecks(page);
   },
 };
 
 export const marksTest = {
   name: "marksTest",
   chapter: 5,
-  title: "Can our test tell?",
-  todo: (state) => !state.marks.results && "Test the decks",
+  wearing: (state) => !state.marks.results && wearing(),
+  todo: (state) => !state.marks.results && WORDS.marksTest.todo,
   draw({ state: { marks: trial }, run, redraw }) {
+    const text = WORDS.marksTest;
+    const { results, real, guess } = trial;
     async function test() {
-      const follow = (deck) => run({ player: { realMark: deck === trial.real }, games: 2000 });
+      const follow = (deck) => run({ player: { realMark: deck === real }, games: 2000 });
       trial.results = [await follow(0), await follow(1)];
       redraw();
     }
-    const rows = DECKS.map((name, deck) => ({
-      label: deck === trial.guess ? `${name}, your guess` : name,
-      ...(trial.results ? { ...trial.results[deck], best: deck === trial.real } : { text: "?" }),
-    }));
-    const stage = captioned(
-      "Games won by taking the ★",
-      intervals(rows, { layout: "stacked", scale: scaleAround50(0.5) }),
-    );
-    if (!trial.results) {
-      return {
-        above: paragraph(
-          "Our long tests keep coming out near 50%. But a broken test might do that too. ",
-          "Can it find a tip that really works?",
-        ),
-        stage,
-        below: actions(mainButton("Test both decks", test)),
-      };
-    }
-    const real = trial.results[trial.real];
+    const stage = DECKS.map((deck) => {
+      const label = text.label(deck, deck === guess);
+      const result = results?.[deck];
+      return captioned(result ? `${label}: ${text.result(result)}` : label, chipsFor(result));
+    });
+    const isCaught = results && verdictOf(results[real]) === "better";
     return {
+      line: !results ? text.line : isCaught ? text.caught(real) : text.missed,
       stage,
-      below: [
-        finding(
-          trial.guess === trial.real ? "You were right! " : "Your guess was wrong. ",
-          `${DECKS[trial.real]} had the real tip, which won ${percent(real.score)} of its games.`,
-        ),
-        verdictOf(real) === "better" &&
-          paragraph(
-            "So the test does see an edge when there is one. ",
-            "Planting an edge to check a test is called a ",
-            term("positive control"),
-            ".",
-          ),
-      ],
+      finding: results && `${guess === real ? text.right : text.wrong} ${text.finding}`,
+      actions: [{ label: text.test, when: () => !results, act: test }],
     };
   },
 };

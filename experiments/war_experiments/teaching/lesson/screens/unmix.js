@@ -1,31 +1,35 @@
-// Chapter 7: rules under which a system does win.
-import { fill, make, paragraph, percent } from "../../../output/web/dom.js";
-import { badge, habitChoices, planBuilder } from "../builder.js";
+// Chapter 7: rules under which a system does win, the student's winner, and its retest.
+import { make } from "../../../output/web/dom.js";
+import { badge, habitChoices, planChoices } from "../builder.js";
 import { faceNamed } from "../cards.js";
 import { verdictOf } from "../intervals.js";
+import { PROOF_CARDS } from "../orders.js";
+import { crown } from "../portrait.js";
 import { bestAttempt } from "../progress.js";
-import { blankDraft, copyOf, isComplete, keyOf } from "../system.js";
-import { actions, captioned, finding, mainButton, quietButton } from "../widgets.js";
+import { WORDS } from "../script.js";
+import { blankDraft, copyOf, habitsOf, isComplete, keyOf } from "../system.js";
+import { caption, captioned, claimAndRetest, retest } from "../widgets.js";
+import { UNMIXED_ORDER } from "./proof.js";
 
-// An example: three battles that the student wins, and then a war.
-const BATTLES = [
-  ["J♠", "2♥"],
-  ["A♦", "6♣"],
-  ["Q♣", "4♦"],
-];
+// An example: three battles that the student wins, and then a war that lays the proof's cards.
+const PILE = ["Q♣", "3♥", ...UNMIXED_ORDER.map((card) => PROOF_CARDS[card])];
+const TIE = ["3♥", "3♠"];
+const BATTLES = PILE.length / 2;
+const ATTEMPT_GAMES = 4000;
 const GOAL = 0.7;
 
-/** The bottom of the pile after some of the example's battles. In the war, the 2 has tied. */
+/** The bottom of the pile after some of the example's battles, or in its war. */
 function pile(battles, atWar) {
-  const labels = atWar ? ["", "tie", "1", "2", "3", "4"] : Array(3).fill(["high", "low"]).flat();
-  const places = BATTLES.flat().map((name, index) => {
+  const { high, low, tie } = WORDS.unmix;
+  const places = PILE.map((name, index) => {
     const isThere = index < 2 * battles;
     const isNew = !atWar && index >= 2 * battles - 2;
+    const label = atWar ? ["", tie, "1", "2", "3", "4"][index] : [high, low][index % 2];
     return make(
       isNew ? "div.new" : "div",
       {},
       make("div.slot", {}, isThere && faceNamed(name)),
-      make("span", {}, isThere && labels[index]),
+      make("span", {}, isThere && label),
     );
   });
   return make(atWar ? "div.in-order.at-war" : "div.in-order", {}, places);
@@ -34,44 +38,32 @@ function pile(battles, atWar) {
 export const unmix = {
   name: "unmix",
   chapter: 7,
-  title: "Unmix the cards",
-  todo: (state) => !state.survey && "See what changes",
+  todo: (state) => !state.survey && WORDS.unmix.todo,
   draw({ state, run, redraw }) {
-    const step = state.survey ? BATTLES.length + 1 : (state.unmixStep ?? 0);
-    const atWar = step > BATTLES.length;
-    function goOn() {
-      state.unmixStep = step + 1;
+    const words = WORDS.unmix;
+    const atWar = Boolean(state.survey);
+    const taken = atWar ? BATTLES : (state.unmixStep ?? 0);
+    function take() {
+      state.unmixStep = taken + 1;
       redraw();
     }
-    async function watchGames() {
+    async function playOn() {
       state.survey = await run({ kind: "survey", rules: "ordered", games: 10_000 });
       redraw();
     }
-    const battle = BATTLES[step];
-    const table = atWar ? ["2♥", "2♠"] : battle;
-    const news = battle
-      ? `Your ${battle[0][0]} beats the ${battle[1][0]}`
-      : "See the pattern? High, low, high, low…";
+    const table = atWar ? TIE : PILE.slice(2 * taken, 2 * taken + 2);
+    const ranks = table.map((name) => name[0]);
+    const news = atWar ? words.war(ranks[0]) : ranks.length ? words.battle(...ranks) : words.taken;
     return {
-      above: paragraph(
-        "New rule: nothing is ever mixed. Won cards go under the pile in order, the winner's first.",
-      ),
+      line: atWar ? words.atWar : taken === BATTLES ? words.pattern : words.line,
       stage: [
-        captioned(
-          atWar ? "Later your 2 ties. War!" : news,
-          make("div.battle", {}, table?.map(faceNamed)),
-        ),
-        captioned(
-          atWar ? "You lay the next four, in order" : "The bottom of your pile",
-          pile(Math.min(step, BATTLES.length), atWar),
-        ),
+        captioned(news, make("div.battle", {}, table.map(faceNamed))),
+        captioned(atWar ? words.laid : words.bottom, pile(taken, atWar)),
       ],
-      below: atWar
-        ? finding(
-            "A low card tied, so card 1 is likely to be high. Now the tie is a clue! ",
-            "Next, see what 10,000 such games show.",
-          )
-        : actions(battle ? mainButton("Take both cards", goOn) : mainButton("Play on", watchGames)),
+      actions: [
+        { label: words.take, repeats: true, when: () => taken < BATTLES, act: take },
+        { label: words.playOn, when: () => taken === BATTLES && !atWar, act: playOn },
+      ],
     };
   },
 };
@@ -79,85 +71,104 @@ export const unmix = {
 const attemptAt = (state, draft) =>
   isComplete(draft) && state.attempts?.find((attempt) => keyOf(attempt.system) === keyOf(draft));
 
-const hasWinner = (state) =>
-  Boolean(bestAttempt(state)) && verdictOf(bestAttempt(state)) === "better";
+const beatsGuessing = (result) => Boolean(result) && verdictOf(result) === "better";
 
-function verdictOn(attempt) {
-  const advice = {
-    better: attempt.score < GOAL ? `Better than guessing! Can you pass ${percent(GOAL)}?` : "Wow!",
-    worse: "That is worse than guessing, so the cards do matter. Try others.",
-  }[verdictOf(attempt)];
-  return finding(
-    `This system won ${percent(attempt.score, 1)} of 4,000 games. `,
-    advice ?? "That is too close to guessing. Try other cards.",
-  );
+function remarkOn(state) {
+  const words = WORDS.win;
+  const attempt = attemptAt(state, state.unmixedDraft);
+  if (!attempt) return state.attempts ? words.untested : words.line;
+  if (beatsGuessing(attempt))
+    return (attempt.score < GOAL ? words.better : words.great)(attempt, GOAL);
+  return (verdictOf(attempt) === "worse" ? words.worse : words.close)(attempt);
 }
 
 export const win = {
   name: "win",
   chapter: 7,
-  title: "Build a real winner",
   todo: (state) =>
-    !hasWinner(state) && (isComplete(state.unmixedDraft) ? "Beat 50%" : "Tap a card in each row"),
-  draw({ state, run, answer, save, redraw }) {
+    !beatsGuessing(bestAttempt(state)) &&
+    (isComplete(state.unmixedDraft) ? WORDS.win.todo : WORDS.build.todo),
+  draw({ state, link, run, answer, save, speak, redraw }) {
+    const words = WORDS.win;
     const draft = (state.unmixedDraft ??= blankDraft());
-    const outcome = make("div");
+    const best = bestAttempt(state);
 
     async function test() {
       const system = copyOf(draft);
-      const attempt = { ...(await run({ rules: "ordered", player: system, games: 4000 })), system };
+      const job = { rules: "ordered", player: system, games: ATTEMPT_GAMES };
+      const attempt = { ...(await run(job)), system };
       (state.attempts ??= []).push(attempt);
       if (attempt === bestAttempt(state)) answer("ordered", system);
       redraw();
     }
 
     function goBackToBest() {
-      state.unmixedDraft = copyOf(bestAttempt(state).system);
+      state.unmixedDraft = copyOf(best.system);
       redraw();
     }
 
-    // Each system is tested once: testing it until it got lucky would be p-hacking.
-    function showOutcome() {
-      const attempt = attemptAt(state, draft);
-      const best = bestAttempt(state);
-      const testButton = mainButton("Play 4,000 games", test);
-      testButton.disabled = !isComplete(draft);
-      fill(
-        outcome,
-        attempt ? verdictOn(attempt) : actions(testButton),
-        best &&
-          best !== attempt && [
-            badge(`Your best won ${percent(best.score, 1)}`, best.system),
-            actions(quietButton("Go back to my best", goBackToBest)),
-          ],
-      );
-    }
-
     function onChange() {
+      speak(remarkOn(state));
       save();
-      showOutcome();
     }
 
-    showOutcome();
-    const { plan, example } = planBuilder(draft, {
-      rules: "ordered",
-      survey: state.survey,
-      onChange,
-    });
-    const hasHabit = draft.afterWin !== "rank" || draft.afterLoss !== "rank";
+    const bestSoFar = best && [
+      badge(words.best(best), best.system),
+      link && caption(words.forTheClass),
+    ];
+    const habits = [make("summary", {}, words.habit), habitChoices(draft, onChange)];
     return {
-      above: paragraph("Here is how often each card won its war. Tap the best in each row."),
-      stage: plan,
-      below: [
-        outcome,
-        example,
-        make(
-          "details",
-          { open: hasHabit },
-          make("summary", {}, "Add a habit"),
-          habitChoices(draft, onChange),
-        ),
+      line: remarkOn(state),
+      stage: captioned(words.survey, planChoices(draft, onChange, state.survey)),
+      finding: beatsGuessing(best) && words.finding,
+      below: [bestSoFar, make("details", { open: habitsOf(draft).length > 0 }, habits)],
+      actions: [
+        {
+          label: words.play(ATTEMPT_GAMES),
+          // Each system is tested once: testing it until it got lucky would be p-hacking.
+          when: () => isComplete(draft) && !attemptAt(state, draft),
+          act: test,
+        },
+        {
+          label: words.backToBest,
+          quiet: true,
+          when: () => best && best !== attemptAt(state, draft),
+          act: goBackToBest,
+        },
       ],
+    };
+  },
+};
+
+function confetti() {
+  // Multiples of two irrational numbers scatter the pieces evenly.
+  const pieces = Array.from({ length: 48 }, (_, index) =>
+    make("i", { style: `--across: ${(index * 0.618) % 1}; --down: ${(index * 0.414) % 1}` }),
+  );
+  return make("div.confetti", { "aria-hidden": "true" }, pieces);
+}
+
+export const victory = {
+  name: "victory",
+  chapter: 7,
+  todo(state) {
+    const { fresh } = bestAttempt(state);
+    if (!fresh) return WORDS.retest.todo;
+    return !beatsGuessing(fresh) && WORDS.victory.todo;
+  },
+  draw(page) {
+    const words = WORDS.victory;
+    const best = bestAttempt(page.state);
+    const isReal = beatsGuessing(best.fresh);
+    return {
+      line: isReal ? words.beaten : best.fresh ? words.spared(best.fresh) : words.line,
+      stage: [
+        isReal && [confetti(), make("div.crowned", {}, crown(), make("p.quote", {}, words.real))],
+        badge(words.best, best.system),
+        claimAndRetest(words.firstTest(best.games), best),
+      ],
+      finding: isReal && words.finding,
+      actions: [retest(best, { rules: "ordered", player: best.system }, page)],
     };
   },
 };

@@ -1,0 +1,25 @@
+// In a room: which system and which prediction the class counts, as the server has told the phone.
+import { make } from "../../output/web/dom.js";
+import { badge } from "./builder.js";
+import { WORDS } from "./script.js";
+import { keyOf } from "./system.js";
+
+const words = WORDS.standing;
+
+export function standing(state, link) {
+  const { system, prediction, isLate } = link.room.counts ?? {};
+  const isWaiting = ["system", "prediction"].some(
+    (name) => link.room.answers[name]?.sent === false,
+  );
+  if (!system) return isWaiting && make("p", {}, words.unsent);
+  const wasPredicted = state.results?.[keyOf(system)]?.prediction !== undefined;
+  const missing = wasPredicted && !isWaiting ? words.latePrediction : words.noPrediction;
+  const remarks = [
+    prediction === null ? missing : words.prediction(prediction),
+    isLate && words.late,
+    isWaiting
+      ? words.unsent
+      : state.system && keyOf(system) !== keyOf(state.system) && words.changed,
+  ];
+  return [badge(words.counts, system), make("p", {}, remarks.filter(Boolean).join(" "))];
+}
