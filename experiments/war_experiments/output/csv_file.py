@@ -15,13 +15,14 @@ def write_csv(path: str | os.PathLike[str], rows: Sequence[Mapping[str, Any]]) -
     write_atomically(path, csv_content(rows))
 
 
-def csv_content(rows: Sequence[Mapping[str, Any]]) -> bytes:
+def csv_content(rows: Sequence[Mapping[str, Any]], file_format: int = FORMAT) -> bytes:
     """The rows, with a last column `format`. Missing values are empty cells."""
     columns = [*dict.fromkeys(key for row in rows for key in row), "format"]
     text = io.StringIO()
     writer = csv.DictWriter(text, columns)
     writer.writeheader()
-    writer.writerows({**{k: _cell(v) for k, v in row.items()}, "format": FORMAT} for row in rows)
+    for row in rows:
+        writer.writerow({key: _cell(value) for key, value in row.items()} | {"format": file_format})
     content = text.getvalue()
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
     return content.encode("ascii" if content.isascii() else "utf-8-sig")

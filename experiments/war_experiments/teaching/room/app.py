@@ -18,7 +18,7 @@ from war_env.support.checks import InputError, whole_number
 from war_experiments.output.names import printable
 from war_experiments.output.pages import fill_page
 from war_experiments.teaching.room.addresses import Addresses
-from war_experiments.teaching.room.course import ANSWERS, STEPS
+from war_experiments.teaching.room.course import ANSWERS, STEPS, counted_system
 from war_experiments.teaching.room.export import class_csv
 from war_experiments.teaching.room.nicknames import read_nickname
 from war_experiments.teaching.room.store import DiskError, NicknameTakenError, Store
@@ -26,6 +26,14 @@ from war_experiments.teaching.room.systems import fields_of
 
 _MAX_BYTES = 2000
 _MAX_PLACE_BYTES = 100_000
+
+
+class _OutsiderError(InputError):
+    status_code = 401
+
+    def __init__(self, standing: dict[str, bool]) -> None:
+        super().__init__("You are not in this class. Join with a new nickname.")
+        self.standing = standing
 
 
 class _RateLimit:
@@ -79,6 +87,7 @@ class Room:
             Route("/api/class.csv", self._csv),
             Route("/api/step", self._step, methods=["PUT"]),
             Route("/api/later-chapters", self._close_later_chapters, methods=["DELETE"]),
+            Route("/api/late-systems", self._admit_late_systems, methods=["POST"]),
             Route("/api/address", self._choose_address, methods=["PUT"]),
             student_route("DELETE", "/api/students/{id:int}", self._store.remove),
             student_route("PUT", "/api/students/{id:int}", self._store.let_in),
@@ -162,6 +171,11 @@ class Room:
         self._store.change_room(chapter=list(STEPS.values())[self._store.room["step"]])
         return JSONResponse({})
 
+    async def _admit_late_systems(self, request: Request) -> Response:
+        self._require_teacher(request)
+        self._store.admit_late_systems()
+        return JSONResponse({})
+
     async def _choose_address(self, request: Request) -> Response:
         self._require_teacher(request)
         self._addresses.choose(*await _read_fields(request, "address"))
@@ -179,15 +193,20 @@ class Room:
         return token, read_nickname(nickname)
 
     def _status(self, student: Any) -> Response:
-        return JSONResponse(
-            {"nickname": student["nickname"], "chapter": self._store.room["chapter"]}
-        )
+        answers = self._store.answers(student["id"])
+        counts = {
+            "system": counted_system(answers),
+            "prediction": answers.get("prediction"),
+            "isLate": "system" in answers and "entry" not in answers,
+        }
+        chapter = self._store.room["chapter"]
+        return JSONResponse({"nickname": student["nickname"], "chapter": chapter, "counts": counts})
 
     def _student(self, request: Request) -> Any:
         self._require_this_room(request)
         if (student := self._store.find(_token(request))) is None:
             self._stranger_limit.spend(request.client and request.client.host)
-            raise HTTPException(401, "You are not in this class. Join with a new nickname.")
+            raise _OutsiderError(self._store.outsider(_token(request)))
         self._student_limit.spend(student["id"])
         return student
 
@@ -232,6 +251,8 @@ async def _refuse(request: Request, error: Any) -> Response:
     refusal: dict[str, Any] = {"error": printable(getattr(error, "detail", error))}
     if isinstance(error, NicknameTakenError):
         refusal["taken"] = True
+    if isinstance(error, _OutsiderError):
+        refusal |= error.standing
     return JSONResponse(refusal, getattr(error, "status_code", 400))
 
 

@@ -10,7 +10,7 @@ from war_env.support.checks import InputError
 from war_env.support.files import check_format, check_writable
 from war_experiments.teaching.room.nicknames import folded
 
-CLASS_FORMAT = 2
+CLASS_FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"WAR!")
 # Without vowels, so that it spells nothing, and without letters that look like others.
 _CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
@@ -33,6 +33,15 @@ _TO_FORMAT_2 = (
     "UPDATE OR IGNORE students SET folded = fold(nickname)",
     f"CREATE TABLE places ({_STUDENT}, value, PRIMARY KEY (student))",
     "PRAGMA user_version = 2",
+)
+_TO_FORMAT_3 = (
+    f"CREATE TABLE predictions ({_STUDENT}, system, wins, PRIMARY KEY (student, system))",
+    # Format 2 had one prediction, beside the scored system: the entry, which sorts first, if any.
+    "INSERT INTO predictions SELECT student, (SELECT value FROM answers "
+    "WHERE student = old.student AND name IN ('entry', 'system') ORDER BY name), "
+    "CAST(value AS INTEGER) FROM answers AS old WHERE name = 'prediction'",
+    "DELETE FROM answers WHERE name = 'prediction'",
+    "PRAGMA user_version = 3",
 )
 
 
@@ -86,8 +95,8 @@ def _migrate(database: sqlite3.Connection, stored_format: int, seed: int) -> Non
         code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(5))
         room = secrets.token_hex(4), code, secrets.token_urlsafe(16), str(seed)
         database.execute("INSERT INTO room VALUES (?, ?, ?, ?, 0, 0)", room)
-    if stored_format < 2:
-        for statement in _TO_FORMAT_2:
+    for new_format, statements in ((2, _TO_FORMAT_2), (3, _TO_FORMAT_3)):
+        for statement in statements if stored_format < new_format else ():
             database.execute(statement)
     database.execute("COMMIT")
 

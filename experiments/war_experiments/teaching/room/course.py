@@ -22,13 +22,19 @@ STEPS = {
     "marks": 5,
     "why": 6,
     "ordered": 7,
+    "life": 8,
 }
-PODIUM = list(STEPS).index("podium")
+_PODIUM = list(STEPS).index("podium")
 
 
 def takes_entries(step: int, chapter: int) -> bool:
     """Whether a student's newest system is their *entry*, the system that plays for the podium."""
-    return step < PODIUM and chapter <= STEPS["podium"]
+    return step < _PODIUM and chapter <= STEPS["podium"]
+
+
+def counted_system(answers: dict[str, Any]) -> Any:
+    """The system that the class scores: the student's entry, or else their newest, or None."""
+    return answers.get("entry", answers.get("system"))
 
 
 def _check_game(sent: Any) -> None:

@@ -1,5 +1,6 @@
 // What the teacher's two dialogs hold: the students, and the addresses.
 import { button, make } from "../../output/web/dom.js";
+import { countsInWords } from "./counting.js";
 
 /** `act(method, path)` sends a request, and refreshes the class. */
 export function studentLists({ students, returning, removed }, act) {
@@ -11,7 +12,17 @@ export function studentLists({ students, returning, removed }, act) {
       "ul",
       {},
       people.map((student) =>
-        make("li", {}, make("bdi", {}, student.nickname), buttonsFor(student)),
+        make(
+          "li",
+          {},
+          make(
+            "span",
+            {},
+            make("bdi", {}, student.nickname),
+            student.answers && make("small", {}, countsInWords(student)),
+          ),
+          buttonsFor(student),
+        ),
       ),
     );
   const letIn = ({ id }) => act("PUT", `students/${id}`);

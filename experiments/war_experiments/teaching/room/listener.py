@@ -64,5 +64,6 @@ def listen(host: str, port: int) -> Listener:
     except OSError as error:
         cause = str(error.strerror).partition(" (while attempting")[0]
         raise InputError(
-            f"cannot listen on {host}:{port}: {cause}; try another --port or --host"
+            f"cannot listen on {host}:{port}: {cause}; if an earlier `war class` hangs, close its "
+            "terminal first; or else try another --port or --host"
         ) from None

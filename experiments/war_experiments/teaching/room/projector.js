@@ -1,8 +1,9 @@
 // The teacher's page, which is also what the projector shows.
 import { byId, countOf, download, fill, onSinglePress, pause, say } from "../../output/web/dom.js";
+import { countsInWords, lateSystems } from "./counting.js";
 import { addressChoices, studentLists } from "./dialogs.js";
 import { call, takeSecret } from "./requests.js";
-import { VIEWS, invitation, lateSystems } from "./views.js";
+import { VIEWS, invitation } from "./views.js";
 
 const POLL_MS = 1000;
 const FEW_STUDENTS = 6;
@@ -13,7 +14,8 @@ let latestRequest = 0;
 
 async function refresh() {
   const request = ++latestRequest;
-  const { content, error } = await call("GET", "class");
+  const { content, error, isRefused } = await call("GET", "class");
+  if (isRefused && room) location.reload(); // Another class has begun, so this one must not show.
   const news = content && JSON.parse(await content.text());
   if (request !== latestRequest) return; // A stale reply would show an outdated class.
   const diskWarning =
@@ -56,14 +58,14 @@ function show() {
   if (update("view", [name, students, address], () => VIEWS[name].draw(students, room))) fitView();
   update("invitation", address, () => invitation(room));
   update("choices", [address, addresses], () => addressChoices(room, chooseAddress));
-  const ids = students.map((student) => student.id);
-  update("lists", [ids, returning, removed], () => studentLists(room, act));
+  const listed = students.map((student) => [student.id, countsInWords(student)]);
+  update("lists", [listed, returning, removed], () => studentLists(room, act));
 
   byId("back").disabled = step === 0;
   byId("next").disabled = !next;
   byId("next").textContent = next?.label ?? "The end";
   byId("people").textContent = countOf(students.length, "student");
-  const late = name === "podium" ? lateSystems(students) : 0;
+  const late = VIEWS[name].admitsLate ? lateSystems(students) : 0;
   const firstLater = room.chapters[step] + 1;
   const later =
     chapter > firstLater ? `chapters ${firstLater} to ${chapter}` : `chapter ${chapter}`;
@@ -99,7 +101,7 @@ async function chooseAddress(address) {
 const goBy = (steps) => () => room && act("PUT", "step", { step: room.step + steps });
 onSinglePress(byId("back"), goBy(-1));
 onSinglePress(byId("next"), goBy(1));
-onSinglePress(byId("late"), goBy(0)); // Showing the podium again lets late systems join it.
+onSinglePress(byId("late"), () => act("POST", "late-systems"));
 onSinglePress(byId("close-chapters"), () => act("DELETE", "later-chapters"));
 byId("people").onclick = byId("returning").onclick = () => byId("roll").showModal();
 byId("invite").onclick = () => byId("addresses").showModal();
@@ -109,14 +111,14 @@ byId("typed").onsubmit = (event) => {
 };
 byId("csv").onclick = async () => {
   const { content } = await call("GET", "class.csv");
-  if (content) download("class.csv", content);
+  if (content) download(`class-${room.code}.csv`, content);
 };
 // A warning or one more button takes room from the view, as a smaller window does.
 new ResizeObserver(() => {
   drawnFrom.delete("view");
   if (room) show();
 }).observe(byId("view"), { box: "border-box" });
-addEventListener("hashchange", takeSecret);
+addEventListener("hashchange", () => location.reload()); // A new link may be another class's.
 takeSecret();
 (async function poll() {
   while (true) {

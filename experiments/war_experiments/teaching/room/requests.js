@@ -2,7 +2,8 @@
 import { callApi } from "../../output/web/api.js";
 
 const PATIENCE_MS = 6000;
-const NO_ANSWER = "The server does not answer. If it has stopped, run the same command again.";
+const NO_ANSWER =
+  "The server does not answer. Close its terminal, and run the same command in a new one.";
 
 /** The secret comes in the link, and is removed from the address bar at once. */
 export function takeSecret() {
@@ -10,7 +11,7 @@ export function takeSecret() {
   history.replaceState(null, "", location.pathname);
 }
 
-/** Resolves with { content }, a Blob, or with { error }. */
+/** Resolves with { content }, a Blob, or with { error, isRefused }. */
 export async function call(method, path, content) {
   try {
     const token = sessionStorage.getItem("war-teacher");
@@ -21,5 +22,7 @@ export async function call(method, path, content) {
 }
 
 async function readReply(response) {
-  return response.ok ? { content: await response.blob() } : await response.json();
+  return response.ok
+    ? { content: await response.blob() }
+    : { ...(await response.json()), isRefused: response.status === 403 };
 }

@@ -11,7 +11,7 @@ from typing import Any
 
 from war_env.support.checks import InputError
 from war_experiments.teaching.room.class_file import CLASS_FORMAT, open_class
-from war_experiments.teaching.room.course import PODIUM, takes_entries
+from war_experiments.teaching.room.course import counted_system, takes_entries
 from war_experiments.teaching.room.nicknames import folded
 
 _MAX_STUDENTS = 400
@@ -55,11 +55,13 @@ class Store:
             )
             if takes_entries(self.room["step"], self.room["chapter"]):
                 self._execute(f"REPLACE {_SYSTEMS_AS_ENTRIES}")
-            elif self.room["step"] == PODIUM:  # Late systems join, and no entry changes.
-                self._execute(f"INSERT OR IGNORE {_SYSTEMS_AS_ENTRIES}")
             # The statements above may have changed nothing. This one always writes to the disk.
             self._execute(f"PRAGMA user_version = {CLASS_FORMAT}")
             self.disk_error = ""
+
+    def admit_late_systems(self) -> None:
+        """Give an entry to each student who has a system and no entry. No entry changes."""
+        self._execute(f"INSERT OR IGNORE {_SYSTEMS_AS_ENTRIES}")
 
     def find(self, token: str) -> sqlite3.Row | None:
         found = self._execute(
@@ -102,6 +104,14 @@ class Store:
             student,
         )
 
+    def outsider(self, token: str) -> dict[str, bool]:
+        """Whether a phone that is not in the class is `asking` to come back, or was `removed`."""
+        hashed = _hashed(token)
+        return {
+            "asking": bool(self._execute("SELECT 1 FROM students WHERE asking_token = ?", hashed)),
+            "removed": bool(self._execute("SELECT 1 FROM students WHERE token = ?", hashed)),
+        }
+
     def turn_away(self, student: int) -> None:
         self._execute("UPDATE students SET asking_token = NULL WHERE id = ?", student)
 
@@ -112,6 +122,9 @@ class Store:
     def answer(self, student: int, name: str, version: int, value: Any) -> None:
         """Keep the answer with the highest version, in whatever order they arrive."""
         self.last_answer = time.monotonic()
+        if name == "prediction":
+            self._predict(student, version, value)
+            return
         is_entry = name == "system" and takes_entries(self.room["step"], self.room["chapter"])
         for stored_name in (name, "entry") if is_entry else (name,):
             self._execute(
@@ -120,6 +133,19 @@ class Store:
                 "WHERE excluded.version > version",
                 *(student, stored_name, version, json.dumps(value)),
             )
+
+    def answers(self, student: int) -> dict[str, Any]:
+        """The student's answers by name. `prediction` is the one for their counted system."""
+        with self._lock:
+            rows = self._execute("SELECT name, value FROM answers WHERE student = ?", student)
+            predictions = self._execute(
+                "SELECT system, wins FROM predictions WHERE student = ?", student
+            )
+        answers = {name: json.loads(value) for name, value in rows}
+        for system, wins in predictions:
+            if json.loads(system or "null") == counted_system(answers):
+                answers["prediction"] = wins
+        return answers
 
     def score(self, student: int, round_name: str, value: dict[str, Any]) -> None:
         self._execute(
@@ -138,14 +164,16 @@ class Store:
         """Dicts of `id`, `nickname`, `answers` and `scores`, without scores of replaced systems."""
         with self._lock:
             everyone = self._execute("SELECT id, nickname, removed FROM students ORDER BY id")
-            answers = self._execute("SELECT student, name, value FROM answers")
             scores = self._execute("SELECT student, round, value FROM scores")
-        found = {
-            student: {"id": student, "nickname": nickname, "answers": {}, "scores": {}}
-            for student, nickname, _ in everyone
-        }
-        for student, name, value in answers:
-            found[student]["answers"][name] = json.loads(value)
+            found = {
+                student: {
+                    "id": student,
+                    "nickname": nickname,
+                    "answers": self.answers(student),
+                    "scores": {},
+                }
+                for student, nickname, _ in everyone
+            }
         for student, name, value in scores:
             score = json.loads(value)
             if score.pop("system") == found[student]["answers"].get(score.pop("answer")):
@@ -158,6 +186,20 @@ class Store:
     def removed(self) -> list[dict[str, Any]]:
         """Removed students who can be let back in: their phone has not joined under a new name."""
         return self._students_where("removed AND token IS NOT NULL")
+
+    def _predict(self, student: int, version: int, wins: int) -> None:
+        """A prediction is for the system that was sent last before it, and is made once.
+
+        It comes too late once that system has stood on the podium.
+        """
+        is_open = takes_entries(self.room["step"], self.room["chapter"])
+        self._execute(
+            "INSERT OR IGNORE INTO predictions SELECT student, value, ? FROM answers AS newest "
+            "WHERE student = ? AND name = 'system' AND version <= ? AND (? OR NOT EXISTS ("
+            "SELECT 1 FROM answers WHERE student = newest.student AND name = 'entry' "
+            "AND value = newest.value))",
+            *(wins, student, version, is_open),
+        )
 
     def _students_where(self, condition: str) -> list[dict[str, Any]]:
         rows = self._execute(f"SELECT id, nickname FROM students WHERE {condition} ORDER BY id")

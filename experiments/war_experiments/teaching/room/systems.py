@@ -11,7 +11,8 @@ from war_env.support.checks import InputError, one_of, whole_number
 
 # The highest tied rank of each group but the last.
 _GROUP_TOPS = (3, 7, 10)
-_HABITS = ("rank", "stay", "switch")
+# Each habit, and the lesson's words for it.
+_HABITS = {"rank": "my plan", "stay": "the same card", "switch": "the next card"}
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,14 @@ class System:
         slots, after_win, after_loss = fields_of(sent, "byRank", "afterWin", "afterLoss")
         return cls(
             four_numbers("byRank", slots, 3),
-            one_of("a habit", after_win, _HABITS),
-            one_of("a habit", after_loss, _HABITS),
+            one_of("a habit", after_win, tuple(_HABITS)),
+            one_of("a habit", after_loss, tuple(_HABITS)),
         )
 
     def __str__(self) -> str:
         cards = " ".join(str(slot + 1) for slot in self.by_rank)
-        return f"cards {cards} / after a win: {self.after_win} / after a loss: {self.after_loss}"
+        after_win, after_loss = _HABITS[self.after_win], _HABITS[self.after_loss]
+        return f"cards {cards} / after a win: {after_win} / after a loss: {after_loss}"
 
     def start(self, rules: Rules, num_games: int, rng: np.random.Generator) -> Act:
         column, last = observation_names(rules).index, np.zeros(num_games, np.int64)

@@ -2,6 +2,8 @@
 import { bars, intervals, scaleFor, tightScaleFor } from "../../output/web/charts.js";
 import { countOf, make, number, paragraph, percent, sum } from "../../output/web/dom.js";
 import { MARGIN, verdictOf } from "../lesson/intervals.js";
+import { portrait } from "../lesson/portrait.js";
+import { whichCount } from "./counting.js";
 
 const PODIUM_PLACES = 3;
 const PLACES_IN_A_RERUN = 5;
@@ -11,7 +13,7 @@ const NAMED_IN_A_COLUMN = 16;
 const UNNAMED_IN_A_COLUMN = 80;
 const FEELINGS = ["No control", "A little", "Some", "A lot", "Total control"];
 const answered = (students, name) => students.filter((student) => student.answers[name] != null);
-const prompt = (text) => make("p.prompt", {}, text);
+const prompt = (text, mood = "smug") => make("div.prompt", {}, portrait(mood), paragraph(text));
 const section = (title, chart) => make("section", {}, title && make("h2", {}, title), chart);
 const columns = (...sections) => make("div.columns", {}, sections);
 const withTenths = (row) => ({ ...row, text: percent(row.score, 1) });
@@ -32,9 +34,6 @@ function ranked(students, round) {
 
 const champions = (students) =>
   ranked(students, "first").filter((row) => row.place <= PODIUM_PLACES);
-
-export const lateSystems = (students) =>
-  answered(students, "system").length - answered(students, "entry").length;
 
 export function invitation({ qr, address, code }) {
   return make(
@@ -102,7 +101,7 @@ function control(students) {
       "A dot for each player. ",
       `${answered(students, "system").length} of ${students.length} have a system. `,
       predictions.length > 0 &&
-        `Mean prediction: ${percent(sum(predictions) / predictions.length / 100)}.`,
+        `${predictions.length} predicted, on average ${Math.round(sum(predictions) / predictions.length)} wins in 100.`,
     ),
   ];
 }
@@ -126,9 +125,10 @@ function podium(students) {
   return [
     make("div.podium", {}, [2, 1, 3].map(block)),
     paragraph(
-      `${countOf(played, "system")} played 100 games${played > 1 ? " each" : ""} against the computer.`,
+      `${countOf(played, "system")} played 100 games${played > 1 ? " each" : ""} against Slick.`,
       playing > 0 && ` Still playing: ${playing}.`,
     ),
+    whichCount(students),
   ];
 }
 
@@ -149,6 +149,7 @@ function again(students) {
   return [
     columns(section("The first 100 games", chart("first")), section("100 more", chart("second"))),
     paragraph("★ stood on the podium."),
+    whichCount(students),
   ];
 }
 
@@ -175,6 +176,7 @@ function closing(students) {
       `A bar for each system, after ${games} games or more. `,
       `Inside the green band: ${settled} of ${rows.length}.`,
     ),
+    whichCount(students, { showsLate: true }),
   ];
 }
 
@@ -190,6 +192,7 @@ function picked(students) {
       section("On the podium: 100 games", intervals(then, { scale, layout: "stacked" })),
       section(`Since then: ${games} games`, intervals(since, { scale, layout: "stacked" })),
     ),
+    whichCount(students),
   ];
 }
 
@@ -207,7 +210,7 @@ function marks(students) {
         text: number(count),
       })),
     ),
-    paragraph("Each player had six wars with each deck. Guessing would be right half the time."),
+    paragraph("Each player had a few wars with each deck. Guessing would be right half the time."),
   ];
 }
 
@@ -232,8 +235,8 @@ export const VIEWS = {
   lobby: { title: "War: can you find a system?", draw: lobby },
   slots: { label: "Open chapter 1", title: "Which card do we pick?", draw: slots },
   control: { label: "Open chapter 2", title: "Control felt, and wars won", draw: control },
-  podium: { label: "Show the podium", title: "Our champions", draw: podium },
-  again: { label: "Play again", title: "The same systems, again", draw: again },
+  podium: { label: "Show the podium", title: "Our champions", draw: podium, admitsLate: true },
+  again: { label: "Play again", title: "The same systems, again", draw: again, admitsLate: true },
   testing: {
     label: "Open chapter 3",
     title: "How good is your system?",
@@ -245,7 +248,13 @@ export const VIEWS = {
   why: {
     label: "Open chapter 6",
     title: "Why?",
-    draw: () => prompt("Four cards can lie in 24 ways. In how many of them do you pick the best?"),
+    draw: () =>
+      prompt("Four cards can lie in 24 ways. In how many of them do you pick the best?", "puzzled"),
   },
   ordered: { label: "Open chapter 7", title: "With the cards unmixed", draw: leaderboard },
+  life: {
+    label: "Open chapter 8",
+    title: "Beyond cards",
+    draw: () => prompt("Which choices in your own life are mixed?", "puzzled"),
+  },
 };

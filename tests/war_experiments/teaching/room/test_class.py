@@ -85,9 +85,11 @@ def test_a_teacher_takes_a_class_through_the_lesson_with_a_restart_in_the_middle
         ann.build()
         ann.predict()
         ann.sees("No connection")
+        ann.sees("have not reached the class yet")
         teacher.sees("The server does not answer")
         room.start()
-        show(None, "2 of 2 have a system")
+        show(None, "2 of 2 have a system", "1 predicted, on average 62")
+        ann.sees("Your prediction of 62 counts")
 
         show("Show the podium", "2 systems played 100 games", "=1+<b>Bo</b>")
         show("Play again", "100 more", "★ Ann")
@@ -102,13 +104,15 @@ def test_a_teacher_takes_a_class_through_the_lesson_with_a_restart_in_the_middle
         ann.see_why()
         show("Open chapter 7")
         ann.unmix()
-        ann.finish()
         show(None, "4,000 games each", "Ann")
-        prediction = str(ann.state()["prediction"])
+        show("Open chapter 8", "Which choices in your own life are mixed?")
+        ann.finish()
     hers, his = room.rows()
     assert (hers["nickname"], his["nickname"]) == ("Ann", "'=1+<b>Bo</b>")
-    assert hers["system"] == "cards 1 3 3 3 / after a win: stay / after a loss: switch"
-    assert (hers["control"], hers["prediction"], hers["format"]) == ("4", prediction, "1")
+    assert hers["system"] == (
+        "cards 1 3 3 3 / after a win: the same card / after a loss: the next card"
+    )
+    assert (hers["control"], hers["prediction"], hers["format"]) == ("4", "62", "2")
     assert float(hers["ordered_low"]) > 0.7
 
 
@@ -126,20 +130,89 @@ def test_an_offline_student_is_scored_only_with_the_system_they_chose(room, new_
     assert room.rows()[0]["system"] == ""
 
     ann.tab.page.context.set_offline(False)
+    teacher.press("Play again")
+    teacher.sees("Not shown: 1 late system")
+    ann.sees("It missed the podium")
     teacher.press("Add 1 late system")
-    teacher.sees("2 systems played")
+    teacher.sees("★ Ann")
+    wait_until(lambda: "missed the podium" not in ann.text())
     teacher.press("2 students")
     with teacher.tab.page.expect_download() as saving:
         teacher.press("Download as CSV")
-    assert "cards 4 4 3 2 / after a win: rank" in saving.value.path().read_text()
+    assert saving.value.suggested_filename == f"class-{room.code}.csv"
+    assert "cards 4 4 3 2 / after a win: my plan" in saving.value.path().read_text()
     assert room.rows()[0]["first_games"] == "100"
+
+
+def test_the_phone_and_the_projector_agree_on_which_system_and_prediction_count(room, new_tab):
+    room.go_to("control")
+    teacher, ann = teach(room, new_tab), arrive(room, new_tab, "Ann")
+    ann.resume(AT_THE_PLAN)
+
+    def use(cards, prediction=None):
+        if ann.text("h1") != "Make a plan":
+            ann.jump("Make a plan")
+        choose_system(ann, cards)
+        if prediction:
+            ann.slide_to(prediction)
+            ann.press("Lock it in")
+
+    def both_say(cards, prediction):
+        ann.sees(f"Your prediction of {prediction} counts", "#standing")
+        assert "".join(ann.text("#standing .cards").split()) == cards.replace(" ", "")
+        teacher.press("1 student")
+        teacher.sees(f"Cards {cards}. Predicts {prediction}.")
+        teacher.press("Close")
+        assert room.rows()[0]["prediction"] == str(prediction)
+
+    use((4, 4, 3, 2), 70)
+    both_say("4 4 3 2", 70)
+    use((1, 4, 3, 2), 30)
+    both_say("1 4 3 2", 30)
+    use((4, 4, 3, 2))
+    both_say("4 4 3 2", 70)
+    teacher.press("Show the podium")
+    teacher.sees("1 system played")
+    use((2, 2, 2, 2), 45)
+    ann.sees("Your new one plays only on this device")
+    teacher.sees("1 system changed after the podium. The old one counts.")
+    both_say("4 4 3 2", 70)
+
+
+def test_a_prediction_after_the_podium_does_not_count_and_the_phone_says_so(room, new_tab):
+    room.go_to("control")
+    (ann := arrive(room, new_tab, "Ann")).resume(AT_THE_PLAN)
+    choose_system(ann, (4, 4, 3, 2))
+    ann.sees("No prediction has come for it")
+    room.go_to("podium")
+    ann.press("Lock it in")
+    ann.sees("Your prediction came after the podium, so it does not count")
+    assert room.rows()[0]["prediction"] == ""
+
+
+def test_a_second_classs_link_in_the_projectors_tab_shows_that_class_only(room, new_tab, tmp_path):
+    room.join("yara", "Yara")
+    (teacher := teach(room, new_tab)).sees("Yara")
+    first_code, first_qr = room.code, teacher.tab.page.get_attribute("#invitation img", "src")
+    room.kill()
+    for file in tmp_path.glob("class.sqlite*"):
+        file.unlink()
+    room.start()
+    room.join("bob", "Bob")
+    teacher.tab.goto(room.opened["teacher"])
+    teacher.tab.page.get_by_text("Bob").first.wait_for()
+    page = teacher.tab.page.content()
+    assert not [old for old in ("Yara", first_code, first_qr) if old in page]
 
 
 @pytest.mark.parametrize(
     ("place", "system"),
     [
         ("offline, nothing chosen", ""),
-        ("offline, system chosen", "cards 4 4 3 2 / after a win: rank / after a loss: stay"),
+        (
+            "offline, system chosen",
+            "cards 4 4 3 2 / after a win: my plan / after a loss: the same card",
+        ),
     ],
 )
 def test_a_released_phone_sends_what_its_student_chose_and_no_more(room, new_tab, place, system):
@@ -168,7 +241,7 @@ def test_a_teacher_undoes_a_mistaken_click(room, new_tab):
 
     teacher.press("1 student")
     teacher.press("Remove Ann")
-    ann.sees("out of the class")
+    ann.sees("Join with another nickname, or ask to be let back in")
     ann.press("Join")
     ann.sees("Your teacher removed that nickname")
     assert not accessibility_faults(ann.tab)
@@ -199,13 +272,18 @@ def test_at_a_new_address_a_student_gets_their_place_back(room, new_tab):
     again.press("Yes, let me back in")
     again.sees("Ask your teacher")
     teacher.press("1 asking to come back")
+    teacher.press("Refuse Ann")
+    again.sees("Your teacher did not let you back in")
+    again.press("Join")
+    again.press("Yes, let me back in")
     teacher.press("Let in Ann")
+    ann.sees("Your nickname has moved to another device")
     again.sees("Make a prediction")
     assert again.state()["system"] == ann.state()["system"]
     again.next("Add a habit?", "Back")
     again.press("After I win a war, I play the same card")
     again.press("Use this system")
-    wait_until(lambda: "after a win: stay" in room.rows()[0]["system"])
+    wait_until(lambda: "after a win: the same card" in room.rows()[0]["system"])
     assert len(room.rows()) == 1
 
 
@@ -215,6 +293,7 @@ def test_a_shared_device_starts_again_as_another_student(room, new_tab):
     student.resume(AT_THE_PLAN)
     choose_system(student, (4, 4, 3, 2))
     wait_until(lambda: room.rows()[0]["system"])
+    student.press("Chapters")
     student.press("Start again")
     student.press("Erase it")
     student.write("A nickname", "Bo")
@@ -241,13 +320,14 @@ def test_a_full_disk_and_a_hung_server_are_reported_and_lose_nothing(room, new_t
     ann.sees("cannot save just now")
     room.go_to("closing")  # The scorer now has work that it cannot store.
     teacher.sees("The class cannot be saved")
-    ann.next("Put it to the test", "I predict 50")  # Her phone still hears that chapter 3 is open.
+    ann.press("Lock it in")
+    ann.next("Put it to the test")  # Her phone still hears that chapter 3 is open.
     server.rlimit(resource.RLIMIT_FSIZE, usual)
     wait_until(lambda: all(row["long_score"] for row in room.rows()))
     wait_until(lambda: not teacher.text("#status") and room.rows()[0]["prediction"] == "50")
 
     server.send_signal(signal.SIGSTOP)
-    teacher.sees("The server does not answer")
+    teacher.sees("The server does not answer. Close its terminal")
     room.kill()
     room.start()
     wait_until(lambda: not teacher.text("#status"))
@@ -265,7 +345,7 @@ def test_an_old_tab_neither_undoes_work_nor_brings_it_to_another_class(room, new
     ann.tab.page.evaluate("dispatchEvent(new Event('online'))")  # The old tab would poll and save.
     assert ann.state()["play"] == game
     ann.tab.page.locator("h1").click()
-    ann.tab.page.get_by_text("Chapter 1 of 7").wait_for()
+    ann.tab.page.get_by_role("heading", name="Play a game").wait_for()
 
     room.kill()
     for file in tmp_path.glob("class.sqlite*"):
@@ -274,7 +354,8 @@ def test_an_old_tab_neither_undoes_work_nor_brings_it_to_another_class(room, new
         room.start()
     code = ann.tab.page.get_by_label("The code on the screen")
     assert code.input_value() == ""
-    assert not ann.can_use("Start again")
+    ann.sees("A new class has begun at this address")
+    assert not ann.can_use("Chapters")
     with ann.tab.page.expect_event("load"):  # Scanning the new code changes only the link's end.
         ann.tab.goto(f"{room.address}/#{room.code}")
     assert code.input_value() == room.code

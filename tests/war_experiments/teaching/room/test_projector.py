@@ -24,16 +24,17 @@ ROUNDS = {
 }
 
 
-def store_class(folder, size, first_scores=None):
+def store_class(folder, size, first_scores=None, short_names=0):
     """A class that has been scored already, with nicknames of the greatest length."""
     rng = random.Random(size)
     names = [f"Wilhelmina Brown {number:03}" for number in range(size)]
+    names[:short_names] = [f"Jo {number}" for number in range(short_names)]
     with contextlib.closing(Store(folder / "class.sqlite", 1)) as store:
         for student, name in enumerate(names, 1):
             store.join(name, name)
             game = {"slots": [2, 3, 4, 1], "wars": 9, "won": rng.randrange(10)}
             answers = {"game": game, "control": rng.randint(1, 5), "prediction": 60, "mark": True}
-            for answer, value in (answers | {"system": SYSTEM, "ordered": SYSTEM}).items():
+            for answer, value in ({"system": SYSTEM, "ordered": SYSTEM} | answers).items():
                 store.answer(student, answer, 1, value)
             for round_name, (answer, games, mean, half) in ROUNDS.items():
                 score = round(games * rng.gauss(mean, half / 3)) / games
@@ -74,6 +75,7 @@ def test_every_view_fits_the_screen_and_reads_from_the_back_of_the_room(tmp_path
             assert smallest_text(tab, "main *") >= 1080 / 48, step
             if size == 30:
                 assert not accessibility_faults(tab), step
+        show("ordered")
         widths = "kind => [...document.querySelectorAll(`.named ${kind}`)].map(x => x.offsetWidth)"
         assert min(tab.js(widths, ".range")) > 3 * max(tab.js(widths, ".dot"))
 
@@ -85,6 +87,18 @@ def test_every_view_fits_the_screen_and_reads_from_the_back_of_the_room(tmp_path
         assert tab.js(
             "() => (names => names.scrollHeight <= names.clientHeight + 1)(view.lastChild)"
         )
+
+
+def test_charts_side_by_side_have_one_scale_whatever_the_names(tmp_path):
+    store_class(tmp_path, 30, short_names=15)
+    widths = "() => [...document.querySelectorAll('.track')].map(track => track.offsetWidth)"
+    with projecting(tmp_path) as (teacher, show):
+        for size in ((1920, 1080), (1024, 768)):
+            teacher.tab.resize(*size)
+            for step in ("again", "closing"):
+                show(step)
+                assert max(teacher.tab.js(widths)) - min(teacher.tab.js(widths)) <= 1, step
+                assert not layout_faults(teacher.tab), step
 
 
 @pytest.mark.parametrize(

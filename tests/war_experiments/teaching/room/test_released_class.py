@@ -1,6 +1,7 @@
 """A class's file from a release opens whole."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -22,4 +23,8 @@ def test_a_released_class_resumes_with_its_students_and_its_csv(release, tmp_pat
         csv.DictReader(content.decode("utf-8-sig").splitlines())
         for content in (table, (DATA / release / "class.csv").read_bytes())
     )
-    assert then.items() <= now.items()
+    habits = {"rank": "my plan", "stay": "the same card", "switch": "the next card"}
+    for column in ("system", "ordered_system"):
+        then[column] = re.sub("|".join(habits), lambda word: habits[word[0]], then[column])
+    assert then["prediction"]
+    assert (then | {"format": "2"}).items() <= now.items()

@@ -42,6 +42,7 @@ def test_a_student_is_neither_the_teacher_nor_another_student(room):
         ("PUT", "students/2", None),
         ("DELETE", "return/2", None),
         ("DELETE", "later-chapters", None),
+        ("POST", "late-systems", None),
         ("PUT", "address", {"address": "laptop.local"}),
     ):
         assert room.call("ann", method, path, content).status_code == 403
@@ -62,7 +63,9 @@ def test_a_student_is_neither_the_teacher_nor_another_student(room):
 
 def test_nothing_counts_twice_and_a_changed_system_is_scored_anew(room):
     room.teach("PUT", "step", {"step": 10})
-    assert room.join("ann").json() == room.join("ann").json() == {"nickname": "ann", "chapter": 7}
+    counts = {"system": None, "prediction": None, "isLate": False}
+    joined = {"nickname": "ann", "chapter": 7, "counts": counts}
+    assert room.join("ann").json() == room.join("ann").json() == joined
     for version, felt in ((2, 3), (2, 3), (1, 1)):  # Sent again, and overtaken.
         assert room.answer("ann", "control", felt, version).status_code == 200
     assert [student["answers"] for student in room.students().values()] == [{"control": 3}]
@@ -92,6 +95,26 @@ def test_the_podium_stays_as_it_was_shown(room):
     assert room.students()["ann"]["scores"]["first"] == shown
     assert room.students()["ann"]["answers"]["entry"] == SYSTEM
     assert "first" not in room.students()["late"]["scores"]
+
+
+def test_a_prediction_is_for_the_system_sent_before_it_and_follows_that_system(room):
+    def prediction():
+        return room.students()["ann"]["answers"].get("prediction")
+
+    changed = SYSTEM | {"afterWin": "stay"}
+    room.go_to("control")
+    room.join("ann")
+    room.answer("ann", "system", SYSTEM, 3)
+    room.answer("ann", "prediction", 10, 2)  # It was for a system that has been overtaken.
+    assert prediction() is None
+    for wins, version in ((70, 4), (50, 5)):
+        room.answer("ann", "prediction", wins, version)
+    room.go_to("podium")
+    room.answer("ann", "system", changed, 6)
+    room.answer("ann", "prediction", 30, 7)
+    assert prediction() == 70
+    room.go_to("control")  # The podium came too early, so it is taken back.
+    assert prediction() == 30
 
 
 def test_bad_requests_and_limits_get_a_clear_refusal(room):
@@ -131,7 +154,10 @@ def test_a_file_or_port_that_cannot_be_used_gets_one_line(room, war, tmp_path):
     ).connection.close()
     other = (tmp_path / "other.db").read_bytes()
     for flags, cause in (
-        (f"--port {room.port} --file new.sqlite", "Address already in use"),
+        (
+            f"--port {room.port} --file new.sqlite",
+            "Address already in use; if an earlier `war class`",
+        ),
         ("--port 0", "another `war class` is using it"),
         ("--port 0 --file notes.txt", "it is no class"),
         ("--port 0 --file other.db", "war-env did not write it"),
@@ -205,7 +231,7 @@ def test_the_hint_for_phones_keeps_the_teachers_flags(tmp_path):
     assert hint.strip() == "war class --host 0.0.0.0 --port 0 --file 'second class.sqlite'"
 
 
-def test_late_systems_join_whenever_the_podium_is_shown_again(room):
+def test_late_systems_join_the_podium_only_when_the_teacher_adds_them(room):
     def entries():
         return {name: found["answers"].get("entry") for name, found in room.students().items()}
 
@@ -213,8 +239,9 @@ def test_late_systems_join_whenever_the_podium_is_shown_again(room):
     room.go_to("podium")
     room.join("ann")
     room.answer("ann", "system", SYSTEM)
+    room.go_to("again")
     assert entries() == {"ann": None}
-    room.go_to("podium")
+    room.teach("POST", "late-systems")
     room.answer("ann", "system", changed, 2)
     assert entries() == {"ann": SYSTEM}
     room.go_to("control")  # The podium came too early, so it is taken back.
@@ -226,6 +253,8 @@ def test_late_systems_join_whenever_the_podium_is_shown_again(room):
         room.answer(who, "system", SYSTEM, 3)
     for step in ("control", "podium"):
         room.go_to(step)
+    assert entries() == {"ann": changed, "bo": None}
+    room.teach("POST", "late-systems")
     assert entries() == {"ann": changed, "bo": SYSTEM}
     wait_until(lambda: all(row["first_score"] and row["second_score"] for row in room.rows()))
 
