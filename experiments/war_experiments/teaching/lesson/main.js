@@ -1,5 +1,6 @@
 // The students' page: one screen at a time, alone or in a room.
 import { byId, fill, make, say } from "../../output/web/dom.js";
+import { ignoreSecondTaps } from "../../output/web/taps.js";
 import { showChapters } from "./chapters.js";
 import { Dock } from "./dock.js";
 import { followGestures } from "./history.js";
@@ -11,7 +12,6 @@ import { SCREENS } from "./screens/all.js";
 import { join, startAgain, waitToReturn } from "./screens/entrance.js";
 import { WORDS } from "./script.js";
 import { standing } from "./standing.js";
-import { ignoreSecondTaps } from "./taps.js";
 import { rich } from "./widgets.js";
 
 const LAST = SCREENS.length - 1;
@@ -139,6 +139,7 @@ function showFrame() {
   say(byId("trouble"), progress.isKept ? (link?.trouble ?? "") : WORDS.frame.notKept);
   fill(byId("standing"), link && shown.showsStanding && standing(state, link));
   dock.refresh();
+  document.querySelector("footer").hidden = !inLesson && !dock.actions.length;
   byId("turning").hidden = !inLesson;
   if (!inLesson) return;
   byId("back").disabled = current() === 0;
@@ -193,7 +194,7 @@ byId("menu").onclick = () =>
     },
   });
 byId("blocked").remove();
-for (const part of [byId("screen"), document.querySelector("footer")]) part.hidden = false;
+byId("screen").hidden = false;
 ignoreSecondTaps();
 open();
 link?.sync();

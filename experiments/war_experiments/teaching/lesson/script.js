@@ -593,10 +593,10 @@ export const WORDS = {
   standing: {
     counts: "The class counts",
     prediction: (wins) => `Your prediction of ${wins} counts.`,
-    noPrediction: "No prediction has come for it.",
+    noPrediction: "The class has no prediction for it.",
     latePrediction: "Your prediction came after the podium, so it does not count.",
-    changed: "That system stood on the podium. Your new one plays only on this device.",
-    late: "It missed the podium. Your teacher can still add it.",
+    changed: "This one played for the podium. Your new one plays only on this device.",
+    late: "This system missed the podium. Your teacher can still add it.",
     unsent: "Your newest answers have not reached the class yet.",
   },
   startAgain: {

@@ -15,11 +15,11 @@ export function standing(state, link) {
   const wasPredicted = state.results?.[keyOf(system)]?.prediction !== undefined;
   const missing = wasPredicted && !isWaiting ? words.latePrediction : words.noPrediction;
   const remarks = [
-    prediction === null ? missing : words.prediction(prediction),
     isLate && words.late,
     isWaiting
       ? words.unsent
       : state.system && keyOf(system) !== keyOf(state.system) && words.changed,
+    prediction === null ? missing : words.prediction(prediction),
   ];
   return [badge(words.counts, system), make("p", {}, remarks.filter(Boolean).join(" "))];
 }

@@ -4,9 +4,8 @@ import { countsInWords } from "./counting.js";
 
 /** `act(method, path)` sends a request, and refreshes the class. */
 export function studentLists({ students, returning, removed }, act) {
-  // The first click removes the row, so a double click would also hit the next student.
-  const once = (text, label, onclick, kind = "quiet") =>
-    button(text, (event) => event.detail < 2 && onclick(), { class: kind, "aria-label": label });
+  const named = (text, label, onclick, kind = "quiet") =>
+    button(text, onclick, { class: kind, "aria-label": label });
   const list = (people, buttonsFor) =>
     make(
       "ul",
@@ -27,11 +26,11 @@ export function studentLists({ students, returning, removed }, act) {
     );
   const letIn = ({ id }) => act("PUT", `students/${id}`);
   const letInButton = (student) =>
-    once("Let in", `Let in ${student.nickname}`, () => letIn(student), "");
+    named("Let in", `Let in ${student.nickname}`, () => letIn(student), "");
   const refuseButton = ({ id, nickname }) =>
-    once("Refuse", `Refuse ${nickname}`, () => act("DELETE", `return/${id}`));
+    named("Refuse", `Refuse ${nickname}`, () => act("DELETE", `return/${id}`));
   const removeButton = ({ id, nickname }) =>
-    once("Remove", `Remove ${nickname}`, () => act("DELETE", `students/${id}`));
+    named("Remove", `Remove ${nickname}`, () => act("DELETE", `students/${id}`));
   async function letAllIn() {
     for (const student of returning) await letIn(student);
   }
@@ -39,7 +38,7 @@ export function studentLists({ students, returning, removed }, act) {
     returning.length > 0 && [
       make("h2", {}, "Asking to come back"),
       make("p", {}, "Whoever you let in takes over that student's work, so check who is asking."),
-      returning.length > 1 && once("Let all in", "Let all in", letAllIn, ""),
+      returning.length > 1 && named("Let all in", "Let all in", letAllIn, ""),
       list(returning, (student) => [letInButton(student), refuseButton(student)]),
     ],
     make("h2", {}, "In the class"),

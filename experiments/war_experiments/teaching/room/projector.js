@@ -1,5 +1,6 @@
 // The teacher's page, which is also what the projector shows.
 import { byId, countOf, download, fill, onSinglePress, pause, say } from "../../output/web/dom.js";
+import { ignoreSecondTaps } from "../../output/web/taps.js";
 import { countsInWords, lateSystems } from "./counting.js";
 import { addressChoices, studentLists } from "./dialogs.js";
 import { call, takeSecret } from "./requests.js";
@@ -119,6 +120,7 @@ new ResizeObserver(() => {
   if (room) show();
 }).observe(byId("view"), { box: "border-box" });
 addEventListener("hashchange", () => location.reload()); // A new link may be another class's.
+ignoreSecondTaps();
 takeSecret();
 (async function poll() {
   while (true) {

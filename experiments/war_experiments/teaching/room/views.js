@@ -248,8 +248,7 @@ export const VIEWS = {
   why: {
     label: "Open chapter 6",
     title: "Why?",
-    draw: () =>
-      prompt("Four cards can lie in 24 ways. In how many of them do you pick the best?", "puzzled"),
+    draw: () => prompt("Four cards, four places. Is any place better than another?", "puzzled"),
   },
   ordered: { label: "Open chapter 7", title: "With the cards unmixed", draw: leaderboard },
   life: {

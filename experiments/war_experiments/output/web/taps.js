@@ -1,5 +1,5 @@
 // A double tap is one tap, since the first may have put something else under the finger.
-import { DOUBLE_CLICK_MS } from "../../output/web/dom.js";
+import { DOUBLE_CLICK_MS } from "./dom.js";
 
 const SAME_SPOT_PX = 20;
 
