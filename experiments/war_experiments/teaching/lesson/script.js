@@ -61,7 +61,7 @@ export const WORDS = {
     seats: ["You", "Slick"],
     marked: (slot) => `${card(slot)}, marked`,
     flipped: (slot, rank) => `${card(slot)}: ${rank}`,
-    example: (rank) => `An example: ${tieOf(rank).toLowerCase()}.`,
+    example: (rank) => `Example: ${tieOf(rank).toLowerCase()}.`,
     byPlan: (rank, slot) => `${tieOf(rank)}, so card ${slot + 1}.`,
     byHabit: (won, habit, slot) =>
       `After a ${won ? "win" : "loss"}, ${HABITS[habit]}: ${slot + 1}.`,
@@ -84,7 +84,7 @@ export const WORDS = {
     whoPicks: [
       "With no habit, your plan picks in every war.",
       "Your habit overrules your plan in about half the wars.",
-      "Two habits overrule your plan in all but a few wars.",
+      "Two habits overrule your plan in most wars.",
     ],
     save: "Save my system as Python",
     copy: (name) => `If no file arrived, copy this into a file named ${name}.`,
@@ -97,16 +97,13 @@ export const WORDS = {
     todo: "Test it",
     button: "Test it on new games",
     newGames: (games) => `${number(games)} new games`,
-    coversHalf: "Its bar covers 50%, the score for guessing.",
     missesHalf: "Its bar just misses 50%. Luck does that in at most 1 test in 20.",
   },
 
   // ---- The rules ----
   rules: {
     title: "Can you beat Slick?",
-    line: smug(
-      "I'm Slick, and I have a *system*. My whiskers tell me what to pick. Care to lose at War?",
-    ),
+    line: smug("I'm Slick, and I have a *system*: my whiskers. Care to lose at War?"),
     goal: "You each get half a deck. Win all the cards.",
     battle: "You both turn up a card. The *higher* one takes both. Aces are high.",
     war: "A tie means *war*. You each lay four cards face down, and mix them.",
@@ -119,7 +116,7 @@ export const WORDS = {
     title: "Play a game",
     todo: "Finish the game",
     todoWars: (wars) => `${countOf(wars, "war")} until you can skip`,
-    opening: smug("The cards play themselves until we tie. Then watch a master at work."),
+    opening: smug("We play until we tie. Then watch a master."),
     resuming: smug("Back for more? My whiskers are ready."),
     // One of each list, in turn.
     heWinsAWar: [
@@ -135,7 +132,7 @@ export const WORDS = {
     hisStreak: (wars) => gleeful(`${wars} in a row! Still think I have no method?`),
     yourStreak: (wars) => shocked(`${wars} in a row?! Do you have a system too?`),
     tiedWar: shocked("Another tie! The pot is getting big."),
-    heWins: gleeful("Every last card! That is what a system does for you."),
+    heWins: gleeful("That's what a system does for you."),
     heLoses: glum("One game proves nothing. Unless I win it."),
     nobodyWins: puzzled("A draw? Even I didn't see that coming."),
     battle: "The higher card takes both…",
@@ -144,8 +141,8 @@ export const WORDS = {
     lostWar: (cards) => `You lose the war, and ${cards} of your cards.`,
     tied: "A tie again!",
     over: { won: "You win the game!", lost: "Slick wins the game.", tied: "The game is a draw." },
-    outOfCards: "A tie, and no cards left for a war.",
-    how: "In a war, tap a card. Keys work too: 1 to 4.",
+    outOfCards: "No cards left for a war.",
+    how: "In a war, tap a card (keys: 1 to 4).",
     tally: ({ picks, won, lost, tied }) =>
       picks
         ? `${countOf(picks, "pick")}: ${won} won, ${lost} lost${tied ? `, ${tied} tied` : ""}`
@@ -158,9 +155,8 @@ export const WORDS = {
   control: {
     title: "How did that feel?",
     todo: "Pick an answer",
-    favourite: (slot) =>
-      sly(`You kept going for card ${slot + 1}. Had a feeling about it, did you?`),
-    noFavourite: sly("No favourite card, I see. Keeping me guessing, were you?"),
+    favourite: (slot) => sly(`You liked card ${slot + 1}. Had a feeling, did you?`),
+    noFavourite: sly("No favourite card? Keeping me guessing, I see."),
     times: (count) => `${count}×`,
     question: "How much control did you have over who won the wars?",
     feelings: ["None", "A little", "Some", "A lot", "Total control"],
@@ -168,26 +164,20 @@ export const WORDS = {
   build: {
     title: "Make a plan",
     todo: "Tap a card in each row",
-    line: smug(
-      "You need a system, like me. Every war starts with a tie. Which card will you flip for each tie?",
-    ),
+    line: smug("You need a system too. For each kind of tie, which card will you flip?"),
   },
   habit: {
     title: "Add a habit?",
-    line: sly(
-      "Some players stick with a winner, or dump a loser. Want a habit in your [system]? You don't have to.",
-    ),
+    line: sly("Stick with a winner? Dump a loser? Your [system] may have habits."),
     example: "Another example",
     next: "Use this system",
   },
   predict: {
     title: "Make a prediction",
     todo: "Slide, and lock it in",
-    line: sly(
-      "Between us, my whiskers pick at random. So how many of 100 games will your system win?",
-    ),
-    bold: (wins) => shocked(`${wins}? Against these whiskers? Prove it.`),
-    modest: (wins) => smug(`${wins}? So you think it will be close. Sweet.`),
+    line: sly("A secret: my whiskers pick at random. How many of 100 games will you win?"),
+    bold: (wins) => shocked(`${wins}?! Prove it.`),
+    modest: (wins) => smug(`${wins}? So you think it will be close.`),
     humble: (wins) => gleeful(`Only ${wins}? I like you more and more.`),
     tooLate: smug("This system has been tested already. No predicting after the race!"),
     slider: "Wins in 100 games",
@@ -199,15 +189,15 @@ export const WORDS = {
   hundred: {
     title: "Put it to the test",
     todo: "Test it twice",
-    line: smug("100 games: your system against my whiskers. I'll try not to gloat."),
+    line: smug("Your system against my whiskers. 100 games!"),
     youLead: (wins) => shocked(`You won ${wins}?! I wasn't ready. Rematch!`),
-    heLeads: (wins) => gleeful(`Only ${wins} for you! Whiskers beat plans. Want a rematch?`),
+    heLeads: (wins) => gleeful(`Only ${wins} for you! Rematch?`),
     level: puzzled("50 each. We can't leave it like that. Again!"),
     moved: (before, now) => puzzled(`First ${before}, now ${now}? But it's the same system!`),
     steady: (before, now) =>
       smug(`First ${before}, then ${now}. Steady! Play again, and see if it stays there.`),
     finding:
-      "Luck moves a score. Play for ever, and yours would very likely end up inside the blue bar, its [interval].",
+      "Luck moves a score. Your long-run score is very likely inside the blue bar, its [interval].",
     youSaid: "You said",
     test: (count) => `Test ${count}`,
     play: "Play 100 games",
@@ -215,16 +205,14 @@ export const WORDS = {
   million: {
     title: "A million games",
     todo: "Play the games",
-    line: smug(
-      "Those bars are too long to settle anything. I have all night. Let's play a million.",
-    ),
+    line: smug("Those bars settle nothing. Let's play a million."),
     running: puzzled("The more we play, the shorter the bar gets…"),
     milestone: (result) => puzzled(`You've won ${shareOfGames(result)}. Next: ten times as many.`),
     lastStretch: (result) =>
       sly(`${shareOfGames(result)}. I can hardly see the bar! Stop when you like.`),
     paused: smug("We haven't finished, you know."),
     lines: {
-      no_edge: gleeful("Ha! Your clever system is no better than guessing! …No worse, either. Hm."),
+      no_edge: gleeful("Ha! You're no better than guessing! …No worse, either."),
       undecided: sly("Stopping already? That settles nothing. Play on, if you dare."),
       better: shocked("You're ahead?! It must be a fluke."),
       worse: gleeful("I'm ahead! Don't tell me it's a fluke."),
@@ -232,7 +220,7 @@ export const WORDS = {
     funnel: "More games, less doubt",
     closeUp: (low, high) => `Close up: ${percent(low, 1)} to ${percent(high, 1)}`,
     score: (result) => `You won ${shareOfGames(result)}. Green means too close to 50% to matter.`,
-    fits: "Your whole bar is in the green, so any [edge] over guessing is tiny, or nothing.",
+    fits: "Your whole bar is in the green, so any [edge] over guessing is tiny at best.",
     sticksOut:
       "Your bar still sticks out, so we cannot tell yet if you have an [edge] over guessing.",
     missesHalf:
@@ -245,28 +233,22 @@ export const WORDS = {
   champion: {
     title: "The champion",
     todo: "Find one, and test it",
-    line: (systems) =>
-      smug(
-        `You just had the wrong system. I've made up ${systems}, and I'll keep the one that wins most.`,
-      ),
-    crowned: (wins) => gleeful(`${wins} wins in 100! Bow to the champion. Test it all you like.`),
+    line: (systems) => smug(`You had the wrong system. I'll try ${systems}, and keep the best.`),
+    crowned: (wins) => gleeful(`${wins} wins! Bow to the champion.`),
     exposed: (claim, fresh) => shocked(`From ${share(claim)} to ${share(fresh)}?! My crown!`),
     justOver: (claim, fresh) =>
       glum(`From ${share(claim)} to ${share(fresh)}. That's over half… by a whisker.`),
-    contest: "Each plays 100 games against a guesser",
     wins: "Wins in 100 games against a guesser",
     his: "Slick's champion",
     firstTest: "Its 100 games",
-    finding: "When none is really better, the best of many is just the luckiest.",
+    finding: "When none is really better, the best is just the luckiest.",
     hold: (systems) => `Try ${systems} systems`,
   },
   boast: {
     title: "Quit while you're ahead",
     todo: (goal, games) => `Reach ${percent(goal)} of ${games}+ games`,
     line: (goal) =>
-      sly(
-        `I know a better trick. Play your system ten games at a time, and stop once it has won ${percent(goal)}.`,
-      ),
+      sly(`Another trick: play your system, and stop once it has won ${percent(goal)}.`),
     behind: (claim) => sly(`${share(claim)}? Nobody saw that. Play on, or throw these games out.`),
     tooFew: (claim, games) =>
       sly(`${share(claim)}! But the papers want ${games} games or more. Play on.`),
@@ -283,36 +265,29 @@ export const WORDS = {
   },
   headline: {
     title: "Read all about it",
-    line: gleeful("The front page! And every word is true. No need to check it… is there?"),
+    line: gleeful("The front page! No need to check it… right?"),
     exposed: (fresh) => glum(`${share(fresh)}. Why must you always check?`),
     justOver: (fresh) => glum(`${share(fresh)}. Just over half. They won't print that.`),
     paper: "The Daily Shuffle",
     headline: (claim) => `Student's system wins ${share(claim)} of games!`,
     stamp: "Luck",
     firstTest: (games) => `Your ${games} games`,
-    finding:
-      "Trying, picking and stopping until luck looks like a result: scientists call that [p-hacking].",
+    finding: "Trying, picking and stopping until luck looks like a result is [p-hacking].",
   },
 
   // ---- Chapter 5 ----
   marking: {
     title: "Slick cheats",
-    line: sly(
-      "No system works? Then I'll cheat. I marked two decks, but did one in the dark. Try them out for me!",
-    ),
-    real: "In one deck, the ★ is always on your *highest* card.",
-    fake: "In the other, the ★ is on *any* card.",
-    task: (wars) => `Play ${wars} wars with each, face down, and find the deck that helps.`,
+    line: sly("Then I'll cheat. I marked two decks, but one in the dark. Try them for me!"),
+    real: "One deck has a ★ on your *highest* card.",
+    fake: "The other has it on *any* card. Which is which?",
     next: "Deal",
   },
   marks: {
     title: "Marked cards",
     todo: "Try both decks",
     todoGuess: "Pick a deck",
-    decks: [
-      sly("Here's deck A. Take the ★, and see if it helps."),
-      sly("Now deck B. Is this ★ any better?"),
-    ],
+    decks: [sly("Go on, take the ★."), sly("Now deck B. Is this ★ any better?")],
     // One of each list, in turn.
     starWon: [
       gleeful("The ★ won! My finest work. Or luck."),
@@ -326,7 +301,7 @@ export const WORDS = {
     ],
     starTied: [puzzled("A tie. That tells us little.")],
     starPassed: [glum("Not the ★? I drew it with my own paw.")],
-    whichOne: puzzled("Well, partner? Which deck did I mark properly?"),
+    whichOne: puzzled("Well, partner?"),
     deck,
     war: (index, war, wars) => `${deck(index)}, war ${war} of ${wars}. Pick a card.`,
     outcomes: { won: "You win the war!", lost: "You lose the war.", tied: "A tie." },
@@ -339,16 +314,14 @@ export const WORDS = {
   marksTest: {
     title: "Can our test tell?",
     todo: "Test the decks",
-    line: smug(
-      "Your big test keeps saying about 50%. I say it's broken. Can it even catch a cheat?",
-    ),
-    caught: (index) => shocked(`${deck(index)}! Caught red-pawed. All right, your test works.`),
+    line: smug("Your test always says about 50%. Could it even catch a cheat?"),
+    caught: (index) => shocked(`${deck(index)}! Caught red-pawed. Your test works.`),
     missed: gleeful("It missed my mark! I knew that it was broken."),
     label: (index, isGuess) => `${deck(index)}${isGuess ? ", your guess" : ""}`,
     result: (result) => `the ★ won *${shareOfGames(result)}*`,
     right: "You guessed right!",
     wrong: "You guessed wrong: a few wars say little.",
-    finding: "Planting an edge, to check that a test can see one, is called a [positive control].",
+    finding: "Planting an edge to check a test is a [positive control].",
     test: "Test both decks",
   },
 
@@ -356,18 +329,14 @@ export const WORDS = {
   mix: {
     title: "Mix four cards",
     todo: "Find every order",
-    line: puzzled(
-      "So cheating works, but no honest system does? Why? Here are four cards from a war. Mix them.",
-    ),
-    newOrder: (count) => puzzled(`A new order. That makes ${count}. How many can there be?`),
+    line: puzzled("Only cheating works? Why? Here are a war's four cards. Mix them."),
+    newOrder: (count) => puzzled(`A new order! That makes ${count}.`),
     mixing: gleeful("Faster! Faster!"),
     oldOrder: smug("We've had that order already."),
-    allFound: (count) =>
-      smug(`${count} orders, and not one more. Somewhere in there is my best card.`),
+    allFound: (count) => smug(`${count} orders, and not one more.`),
     found: (count) => `${countOf(count, "order")} so far`,
     all: (count) => `All ${count} orders`,
-    finding:
-      "Four cards can lie in 4 × 3 × 2 × 1 = 24 orders. After a fair mix, all are equally likely.",
+    finding: "4 × 3 × 2 × 1 = 24. After a fair mix, all are equally likely.",
     once: "Mix",
     often: "Keep mixing",
   },
@@ -380,51 +349,40 @@ export const WORDS = {
   why: {
     title: "Is any place better?",
     todo: "Try two different places",
-    line: smug(
-      "One of the four places must get the ace most often. Pick the one that you would flip.",
-    ),
-    picked: (slot) =>
-      sly(`That's card ${slot + 1}, lit up in all 24 orders. Now sort them, and count your aces.`),
-    once: puzzled("Four equal piles? You picked a dull place. Try another!"),
+    line: smug("Surely one place gets the ace most often. Pick one."),
+    picked: (slot) => sly(`Card ${slot + 1} is lit in every order. Now sort!`),
+    once: puzzled("Equal piles? Try another place!"),
     twice: shocked(
       "The same piles?! And any four cards would do that. Then my pick never mattered!",
     ),
     thrice: glum("The same again. There's one place left. It has to be that one."),
     all: glum("All four places, all the same. My whole career…"),
     first: (slot, [aces]) =>
-      `Card ${slot + 1} is the ace in ${aces} of the 24 orders. That is 1 time in ${24 / aces}.`,
+      `Card ${slot + 1} is the ace in ${aces} of the 24 orders: 1 time in ${24 / aces}.`,
     finding:
       "*Every place is the same gamble.* A system only picks a place, so no system has an edge.",
   },
   feeling: {
     title: "Remember this?",
-    fooled: glum(
-      "I knew that my whiskers were random, and I still felt in charge. You felt it too, didn't you?",
-    ),
-    notFooled: glum(
-      "I knew that my whiskers were random, and I still felt in charge. You saw through it.",
-    ),
+    fooled: glum("I felt in charge too, you know."),
+    notFooled: glum("I felt in charge. You saw through it."),
     felt: "The control that you felt",
     quote: (feeling) => `“${feeling}”`,
     predicted: "You predicted",
     played: (games) => `In ${number(games)} games`,
     finding:
-      "You had a choice, but the mix left you no control. Feeling in charge of pure chance is the [illusion of control].",
+      "You had a choice, but no control. Feeling in charge of chance is the [illusion of control].",
   },
 
   // ---- Chapter 7 ----
   unmix: {
     title: "Unmix the cards",
     todo: "See what changes",
-    line: sly(
-      "It's the mixing's fault! New rule: no mixing. Win a battle, and both cards go under, high card first.",
-    ),
-    pattern: smug("High, low, high, low. Very tidy. What harm can it do?"),
-    atWar: puzzled(
-      "A low card tied… so the next one is probably high. Nobody noticed that, right?",
-    ),
-    battle: (yours, his) => `An example: your ${yours} beats the ${his}`,
-    taken: "You have won three battles",
+    line: sly("New rule: no mixing! Win a battle, and both cards go under, high card first."),
+    pattern: smug("High, low, high, low. Harmless!"),
+    atWar: puzzled("A low card tied… so card 1 is probably high. Uh-oh."),
+    battle: (yours, his) => `Example: your ${yours} beats the ${his}`,
+    taken: "Three battles won",
     war: (rank) => `Later your ${rank} ties. War!`,
     bottom: "The bottom of your pile",
     laid: "You lay the next four, in order",
@@ -437,23 +395,18 @@ export const WORDS = {
   unmixedPiles: {
     title: "The proof breaks",
     todo: "Pick a place, and sort",
-    line: smug(
-      "Those four cards, laid 24 times with no mixing. Pick a place. It'll be six of each again, surely.",
-    ),
-    picked: (slot) => smug(`Card ${slot + 1}. Go on, sort them.`),
-    once: shocked("All in one pile?! Now it matters which card you flip. What have I done?"),
+    line: smug("Those four cards, laid 24 times, unmixed. Six of each again, surely?"),
+    picked: (slot) => smug(`Card ${slot + 1}. Go on, sort.`),
+    once: shocked("All in one pile?! Now your pick matters!"),
     twice: glum("A different pile. I liked it better mixed."),
     thrice: glum("And another. Are you enjoying this?"),
     all: glum("Yes, yes. Every place is different. Stop rubbing it in."),
-    finding:
-      "*With no mix, the places differ.* The cards lie face down, but the tie is a clue to them.",
+    finding: "*With no mix, the places differ,* and the tie is a clue to them.",
   },
   win: {
     title: "Build a real winner",
     todo: "Beat 50%",
-    line: smug(
-      "Here is what happened in 10,000 unmixed games. Tap the best card in each row. I'm not worried.",
-    ),
+    line: smug("This is from 10,000 unmixed games. Tap each row's best card."),
     untested: sly("Another system? Test it, then."),
     great: (result) => shocked(`You won ${shareOfGames(result)}?! Who taught you that?`),
     better: (result, goal) =>
@@ -463,7 +416,7 @@ export const WORDS = {
     close: (result) =>
       smug(`You won ${shareOfGames(result)}. My whiskers do as well. Try other cards.`),
     survey: "How often each card won its war",
-    finding: "A game has many wars, so a small edge in each adds up.",
+    finding: "Small edges add up over many wars.",
     best: (result) => `Your best won ${shareOfGames(result)}`,
     forTheClass: "Your best system plays for the class's leaderboard.",
     habit: "Add a habit",
@@ -473,22 +426,20 @@ export const WORDS = {
   victory: {
     title: "Is it real this time?",
     todo: "Go back for a better one",
-    line: sly("Not so fast. My champion looked good too, until we checked. New games, please!"),
-    beaten: warm("That's no fluke. That is a system, a real one. The crown is yours."),
+    line: sly("My champion looked good too. New games, please!"),
+    beaten: warm("That's a real system. The crown is yours."),
     spared: (fresh) => gleeful(`${share(fresh)}! So it may have been luck, just like mine.`),
     best: "Your best",
     firstTest: (games) => `Its first ${number(games)} games`,
     real: "It's real!",
-    finding: "It holds up on new games. You found a real edge, and you showed it.",
+    finding: "You found a real edge, and you showed it.",
   },
 
   // ---- Chapter 8 ----
   life: {
     title: "Is it mixed?",
     todo: "Sort them all",
-    line: puzzled(
-      "Now I see it everywhere. Is this choice pure luck, like mixed cards? Or can a clue help?",
-    ),
+    line: puzzled("Now life. Is this choice pure luck, like mixed cards? Or can a clue help?"),
     again: puzzled("And this one? Pure luck, or can a clue help?"),
     agreed: warm("Right! I'd have got that wrong."),
     disagreed: warm("That's what I said too. We're both wrong."),
@@ -526,9 +477,7 @@ export const WORDS = {
   },
   sandbox: {
     title: "Your table",
-    line: warm(
-      "You set the rules now. Your best system plays me. If the deck is marked, you take the ★.",
-    ),
+    line: warm("Your rules now. You play your best system, or take the ★ if there is one."),
     tooFew: (result) => sly(`You won ${shareOfGames(result)}. That could be luck. Try more games.`),
     even: (result) =>
       smug(`You won ${shareOfGames(result)}. Mixed and unmarked, I'm as good as anyone.`),

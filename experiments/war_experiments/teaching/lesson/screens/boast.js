@@ -5,7 +5,7 @@ import { portrait } from "../portrait.js";
 import { resultsOf, systemWith } from "../progress.js";
 import { WORDS } from "../script.js";
 import { bigNumber, captioned, claimAndRetest, retest, winsIn } from "../widgets.js";
-import { retestInWords } from "./champion.js";
+import { moralOfRetest } from "./champion.js";
 
 const WORTH_A_BOAST = 0.55;
 const FEWEST_GAMES = 30;
@@ -107,7 +107,7 @@ export const headline = {
         !fresh && badge(WORDS.system.yours, system),
         claimAndRetest(words.firstTest(claim.games), claim),
       ],
-      finding: fresh && `${retestInWords(fresh)} ${words.finding}`,
+      finding: fresh && moralOfRetest(fresh, words.finding),
       actions: [retest(claim, { player: system }, page)],
     };
   },

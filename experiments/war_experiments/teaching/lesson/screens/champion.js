@@ -11,9 +11,9 @@ const SYSTEMS = 20;
 const GAMES = 100;
 const words = WORDS.champion;
 
-/** What a retest with mixed cards showed, and no more. */
-export const retestInWords = ({ low, high }) =>
-  low > 0.5 || high < 0.5 ? WORDS.retest.missesHalf : WORDS.retest.coversHalf;
+/** The screen's moral. A retest with mixed cards that missed 50% is owned up to first. */
+export const moralOfRetest = ({ low, high }, moral) =>
+  low > 0.5 || high < 0.5 ? `${WORDS.retest.missesHalf} ${moral}` : moral;
 
 /** A card for each system, with its wins once it has played. */
 function contestCards(scores) {
@@ -31,7 +31,7 @@ function contestCards(scores) {
 
 function scene(winner) {
   if (!winner)
-    return { line: words.line(SYSTEMS), stage: captioned(words.contest, contestCards(null)) };
+    return { line: words.line(SYSTEMS), stage: captioned(words.wins, contestCards(null)) };
   const claim = { ...winner, games: GAMES };
   const his = badge(words.his, winner.system);
   if (!claim.fresh) {
@@ -43,7 +43,7 @@ function scene(winner) {
   return {
     line: (claim.fresh.low > 0.5 ? words.justOver : words.exposed)(claim, claim.fresh),
     stage: [his, claimAndRetest(words.firstTest, claim)],
-    finding: `${retestInWords(claim.fresh)} ${words.finding}`,
+    finding: moralOfRetest(claim.fresh, words.finding),
   };
 }
 

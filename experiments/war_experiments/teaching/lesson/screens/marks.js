@@ -1,5 +1,5 @@
 // Chapter 5: the rival's marked decks, which are the positive control.
-import { make, paragraph, say } from "../../../output/web/dom.js";
+import { make, say } from "../../../output/web/dom.js";
 import { back, faceNamed } from "../cards.js";
 import { Chance, newSeed } from "../chance.js";
 import { Game } from "../engine.js";
@@ -34,7 +34,6 @@ export const marking = {
   draw: () => ({
     line: WORDS.marking.line,
     stage: [captioned(WORDS.marking.real, example(1)), captioned(WORDS.marking.fake, example(2))],
-    below: paragraph(WORDS.marking.task(WARS_EACH)),
   }),
 };
 
