@@ -57,6 +57,12 @@ export class Link {
     this.onNews();
   }
 
+  /** With a new token, this phone cannot become that student even if the teacher still agrees. */
+  stopAsking() {
+    this.call("DELETE", "return");
+    Object.assign(this.room, { asking: false, token: newToken() });
+  }
+
   /** An answer replaces any earlier answer with the same name, so resending is safe. */
   answer(name, value) {
     const room = this.room;

@@ -79,6 +79,7 @@ class Room:
             page("/teacher", "teaching/room/projector.html"),
             Route("/api/join", self._join, methods=["POST"]),
             Route("/api/return", self._ask_to_return, methods=["POST"]),
+            Route("/api/return", self._stop_asking, methods=["DELETE"]),
             Route("/api/me", self._me),
             Route("/api/answers/{name}", self._answer, methods=["PUT"]),
             Route("/api/place", self._place),
@@ -102,6 +103,11 @@ class Room:
 
     async def _ask_to_return(self, request: Request) -> Response:
         self._store.ask_to_return(*await self._read_newcomer(request))
+        return JSONResponse({})
+
+    async def _stop_asking(self, request: Request) -> Response:
+        self._stranger_limit.spend(request.client and request.client.host)
+        self._store.stop_asking(_token(request))
         return JSONResponse({})
 
     async def _me(self, request: Request) -> Response:

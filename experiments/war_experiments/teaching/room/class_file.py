@@ -35,11 +35,11 @@ _TO_FORMAT_2 = (
     "PRAGMA user_version = 2",
 )
 _TO_FORMAT_3 = (
-    f"CREATE TABLE predictions ({_STUDENT}, system, wins, PRIMARY KEY (student, system))",
+    f"CREATE TABLE predictions ({_STUDENT}, system, wins, is_late, PRIMARY KEY (student, system))",
     # Format 2 had one prediction, beside the scored system: the entry, which sorts first, if any.
     "INSERT INTO predictions SELECT student, (SELECT value FROM answers "
     "WHERE student = old.student AND name IN ('entry', 'system') ORDER BY name), "
-    "CAST(value AS INTEGER) FROM answers AS old WHERE name = 'prediction'",
+    "CAST(value AS INTEGER), 0 FROM answers AS old WHERE name = 'prediction'",
     "DELETE FROM answers WHERE name = 'prediction'",
     "PRAGMA user_version = 3",
 )

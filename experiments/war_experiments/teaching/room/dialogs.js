@@ -18,7 +18,8 @@ export function studentLists({ students, returning, removed }, act) {
             "span",
             {},
             make("bdi", {}, student.nickname),
-            student.answers && make("small", {}, countsInWords(student)),
+            student.answers &&
+              make("small", { id: `counts-${student.id}` }, countsInWords(student)),
           ),
           buttonsFor(student),
         ),

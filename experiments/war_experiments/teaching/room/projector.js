@@ -49,7 +49,7 @@ function offer(id, text) {
 }
 
 function show() {
-  const { step, students, returning, removed, address, addresses, chapter } = room;
+  const { step, students, returning, address, addresses, chapter } = room;
   const name = room.steps[step];
   const next = VIEWS[room.steps[step + 1]];
   byId("title").textContent = VIEWS[name].title;
@@ -59,8 +59,10 @@ function show() {
   if (update("view", [name, students, address], () => VIEWS[name].draw(students, room))) fitView();
   update("invitation", address, () => invitation(room));
   update("choices", [address, addresses], () => addressChoices(room, chooseAddress));
-  const listed = students.map((student) => [student.id, countsInWords(student)]);
-  update("lists", [listed, returning, removed], () => studentLists(room, act));
+  for (const student of students) {
+    const note = byId(`counts-${student.id}`);
+    if (note) say(note, countsInWords(student));
+  }
 
   byId("back").disabled = step === 0;
   byId("next").disabled = !next;
@@ -93,6 +95,18 @@ function fitView() {
     view.style.fontSize = `${size}rem`;
 }
 
+/** The lists change only at the teacher's own click, so that no name moves under the pointer. */
+function showLists() {
+  if (!room) return;
+  const actAndShow = async (...request) => {
+    await act(...request);
+    if (byId("roll").open) showLists();
+  };
+  fill(byId("lists"), studentLists(room, actAndShow));
+  if (!byId("roll").open) byId("roll").showModal();
+  byId("lists").focus();
+}
+
 async function chooseAddress(address) {
   const { error } = await call("PUT", "address", { address });
   byId("refusal").textContent = error ?? "";
@@ -104,7 +118,7 @@ onSinglePress(byId("back"), goBy(-1));
 onSinglePress(byId("next"), goBy(1));
 onSinglePress(byId("late"), () => act("POST", "late-systems"));
 onSinglePress(byId("close-chapters"), () => act("DELETE", "later-chapters"));
-byId("people").onclick = byId("returning").onclick = () => byId("roll").showModal();
+byId("people").onclick = byId("returning").onclick = showLists;
 byId("invite").onclick = () => byId("addresses").showModal();
 byId("typed").onsubmit = (event) => {
   event.preventDefault();

@@ -55,6 +55,7 @@ class Store:
             )
             if takes_entries(self.room["step"], self.room["chapter"]):
                 self._execute(f"REPLACE {_SYSTEMS_AS_ENTRIES}")
+                self._execute("UPDATE predictions SET is_late = 0")
             # The statements above may have changed nothing. This one always writes to the disk.
             self._execute(f"PRAGMA user_version = {CLASS_FORMAT}")
             self.disk_error = ""
@@ -95,6 +96,11 @@ class Store:
                 self._execute(
                     "UPDATE students SET asking_token = ? WHERE id = ?", _hashed(token), student
                 )
+
+    def stop_asking(self, token: str) -> None:
+        self._execute(
+            "UPDATE students SET asking_token = NULL WHERE asking_token = ?", _hashed(token)
+        )
 
     def let_in(self, student: int) -> None:
         """Undo a removal, or hand the student's place to the phone that asked for it."""
@@ -139,7 +145,7 @@ class Store:
         with self._lock:
             rows = self._execute("SELECT name, value FROM answers WHERE student = ?", student)
             predictions = self._execute(
-                "SELECT system, wins FROM predictions WHERE student = ?", student
+                "SELECT system, wins FROM predictions WHERE student = ? AND NOT is_late", student
             )
         answers = {name: json.loads(value) for name, value in rows}
         for system, wins in predictions:
@@ -190,15 +196,15 @@ class Store:
     def _predict(self, student: int, version: int, wins: int) -> None:
         """A prediction is for the system that was sent last before it, and is made once.
 
-        It comes too late once that system has stood on the podium.
+        It is late if that system has stood on the podium, unless the podium is taken back.
         """
-        is_open = takes_entries(self.room["step"], self.room["chapter"])
+        is_closed = not takes_entries(self.room["step"], self.room["chapter"])
         self._execute(
-            "INSERT OR IGNORE INTO predictions SELECT student, value, ? FROM answers AS newest "
-            "WHERE student = ? AND name = 'system' AND version <= ? AND (? OR NOT EXISTS ("
-            "SELECT 1 FROM answers WHERE student = newest.student AND name = 'entry' "
-            "AND value = newest.value))",
-            *(wins, student, version, is_open),
+            "INSERT OR IGNORE INTO predictions SELECT student, value, ?, ? AND EXISTS (SELECT 1 "
+            "FROM answers WHERE student = newest.student AND name = 'entry' "
+            "AND value = newest.value) FROM answers AS newest "
+            "WHERE student = ? AND name = 'system' AND version <= ?",
+            *(wins, is_closed, student, version),
         )
 
     def _students_where(self, condition: str) -> list[dict[str, Any]]:

@@ -188,6 +188,38 @@ def test_a_prediction_after_the_podium_does_not_count_and_the_phone_says_so(room
     ann.press("Lock it in")
     ann.sees("Your prediction came after the podium, so it does not count")
     assert room.rows()[0]["prediction"] == ""
+    room.go_to("control")  # The podium came too early, so it is taken back.
+    ann.sees("Your prediction of 50 counts")
+
+
+def test_a_phone_that_stops_asking_cannot_take_the_students_place(room, new_tab):
+    room.join("ann", "Ann")
+    (other := Student(new_tab(360, 640))).join(f"{room.address}/#{room.code}", "Ann")
+    other.press("Yes, let me back in")
+    other.sees("Ask your teacher")
+    other.press("Use another nickname")
+    wait_until(lambda: not room.teach("GET", "class").json()["returning"])
+    room.teach("PUT", "students/1")  # The teacher's list was open, and still showed the request.
+    other.write("A nickname", "Zed")
+    other.press("Join")
+    other.sees("half a deck")
+    assert list(room.students()) == ["Ann", "Zed"]
+    assert room.call("ann", "GET", "me").status_code == 200
+
+
+def test_news_moves_no_button_in_the_teachers_list(room, new_tab):
+    room.go_to("control")
+    for name in ("Ann", "Bo"):
+        room.join(name)
+    (teacher := teach(room, new_tab)).press("2 students")
+    (remove := teacher.tab.page.get_by_label("Remove Bo")).focus()
+    place = remove.bounding_box()
+    room.call("new", "POST", "return", {"code": room.code, "nickname": "Ann"})
+    room.join("Cy")
+    room.answer("Ann", "system", SYSTEM)
+    teacher.sees("Cards 1 3 4 4")
+    assert remove.bounding_box() == place
+    assert teacher.tab.js("() => document.activeElement.ariaLabel") == "Remove Bo"
 
 
 def test_a_second_classs_link_in_the_projectors_tab_shows_that_class_only(room, new_tab, tmp_path):
@@ -273,9 +305,11 @@ def test_at_a_new_address_a_student_gets_their_place_back(room, new_tab):
     again.sees("Ask your teacher")
     teacher.press("1 asking to come back")
     teacher.press("Refuse Ann")
-    again.sees("Your teacher did not let you back in")
+    again.sees("You were not let back in")
+    teacher.press("Close")
     again.press("Join")
     again.press("Yes, let me back in")
+    teacher.press("1 asking to come back")
     teacher.press("Let in Ann")
     ann.sees("Your nickname has moved to another device")
     again.sees("Make a prediction")

@@ -64,7 +64,7 @@ export const waitToReturn = {
   name: "waitToReturn",
   draw({ link, carryOn }) {
     function giveUp() {
-      link.room.asking = false;
+      link.stopAsking();
       carryOn();
     }
     return {
