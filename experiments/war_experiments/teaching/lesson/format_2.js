@@ -1,37 +1,41 @@
 // Migrating a student's saved state (their place) from format 2.
 import { keyOf } from "./system.js";
 
-/** Format 2 did not store how far the student had come, but their work shows it. */
-function furthestWork(place) {
-  const results = Object.values(place.results ?? {});
-  const work = {
-    ending: place.attempts?.some((attempt) => attempt.fresh?.low > 0.5),
-    win: place.unmixedDraft,
-    unmix: place.survey ?? place.unmixStep,
-    why: place.tried,
-    mix: place.mixing,
-    marksTest: place.marks?.guess !== undefined,
-    marks: place.marks,
-    boast: results.some((result) => result.boast),
-    champion: place.champion,
-    million: results.some((result) => result.million),
-    hundred: place.prediction !== undefined,
-    predict: place.system,
-    build: place.draft,
+/** Format 2 did not store how far the student had come: that is their first unfinished task. */
+function firstUnfinished(place) {
+  const some = (test) => Object.values(place.results ?? {}).some(test);
+  const isDone = {
+    play: place.play?.finished,
     control: place.control,
-    play: place.play,
+    build: place.system,
+    predict: place.prediction !== undefined,
+    hundred: some((results) => results.hundreds.length > 1),
+    million: some((results) => results.million?.latest),
+    champion: place.champion?.fresh,
+    boast: some((results) => results.boast?.stopped),
+    headline: some((results) => results.boast?.fresh),
+    marks: place.marks?.guess !== undefined,
+    marksTest: place.marks?.results,
+    mix: place.tried,
+    why: place.tried?.length > 1,
+    unmix: place.survey,
+    win: place.attempts,
+    victory: place.attempts?.some((attempt) => attempt.fresh?.low > 0.5),
   };
-  return Object.keys(work).find((screen) => work[screen]);
+  return Object.keys(isDone).find((screen) => !isDone[screen]) ?? "ending";
 }
 
 export function fromFormat2(old) {
   const { prediction, slider, tried, ...unchanged } = old;
-  const place = { ...unchanged, format: 3, reached: furthestWork(old) };
+  const place = { ...unchanged, format: 3, reached: firstUnfinished(old) };
   if (place.system) {
-    // Format 2 had one prediction, which it showed beside whichever system was in use.
-    const results = ((place.results ??= {})[keyOf(place.system)] ??= { hundreds: [] });
-    Object.assign(results, { prediction, slider });
-    if (place.screen === "boast" && results.boast?.stopped) place.screen = "headline";
+    const current = ((place.results ??= {})[keyOf(place.system)] ??= { hundreds: [] });
+    // Format 2 had one prediction, which stayed open to change until its system was tested.
+    const tested = Object.values(place.results).filter((results) => results.hundreds.length);
+    const isForCurrent = tested.includes(current) || place.screen === "hundred";
+    Object.assign((isForCurrent ? current : tested.pop()) ?? {}, { prediction });
+    current.slider = slider ?? prediction;
+    if (place.screen === "boast" && current.boast?.stopped) place.screen = "headline";
   }
   if (place.room?.removed) Object.assign(place.room, { removed: undefined, reason: "removed" });
   if (place.marks) place.marks = { ...place.marks, warsEach: 6 };

@@ -22,9 +22,7 @@ const link = roomName ? new Link(progress, showNews) : null;
 const addHistoryEntry = followGestures(
   (step) => mayOpen(SCREENS[current() + step]) && turnBy(step),
 );
-const dock = new Dock(byId("dock"), () => {
-  if (byId("finding").textContent) byId("finding").scrollIntoView({ block: "nearest" });
-});
+const dock = new Dock(byId("dock"), revealFinding);
 let shown;
 let leaving = new AbortController();
 let isAskingToStartAgain = false;
@@ -99,6 +97,16 @@ function conclude(text) {
   fill(byId("finding"), text ? make("p.finding", {}, rich(text)) : null);
 }
 
+/** Scroll towards the finding, but not so far that the picture above it is lost. */
+function revealFinding() {
+  if (!byId("finding").textContent) return;
+  const main = document.querySelector("main");
+  byId("finding").scrollIntoView({ block: "nearest" });
+  const atTheFinding = main.scrollTop;
+  byId("stage").scrollIntoView({ block: "start" });
+  main.scrollTop = Math.min(main.scrollTop, atTheFinding);
+}
+
 function draw() {
   leaving.abort();
   leaving = new AbortController();
@@ -137,7 +145,7 @@ function showFrame() {
   byId("menu").hidden = shown === startAgain || !(state.play || link?.room.nickname);
   byId("progress").style.width = `${(100 * current()) / LAST}%`;
   say(byId("trouble"), progress.isKept ? (link?.trouble ?? "") : WORDS.frame.notKept);
-  fill(byId("standing"), link && shown.showsStanding && standing(state, link));
+  fill(byId("standing"), shown.showsStanding && standing(state, link));
   dock.refresh();
   document.querySelector("footer").hidden = !inLesson && !dock.actions.length;
   byId("turning").hidden = !inLesson;

@@ -208,12 +208,11 @@ export const WORDS = {
     line: smug("Those bars settle nothing. Let's play a million."),
     running: puzzled("The more we play, the shorter the bar gets…"),
     milestone: (result) => puzzled(`You've won ${shareOfGames(result)}. Next: ten times as many.`),
-    lastStretch: (result) =>
-      sly(`${shareOfGames(result)}. I can hardly see the bar! Stop when you like.`),
+    lastStretch: (result) => sly(`${shareOfGames(result)}. I can hardly see the bar. Zoom in!`),
     paused: smug("We haven't finished, you know."),
     lines: {
       no_edge: gleeful("Ha! You're no better than guessing! …No worse, either."),
-      undecided: sly("Stopping already? That settles nothing. Play on, if you dare."),
+      undecided: sly("That hasn't settled it. Play on, if you dare."),
       better: shocked("You're ahead?! It must be a fluke."),
       worse: gleeful("I'm ahead! Don't tell me it's a fluke."),
     },
@@ -478,7 +477,8 @@ export const WORDS = {
   sandbox: {
     title: "Your table",
     line: warm("Your rules now. You play your best system, or take the ★ if there is one."),
-    tooFew: (result) => sly(`You won ${shareOfGames(result)}. That could be luck. Try more games.`),
+    tooFew: (result) =>
+      sly(`You won ${shareOfGames(result)}. Too few for our test to be sure. Try more.`),
     even: (result) =>
       smug(`You won ${shareOfGames(result)}. Mixed and unmarked, I'm as good as anyone.`),
     fluke: (result) =>
@@ -526,7 +526,7 @@ export const WORDS = {
       removed:
         "Your teacher took you out of the class. Join with another nickname, or ask to be let back in. Your work is still here.",
       replaced: "Your nickname has moved to another device. The work on this one is still here.",
-      refused: "Your teacher did not let you back in. Ask why, or join with another nickname.",
+      refused: "You were not let back in. Ask your teacher, or join with another nickname.",
       newClass: "A new class has begun at this address. Scan its code, or type it.",
     },
   },
@@ -540,6 +540,8 @@ export const WORDS = {
     cannotSave: "The teacher's computer cannot save just now. Your work is safe here.",
   },
   standing: {
+    unconfirmed:
+      "You changed your system, but have not pressed “Use this system”. The old one plays.",
     counts: "The class counts",
     prediction: (wins) => `Your prediction of ${wins} counts.`,
     noPrediction: "The class has no prediction for it.",

@@ -1,4 +1,4 @@
-// In a room: which system and which prediction the class counts, as the server has told the phone.
+// Which system plays, and in a room, which system and prediction the class counts.
 import { make } from "../../output/web/dom.js";
 import { badge } from "./builder.js";
 import { WORDS } from "./script.js";
@@ -7,6 +7,12 @@ import { keyOf } from "./system.js";
 const words = WORDS.standing;
 
 export function standing(state, link) {
+  const isInUse = !state.draft || keyOf(state.draft) === keyOf(state.system);
+  return [!isInUse && make("p", {}, words.unconfirmed), link && inTheClass(state, link)];
+}
+
+/** As the server has told the phone. */
+function inTheClass(state, link) {
   const { system, prediction, isLate } = link.room.counts ?? {};
   const isWaiting = ["system", "prediction"].some(
     (name) => link.room.answers[name]?.sent === false,

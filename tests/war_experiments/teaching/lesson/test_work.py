@@ -64,7 +64,9 @@ def test_each_place_of_format_2_opens_on_its_screen_and_loses_nothing(student):
         now = student.state() | {"format": 2}
         if "prediction" in then:
             assert student.results()["prediction"] == then["prediction"]
-            now["prediction"] = next(iter(now["results"].values())).pop("prediction")
+            (results,) = now["results"].values()
+            now["prediction"] = results.pop("prediction")
+            del results["slider"]
         if "marks" in now:
             assert now["marks"].pop("warsEach") == 6
         if "piles" in now:
@@ -78,6 +80,23 @@ def test_a_released_student_who_had_gone_back_can_jump_to_all_that_they_had_reac
     student.press("Chapters")
     assert student.can_use("Marked cards")
     assert not student.can_use("Can our test tell?")
+
+
+def test_a_released_student_whose_results_were_erased_is_not_led_past_them(student):
+    """Release 0.2.0 erased a system's results when the system changed, and kept later work."""
+    resume_at(student, "Make a plan", without=["hundreds", "million", "brag"])
+    student.press("Chapters")
+    titles = student.tab.page.locator(".links button").all_inner_texts()
+    assert titles[-1] == "Put it to the test"
+
+
+def test_a_released_prediction_stays_with_the_system_that_was_tested(student):
+    place = stored_json("release-0.3.0", "lesson-places")["hundred-1"]["place"]
+    changed = place["system"] | {"afterWin": "rank"}
+    student.resume(place | {"screen": "predict", "system": changed, "draft": changed})
+    assert student.can_use("Lock it in")
+    tested = student.state()["results"][next(iter(place["results"]))]
+    assert tested["prediction"] == place["prediction"]
 
 
 def test_a_released_game_goes_on_with_the_same_cards(student):
@@ -156,6 +175,28 @@ def test_the_list_of_chapters_opens_every_reached_screen_even_with_an_untested_s
         student.jump(title)
     student.jump("Remember this?")
     assert re.search(r"You predicted\s+62%\s+In 1,000,000 games", student.text())
+
+
+def test_a_change_that_was_not_confirmed_is_pointed_out(student):
+    resume_at(student, "Put it to the test")
+    assert "The old one plays" not in student.text()
+    student.jump("Make a plan")
+    student.press("Tie of 2 or 3: card 2")
+    student.jump("Put it to the test")
+    student.sees("The old one plays")
+
+
+def test_at_any_size_sorting_leaves_the_tops_of_the_piles_in_view(student):
+    is_in_view = """() => {
+      const box = document.querySelector(".pile-labels span").getBoundingClientRect();
+      return document.elementFromPoint(box.left + 9, box.top + 9).closest(".pile-labels") !== null;
+    }"""
+    for size in ((195, 330), (320, 480), (320, 568), (844, 340)):
+        student.tab.resize(*size)
+        piles = {"tried": [0], "place": 2, "isSorted": False}
+        student.resume({"format": 3, "screen": "why", "piles": piles})
+        student.press("Sort by that card")
+        assert student.tab.js(is_in_view), size
 
 
 def test_the_list_of_chapters_names_no_screen_that_has_not_been_reached(student):

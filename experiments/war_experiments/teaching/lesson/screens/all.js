@@ -5,7 +5,7 @@
 //   todo(state)     What is left to do before Next, if anything.
 //   confirm(page)   For screens where pressing Next confirms a choice.
 //   wearing(state)  What the rival wears, if anything.
-//   showsStanding   In a room, the screen says which system the class counts.
+//   showsStanding   The screen says which system plays, where that could be in doubt.
 import { boast, headline } from "./boast.js";
 import { build, control, habit, predict } from "./build.js";
 import { champion } from "./champion.js";

@@ -39,6 +39,7 @@ function remarkOn(claim) {
 export const boast = {
   name: "boast",
   chapter: 4,
+  showsStanding: true,
   todo: (state) =>
     !isAhead(resultsOf(state).boast) && WORDS.boast.todo(WORTH_A_BOAST, FEWEST_GAMES),
   confirm({ state }) {
