@@ -217,7 +217,7 @@ export const WORDS = {
       worse: gleeful("I'm ahead! Don't tell me it's a fluke."),
     },
     funnel: "More games, less doubt",
-    closeUp: (low, high) => `Close up: ${percent(low, 1)} to ${percent(high, 1)}`,
+    closeUp: (low, high) => `Your bar, close up: ${percent(low, 1)} to ${percent(high, 1)}`,
     score: (result) => `You won ${shareOfGames(result)}. Green means too close to 50% to matter.`,
     fits: "Your whole bar is in the green, so any [edge] over guessing is tiny at best.",
     sticksOut:
