@@ -19,8 +19,7 @@ CHANGED = "is from a run with agents="
 
 @pytest.mark.slow
 @pytest.mark.parametrize("until_decided", [False, True])
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
-@pytest.mark.sample
+@pytest.mark.parametrize("how", [pytest.param("SIGKILL", marks=pytest.mark.sample), "SIGINT"])
 @posix_only
 def test_a_killed_run_resumes_to_the_same_figures(war, tmp_path, how, until_decided):
     # This agent plays as slot0, but stalls once games are saved, for as long as `stall` exists.

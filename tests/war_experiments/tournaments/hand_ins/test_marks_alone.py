@@ -1,5 +1,6 @@
 """Each student's mark is the one that they get alone, in any class, layout and run."""
 
+import itertools
 import json
 import os
 import random
@@ -17,6 +18,7 @@ from war_experiments.tournaments.hand_ins.platforms import LAYOUTS
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder", "small_chunks")
 SETTINGS = {"rules": "ordered", "games": 512, "seed": 1}
+SAMPLE = [("plain", 0), ("canvas", 0)]  # Each case takes about 20 seconds.
 NAMES = ("ann", "bo", "cy", "dee", "eli")
 KILLS_ITSELF = """
 import json, os, signal, sys
@@ -110,8 +112,13 @@ def marks(**more):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")  # Such as a warning of replayed duels.
-@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.sample), 1, 2])
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    ("layout", "seed"),
+    [
+        pytest.param(*case, marks=[pytest.mark.sample] if case in SAMPLE else [])
+        for case in itertools.product(LAYOUTS, range(3))
+    ],
+)
 @posix_only
 def test_each_mark_is_the_one_that_the_student_gets_alone(tmp_path, monkeypatch, layout, seed):
     rng = random.Random(f"{layout} {seed}")
