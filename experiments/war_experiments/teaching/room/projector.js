@@ -12,13 +12,15 @@ const SMALLEST_SIZE = 0.6;
 const drawnFrom = new Map();
 let room;
 let latestRequest = 0;
+let latestAnswered = 0;
 
 async function refresh() {
   const request = ++latestRequest;
   const { content, error, isRefused } = await call("GET", "class");
   if (isRefused && room) location.reload(); // Another class has begun, so this one must not show.
   const news = content && JSON.parse(await content.text());
-  if (request !== latestRequest) return; // A stale reply would show an outdated class.
+  if (request < latestAnswered) return; // A stale reply would show an outdated class.
+  latestAnswered = request;
   const diskWarning =
     news?.disk_error &&
     `The class cannot be saved (${news.disk_error}). Free some disk space. Phones keep their answers until then.`;

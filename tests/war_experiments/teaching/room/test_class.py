@@ -222,6 +222,24 @@ def test_news_moves_no_button_in_the_teachers_list(room, new_tab):
     assert teacher.tab.js("() => document.activeElement.ariaLabel") == "Remove Bo"
 
 
+def test_the_list_shows_a_removal_even_if_a_poll_begins_before_the_reply(room, new_tab):
+    room.join("Ann")
+    (teacher := teach(room, new_tab)).press("1 student")
+    page, held = teacher.tab.page, []
+    page.route("**/api/class", lambda route: held.append(route))
+
+    def wait_for_requests(count):  # Playwright calls the route only while we use the page.
+        wait_until(lambda: teacher.text() and len(held) >= count)
+
+    wait_for_requests(1)  # A poll.
+    teacher.press("Remove Ann")
+    wait_for_requests(2)  # The removal's own request.
+    held[0].continue_()
+    wait_for_requests(3)  # The next poll.
+    held[1].continue_()
+    teacher.sees("Removed students")
+
+
 def test_a_second_classs_link_in_the_projectors_tab_shows_that_class_only(room, new_tab, tmp_path):
     room.join("yara", "Yara")
     (teacher := teach(room, new_tab)).sees("Yara")
