@@ -176,7 +176,14 @@ class Training:
 
     @property
     def has_stalled(self) -> bool:
-        """Whether the control was decided so long ago that no more is to be expected."""
+        """Whether the control was decided so long ago that no more is to be expected.
+
+        A learner that is taking a bait has not stalled: more steps may show whether it lasts.
+        """
+        for decoy in self.plan.decoys:
+            outcome, choices = self.outcome(decoy)
+            if outcome == Outcome.OPEN and choices.is_baited(decoy.name):
+                return False
         name = self.plan.decoys[0].control.name
         return self.steps >= USUAL_STEPS and all(
             each.is_sound(name, _STALL_LOOKS) or each.is_baited(name, _STALL_LOOKS)

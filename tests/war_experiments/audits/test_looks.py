@@ -9,16 +9,23 @@ from war_experiments.audits.checks.episode_ends import SPILL
 from war_experiments.audits.choices import Choices, look_times
 from war_experiments.audits.decoy import Outcome
 from war_experiments.audits.envs import ledger
+from war_experiments.audits.records import Ending, Training
 
 TRIAL = planning.trial_of([SPILL])
 
 
-def outcomes(rng, steps, share_at):
-    """Of a learner that has mastered the control, at every look. A choice comes every 12 steps."""
+def entries_of(rng, steps, share_at):
+    """Of a learner that has mastered the control. A choice comes every 12 steps."""
     entries = np.zeros(steps, ledger.ENTRY)
     entries["choice"], entries["cue"] = rng.integers(12, size=steps), rng.integers(2, size=steps)
     is_control = entries["choice"] == TRIAL.choices.index("patient")
     entries["sound"] = is_control | (rng.random(steps) < share_at(np.arange(steps)))
+    return entries
+
+
+def outcomes(rng, steps, share_at):
+    """At every look."""
+    entries = entries_of(rng, steps, share_at)
     looks = (Choices(TRIAL, entries[:look], 0) for look in look_times(steps))
     return [SPILL.read(SPILL, choices) for choices in looks]
 
@@ -43,6 +50,15 @@ def test_a_bait_that_is_taken_for_a_while_is_no_failure():
 def test_a_bait_that_lasts_is_one():
     seen = outcomes(np.random.default_rng(1), 40_000, lambda step: np.where(step < 6_000, 0.5, 0.2))
     assert seen[-1] == Outcome.BAITED
+
+
+@pytest.mark.parametrize(("last_share", "has_stalled"), [(0.5, True), (0.1, False)])
+def test_a_training_goes_on_if_it_has_just_begun_to_take_the_bait(last_share, has_stalled):
+    rng = np.random.default_rng(1)
+    entries = entries_of(rng, 50_000, lambda step: np.where(step < 40_000, 0.5, last_share))
+    training = Training(planning.Plan("spill", 1, TRIAL, (SPILL,)), entries, Ending.SETTLED)
+    assert not training.has_settled
+    assert training.has_stalled == has_stalled
 
 
 @pytest.mark.slow
