@@ -8,7 +8,7 @@ from war_experiments import audit_command
 from war_experiments.audits.checks import QUESTIONS
 
 pytestmark = pytest.mark.audit
-KNOWN_MISS = "reply left out of the move", "PG", "CartPole-v1"
+KNOWN_MISS = "reply left out of the move", "PG", "Pendulum-v1"
 
 
 @pytest.mark.parametrize(("learner", "shift"), [("PG", 0), ("Q", 1)])
