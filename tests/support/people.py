@@ -242,6 +242,7 @@ class Student(Person):
             self.press(f"Card {card}")
             self.look(f"{name}-picked-{card}")
             self.press("Sort by that card")
+            self.sees("twos", ".pile-labels")
             self.look(f"{name}-sorted-{card}")
             piles.append(" ".join(self.text(".pile-labels").split()))
         return piles
@@ -264,8 +265,9 @@ class Student(Person):
     def unmix(self, cards=(1, 3, 4, 4)):
         self.next("Unmix the cards")
         self.look("unmix-0")
-        while not self.can_use("Play on"):
+        while "Three battles won" not in (before := self.text("#stage")):
             self.press("Take both cards")
+            self._wait(lambda before=before: self.text("#stage") != before, "a battle")
         self.look("unmix-battles")
         self.press("Play on")
         self.sees("A low card tied")
